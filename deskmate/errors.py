@@ -1,0 +1,53 @@
+"""Every failure that Deskmate expects. Each message names the cause and the next step.
+
+DeskmateError             exit 1
+├── InvalidInput          a value or a file that cannot be used
+│   └── BadArgument       the call was turned away before it did anything
+├── Declined              approval was needed and not given
+├── ServerError           the task server refused, or was not reached
+│   └── OutcomeUnknown    a write may have arrived, but no answer came back
+├── SettingsError         exit 2
+└── ModelUnavailable      exit 3
+"""
+
+
+class DeskmateError(Exception):
+    """Something that was asked for was not done."""
+
+    exit_status = 1
+
+
+class InvalidInput(DeskmateError, ValueError):
+    """A value or a file cannot be used as it is."""
+
+
+class BadArgument(InvalidInput):
+    """A call was turned away before it did anything."""
+
+
+class Declined(DeskmateError):
+    """A change needed approval and did not get it."""
+
+
+class ServerError(DeskmateError):
+    """The task server refused a request, or was not reached."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class OutcomeUnknown(ServerError):
+    """A write may have been stored, but no answer confirms it."""
+
+
+class SettingsError(DeskmateError):
+    """A setting or a command-line argument is wrong or missing."""
+
+    exit_status = 2
+
+
+class ModelUnavailable(DeskmateError):
+    """The model cannot be reached or gives no usable reply."""
+
+    exit_status = 3

@@ -1,0 +1,57 @@
+"""Turns what a person or a model wrote about a task into checked fields."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from deskmate.errors import InvalidInput
+from deskmate.study.deadlines import parse_deadline
+from deskmate.study.durations import parse_hours
+from deskmate.study.repeats import parse_repeat
+from deskmate.study.task import MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields, Task, due_from_json, due_to_json
+from deskmate.text import fold, one_line, printable
+
+_CLEARS = ("none", "null", "no deadline", "never")
+_LIMITS = {"title": MAX_TITLE, "course": MAX_COURSE, "notes": MAX_NOTES}
+
+
+def new_task(words: Mapping[str, Any], now: datetime) -> Fields:
+    """Return the fields of a new task."""
+    if not str(words.get("title") or "").strip():
+        raise InvalidInput('A task needs a title. Give a short one, such as "Biology homework".')
+    return {name: value for name, value in edits(words, now).items() if value is not None}
+
+
+def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> Fields:
+    """Return the fields that `words` sets. An empty value is left alone, and "none" clears one."""
+    given = {name: value for name, value in words.items() if value is not None and str(value).strip()}
+    fields = {name: _field(name, value, now) for name, value in given.items()}
+    if fields.get("repeat"):
+        rule = parse_repeat(fields["repeat"], now)
+        due = due_from_json(fields.get("due"), now.tzinfo) or (task and task.due) or rule.first(now.date())
+        fields |= {"repeat": str(rule.anchored(due)), "due": due_to_json(due)}
+    return fields
+
+
+def successor(task: Task, now: datetime) -> Fields | None:
+    """Return the task that follows a repeating one, if any does."""
+    following = task.repeat and parse_repeat(task.repeat, now).after(task.due or now.date())
+    if not following:
+        return None
+    due, rule = following
+    return task.fields() | {"due": due_to_json(due), "repeat": str(rule), "log": [], "source": None}
+
+
+def _field(name: str, value: Any, now: datetime) -> Any:
+    if name != "title" and isinstance(value, str) and fold(value) in _CLEARS:
+        return None
+    if name == "hours":
+        return parse_hours(value) or None
+    if name == "due":
+        return due_to_json(parse_deadline(value, now))
+    if name not in _LIMITS:
+        return value
+    text = printable(value.strip()) if name == "notes" else one_line(value)
+    if len(text) > _LIMITS[name]:
+        raise InvalidInput(f"The {name} has {len(text):,} characters. Shorten it to {_LIMITS[name]:,}.")
+    return text

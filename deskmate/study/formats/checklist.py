@@ -1,0 +1,61 @@
+"""Reads Markdown checklists, plain or with the signs of Obsidian's Tasks plugin."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from deskmate.errors import InvalidInput
+from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
+from deskmate.study.quick_add import split_quick_add
+from deskmate.study.repeats import parse_repeat
+
+ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*)", re.M)
+
+_DUE = "📅📆🗓"
+_PRIORITIES = {"🔺": "high", "⏫": "high", "🔼": "normal", "🔽": "low", "⏬": "low"}
+_FIELD = re.compile(
+    rf"(?P<sign>[{_DUE}⏳⌛🛫➕✅❌])\s*(?P<day>\d[\d./-]+\d)|(?P<priority>[{''.join(_PRIORITIES)}])"
+    r"|🔁\s*(?P<repeat>[a-zA-Z0-9, ]+)|[🏁🆔⛔]\s*[\w,-]+|(?<!\S)#task(?!\S)"
+    r"|[\[(](?P<name>\w+)::\s*(?P<value>[^\])]*)[\])]"
+)
+
+
+def read_checklist(text: str, origin: str, now: datetime) -> Found:
+    """Read every checkbox outside a code block."""
+    found, in_code = Found(origin), False
+    for number, line in enumerate(text.splitlines(), 1):
+        in_code ^= line.lstrip().startswith(("```", "~~~"))
+        if not in_code and (item := ITEM.match(line[:2_000])):
+            where = f"line {number}"
+            if item[1] == "-":
+                found.skip(where, "it is cancelled")
+                continue
+            words = _words(item[2].replace("\ufe0f", ""), now)
+            words["done"] = item[1] in ("x", "X") or None
+            try:
+                words["repeat"] = words.get("repeat") and str(parse_repeat(words["repeat"], now))
+            except InvalidInput:
+                found.remarks.append(
+                    f'Line {number} is taken once: "{words.pop("repeat")}" is not a repeat that Deskmate knows'
+                )
+            found.add(where, words, now)
+    return found
+
+
+def _words(text: str, now: datetime) -> dict[str, Any]:
+    words: dict[str, Any] = {}
+    for field in _FIELD.finditer(text):
+        if field["sign"] and field["sign"] in _DUE:
+            words["due"] = field["day"]
+        elif field["priority"]:
+            words["priority"] = _PRIORITIES[field["priority"]]
+        elif field["repeat"]:
+            words["repeat"] = field["repeat"].strip().removesuffix(" when done")
+        elif field["name"] in ("due", "repeat", "course", "hours"):
+            words[field["name"]] = field["value"]
+    title = " ".join(_FIELD.sub("", text).split())
+    if not words.keys() & {"due", "repeat"}:
+        with suppress(InvalidInput):  # Then the words stay in the title, where the user sees them.
+            return split_quick_add(title, now, LOOK_BACK_DAYS) | words
+    return {"title": title} | words

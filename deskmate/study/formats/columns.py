@@ -1,0 +1,84 @@
+"""Finds a table's header row, and which column holds what."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from deskmate.errors import InvalidInput
+from deskmate.text import fold, shorten
+
+HEADER_ROWS = 30
+
+# For each field, the headings that name it, best first.
+_HEADINGS = {
+    "title": (
+        r"((task|assignment|assessment) )?title|(task|assignment|assessment|homework|item) name",
+        r"tasks?|assignments?|assessments?|homework|to ?do|content|titel|aufgabe|tarea|t[ií]tulo|titre|tâche",
+        r"name|item|what|activity|deliverable|summary|work",
+        r"(task |assignment )?description|subject|topic",
+    ),
+    "due": (
+        r"deadline( date)?|due( date| on| by| at| day)?( and time| time)?(?<!due time)|date due|fällig( am)?|frist",
+        r"(submission|hand in|end) date|abgabe|fecha (límite|de entrega)|échéance",
+        r"date|when|datum|fecha",
+    ),
+    "time": (r"due time|time due",),
+    "hours": (
+        r"(est |estimated )?(hours|hrs|minutes|mins?|time)(?<!^time)( needed| required)?|time estimate",
+        r"estimate|duration|effort|workload|stunden|horas|heures",
+    ),
+    "course": (r"(course|class|module)( code| name| title)?|kurs|fach|curso|cours", r"subject|unit|project"),
+    "priority": (r"priority|importance",),
+    "done": (r"done|completed?|finished|submitted|erledigt", r"status|state|progress"),
+    "notes": (r"notes?|comments?|details|description",),
+    "repeat": (r"repeats?|recurrence",),
+    "spent": (r"spent hours|hours spent",),
+}
+FIELDS = tuple(_HEADINGS)
+
+
+@dataclass(frozen=True)
+class Header:
+    """A table's header row, with the column of each field."""
+
+    row: int
+    names: list[str]
+    columns: dict[str, int]
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items()
+        )
+
+
+def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
+    """Return the early row that names the most fields, a title among them. `chosen` overrides the guesses."""
+    if unknown := set(chosen) - set(FIELDS):
+        raise InvalidInput(
+            f"There is no field {', '.join(sorted(unknown))}. Choose from: {', '.join(FIELDS)}."
+        )
+    headers = (
+        Header(number, list(row), _columns(row, chosen)) for number, row in enumerate(rows[:HEADER_ROWS])
+    )
+    wanted = {"title", *(field for field, name in chosen.items() if name)}
+    usable = [header for header in headers if wanted <= header.columns.keys()]
+    return max(usable, key=lambda header: len(header.columns), default=None)
+
+
+def plain(heading: str) -> str:
+    """Return a heading's words, without case, punctuation or a remark in brackets."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200])
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*?[)\]]", "", fold(spaced))))
+
+
+def _columns(row: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
+    exact, names = [fold(cell) for cell in row], [plain(cell) for cell in row]
+    columns = {
+        field: exact.index(fold(name)) for field, name in chosen.items() if name and fold(name) in exact
+    }
+    for field, patterns in _HEADINGS.items():
+        free = [index for index in range(len(names)) if index not in columns.values()]
+        matches = (index for pattern in patterns for index in free if re.fullmatch(pattern, names[index]))
+        if field not in chosen and (index := next(matches, None)) is not None:
+            columns[field] = index
+    return columns

@@ -1,0 +1,44 @@
+"""Picks the reader for a list by what is in it."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import PurePath
+
+from deskmate.errors import InvalidInput
+from deskmate.study.formats.backup import read_backup
+from deskmate.study.formats.checklist import ITEM, read_checklist
+from deskmate.study.formats.found import Found
+from deskmate.study.formats.table import TableOptions, read_tables
+from deskmate.text import fold
+
+
+def is_calendar(text: str) -> bool:
+    """Whether text is an iCalendar file."""
+    return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
+
+
+def read_list(name: str, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime) -> Found:
+    """Read a file's (label, text) sections as a list of tasks."""
+    path = PurePath(fold(name))
+    origin = re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)[:200]  # "tracker (1)" is "tracker" again.
+    text = sections[0][1] if sections else ""
+    if path.suffix in (".pdf", ".docx", ".pptx"):
+        raise InvalidInput(f"{name} is a document, not a list. Have it read, and its deadlines added.")
+    if not any(text.strip() for _, text in sections):
+        raise InvalidInput(f"{name} is empty. Export the list again.")
+    if is_calendar(text):
+        from deskmate.study.formats.calendars import read_calendar
+
+        return read_calendar(text, "", now)
+    if path.suffix == ".ics":
+        raise InvalidInput(
+            f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again."
+        )
+    if path.suffix == ".json":
+        return read_backup(text, origin, now)
+    if path.suffix not in (".csv", ".tsv", ".xlsx") and ITEM.search(text):
+        return read_checklist(text, origin, now)
+    if path.suffix == ".md":
+        raise InvalidInput(f'{name} has no checklist. Write each task as "- [ ] Essay, due 15 March".')
+    return read_tables(sections, origin, options, now)

@@ -1,0 +1,70 @@
+"""Writes tasks for spreadsheets and calendars."""
+
+import csv
+import hashlib
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
+
+from deskmate.study.planner import Block
+from deskmate.study.task import Task
+from deskmate.text import printable
+
+_COLUMNS = ("id", "title", "hours", "spent_hours", "due", "course", "priority", "notes", "repeat", "done")
+
+
+def write_csv(tasks: Sequence[Task]) -> bytes:
+    """Return a table, behind the byte order mark that Excel needs to read UTF-8."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
+    writer.writeheader()
+    writer.writerows({name: _guarded(value) for name, value in task.public().items()} for task in tasks)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def write_calendar(tasks: Sequence[Task], blocks: Sequence[Block], account: str, now: datetime) -> bytes:
+    """Return the open deadlines and the study blocks. A later export updates the same events."""
+    from icalendar import Calendar, Event
+
+    calendar = Calendar({"PRODID": "-//Deskmate//EN", "VERSION": "2.0"})
+    owner = hashlib.sha256(account.encode()).hexdigest()[:12]
+
+    def add(uid: str, summary: str, task: Task, start: date, end: date) -> None:
+        event = Event()
+        event.add("UID", f"{uid}@{owner}.deskmate")
+        event.add("SEQUENCE", task.version)
+        event.add("SUMMARY", printable(summary))
+        for name, moment in (("DTSTAMP", now), ("DTSTART", start), ("DTEND", end)):
+            event.add(name, moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
+        if task.course:
+            event.add("CATEGORIES", [printable(task.course)])
+        if task.notes:
+            event.add("DESCRIPTION", printable(task.notes))
+        calendar.add_component(event)
+
+    for task in tasks:
+        if task.due and not task.done:
+            add(
+                f"task-{task.id}",
+                task.title,
+                task,
+                task.due,
+                task.due + timedelta(not isinstance(task.due, datetime)),
+            )
+    numbers: Counter[int] = Counter()
+    for block in blocks:
+        numbers[block.task.id] += 1
+        add(
+            f"task-{block.task.id}-block-{numbers[block.task.id]}",
+            f"Study: {block.task.title}",
+            block.task,
+            *block[:2],
+        )
+    return bytes(calendar.to_ical())
+
+
+def _guarded(value: object) -> object:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{value}" if isinstance(value, str) and re.match(r"\s*'*[=+@-]", value) else value

@@ -1,0 +1,55 @@
+"""What a reader found in a list."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from deskmate.errors import InvalidInput
+from deskmate.study.drafts import new_task
+from deskmate.study.task import MAX_BATCH, MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields
+from deskmate.text import shorten
+
+LOOK_BACK_DAYS = 183
+"""In a list, a date with no year is the nearest one, be it past or coming."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One task in a list."""
+
+    where: str
+    fields: Fields
+    key: str = ""
+    """The list's own id for it, if it has one."""
+
+
+@dataclass
+class Found:
+    """A list's tasks, the rows that were passed over, and how it was read."""
+
+    origin: str
+    """A name that a later copy of the same list will have too."""
+    entries: list[Entry] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "") -> None:
+        """Take in a row as a task, or note why it cannot be one."""
+        if len(self.entries) + len(self.skipped) >= MAX_BATCH:
+            raise InvalidInput(f"The list has over {MAX_BATCH:,} rows. Split it up.")
+        words = words | {
+            "title": shorten(words.get("title") or "", MAX_TITLE),
+            "course": shorten(words.get("course") or "", MAX_COURSE),
+            "notes": (words.get("notes") or "")[:MAX_NOTES],
+            "repeat": None if words.get("done") else words.get("repeat"),
+        }
+        if not words["title"]:
+            return self.skip(where, "it has no title")
+        try:
+            return self.entries.append(Entry(where, new_task(words, now), key[:300]))
+        except InvalidInput as error:
+            return self.skip(where, f"{shorten(words['title'], 40)}: {str(error).partition('. ')[0]}")
+
+    def skip(self, where: str, reason: str) -> None:
+        """Note a row that is not a task."""
+        self.skipped.append(shorten(f"Skipped {where}: {reason}", 250))

@@ -1,0 +1,205 @@
+"""Reads tables: homemade trackers, and what Notion and Todoist export."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from deskmate.errors import InvalidInput
+from deskmate.study.deadlines import DateOrder, parse_deadline
+from deskmate.study.durations import parse_hours
+from deskmate.study.formats.columns import Header, find_header, plain
+from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
+from deskmate.text import fold, shorten
+
+_NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d))?(?![\d:/-]| ?[ap]m)")
+_NO_VALUE = ("", "-", "–", "—", "?", "n/a", "na", "#n/a", "none", "null", "nan", "tba", "tbd", "tbc")
+_DONE = re.compile(
+    r"done|completed?|finished|submitted|graded|turned in|handed in|yes|y|true|x|1|100 ?%|[✓✔✅☑]|ja|wahr"
+)
+_PRIORITIES = {"high": ("high", "highest", "urgent", "1", "p1"), "low": ("low", "lowest")}
+_EXCEL_EPOCH = date(1899, 12, 30)
+
+Rows = list[list[str]]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """The user's overrides: a heading for some fields, and the order of day and month."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    order: DateOrder | None = None
+
+
+def read_tables(
+    sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime
+) -> Found:
+    """Read each (label, delimited text) that has a header."""
+    found = Found(origin)
+    tables = [(label, _parse(text, options)) for label, text in sheets]
+    if not any(table for _, table in tables):
+        wanted = f"the columns {', '.join(options.columns.values())}" if options.columns else "a title column"
+        start = shorten(sheets[0][1].strip()[:500].partition("\n")[0], 100) if sheets else ""
+        raise InvalidInput(
+            f'No header with {wanted} was found. The table starts with "{start}". '
+            'Name the column with --column title="HEADING".'
+        )
+    for label, table in tables:
+        if table:
+            _read_rows(found, f"{label}, " if len(sheets) > 1 else "", *table, options, now)
+        else:
+            found.skip(label, "it has no title column")
+    return found
+
+
+def _parse(text: str, options: TableOptions) -> tuple[Header, Rows] | None:
+    """Split the text by the separator that yields the best header."""
+    best: tuple[Header, str] | None = None
+    for separator in ",;\t|":
+        with suppress(csv.Error):
+            header = find_header(_rows(text[:20_000], separator), options.columns)
+            if header and (not best or len(header.columns) > len(best[0].columns)):
+                best = header, separator
+    return best and (best[0], _whole_rows(text, best[1]))
+
+
+def _rows(text: str, separator: str) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in reader]
+
+
+def _whole_rows(text: str, separator: str) -> Rows:
+    try:
+        rows = _rows(f"{text}\n\0", separator)  # An unclosed quote would swallow this marker too.
+    except csv.Error as error:
+        raise InvalidInput(
+            f"The table cannot be read: {error}. Look for a quote that is never closed."
+        ) from None
+    if rows.pop() != ["\0"]:
+        raise InvalidInput(f"Row {len(rows) + 1} opens a quote that is never closed. Close it, or remove it.")
+    return rows
+
+
+def _read_rows(
+    found: Found, prefix: str, header: Header, rows: Rows, options: TableOptions, now: datetime
+) -> None:
+    names = [plain(name) for name in header.names]
+    is_todoist = {"type", "content"} <= set(names)
+    body = [
+        (f"{prefix}row {number}", row)
+        for number, row in enumerate(rows, 1)
+        if number > header.row + 1 and any(row)
+    ]
+    records = []
+    for where, row in body:
+        cells = {
+            name: _unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()
+        }
+        if any(row[len(names) :]):
+            found.skip(
+                where, "it has more cells than the header. Put quotes round a cell that holds the separator"
+            )
+        elif is_todoist:
+            other = dict(zip(names, row, strict=False))
+            if fold(other.get("type", "")) != "task" or cells["title"].startswith("* "):
+                found.skip(where, f"it is a Todoist {fold(other.get('type', '')).replace('task', 'heading')}")
+            else:
+                records.append((where, cells | _todoist(cells, other, options)))
+        elif row != header.names:
+            records.append((where, cells))
+    order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
+    found.remarks.append(f"Columns used{f' in {prefix[:-2]}' if prefix else ''}: {header}")
+    in_minutes = "hours" in header.columns and re.search(
+        r"\bmin", fold(header.names[header.columns["hours"]])
+    )
+    for where, cells in records:
+        if fold(cells.get("due", "")).startswith("tb"):
+            found.remarks.append(f'{where.capitalize()} has no deadline yet ("{shorten(cells["due"], 10)}")')
+        try:
+            words = _words(cells, bool(in_minutes), order, now)
+        except InvalidInput as error:
+            found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
+        else:
+            found.add(where, words, now)
+
+
+def _todoist(cells: dict[str, str], other: dict[str, str], options: TableOptions) -> dict[str, str]:
+    labels = re.findall(r"(?<!\S)@[\w-]+", cells["title"])
+    scheduled, unit = other.get("date", ""), fold(other.get("duration unit", "")) or "minute"
+    repeat, _, at = scheduled.partition(" at ") if fold(scheduled).startswith("every") else ("", "", "")
+    amount = cells.get("hours", "")
+    if unit == "day" and amount.isdecimal():
+        amount, unit = str(int(amount) * 24), "hour"
+    return {
+        "title": re.sub(r"(?<!\S)@[\w-]+", "", cells["title"]),
+        "notes": "\n".join(filter(None, (cells.get("notes"), " ".join(labels)))),
+        "due": cells.get("due", "")
+        if "due" in options.columns
+        else other.get("deadline") or (at if repeat else scheduled),
+        "zone": other.get("timezone", ""),
+        "repeat": repeat,
+        "hours": amount and f"{amount} {unit}",
+        "priority": "high" if cells.get("priority") in ("1", "2") else "",
+    }
+
+
+def _words(cells: dict[str, str], in_minutes: bool, order: DateOrder | None, now: datetime) -> dict[str, Any]:
+    given = {name: text for name, text in cells.items() if name == "title" or fold(text) not in _NO_VALUE}
+    words: dict[str, Any] = {
+        name: given.get(name) for name in ("title", "hours", "course", "notes", "repeat")
+    }
+    if in_minutes and re.fullmatch(r"[\d.,]+", words["hours"] or ""):
+        words["hours"] += " minutes"
+    if spent := parse_hours(given.get("spent", 0)):
+        words["log"] = [{"day": str(now.date()), "hours": spent}]
+    priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
+    words["priority"] = next((level for level, names in _PRIORITIES.items() if priority in names), None)
+    words["done"] = (
+        bool(_DONE.fullmatch(re.sub(r"^\W+(?=\w)|(?<=[a-z])\W+$|\ufe0f", "", fold(given.get("done", "")))))
+        or None
+    )
+    if "due" in given:
+        with suppress(LookupError, ValueError, OSError):
+            now = now.astimezone(ZoneInfo(given["zone"]))
+        text = _deadline_text(given["due"]) + (f" {given['time']}" if "time" in given else "")
+        words["due"] = parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS).isoformat()
+    return words
+
+
+def _deadline_text(cell: str) -> str:
+    if re.fullmatch(r"[345]\d{4}", cell):  # A date that Excel saved as its day number.
+        return str(_EXCEL_EPOCH + timedelta(int(cell)))
+    # Of Notion's "start → end" the end counts. A spreadsheet's 0:00 means that no time was given.
+    return re.sub(r"[ T](0?0:00(:00(\.0+)?)?|12:00:00 AM)$", "", cell.rpartition("→")[2].strip())
+
+
+def _date_order(cells: list[tuple[str, str]]) -> DateOrder | None:
+    """Settle once, for the whole column, whether the day or the month comes first."""
+    dates = [
+        (f'{where} has "{match[0]}"', match) for where, text in cells if (match := _NUMERIC_DATE.search(text))
+    ]
+    day_first = next((example for example, match in dates if int(match[1]) > 12 >= int(match[3])), None)
+    month_first = next((example for example, match in dates if int(match[3]) > 12 >= int(match[1])), None)
+    if day_first and month_first:
+        raise InvalidInput(
+            f"The dates are in two orders: {day_first}, but {month_first}. Write them one way."
+        )
+    if day_first or month_first:
+        return "dmy" if day_first else "mdy"
+    for example, match in dates:
+        if match[2] != "." and int(match[1]) != int(match[3]) and max(int(match[1]), int(match[3])) <= 12:
+            raise InvalidInput(
+                f"No row shows whether the day or the month comes first: {example}. "
+                "Say which with --date-order dmy or --date-order mdy."
+            )
+    return None
+
+
+def _unguarded(cell: str) -> str:
+    """Drop the apostrophe that keeps a cell from being a formula."""
+    return cell[1:] if re.match(r"'+[=+@-]", cell) else cell

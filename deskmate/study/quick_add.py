@@ -1,0 +1,85 @@
+"""Splits "3h biology homework friday" into a title, a duration, a deadline and a repeat, with no model."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from deskmate.errors import InvalidInput
+from deskmate.study.deadlines import parse_deadline
+from deskmate.study.durations import DURATION
+from deskmate.study.repeats import parse_repeat
+from deskmate.study.words import MONTH, WEEKDAY
+
+MAX_LENGTH = 1_000
+_LONGEST_DEADLINE = 10  # words
+
+_DURATION = re.compile(
+    rf"(?<!\S)(?<!\bin )(?<!within )\(?(?:(?:for|takes) )?(?:about )?(?P<all>-?{DURATION})\)?(?: of\b)?(?![^\s,.])",
+    re.I,
+)
+_REPEAT = re.compile(r"\b(?:every|each) .*?(?= at | due |$)|\b(?:daily|weekly|monthly)(?: until .*)?$", re.I)
+_TAG = re.compile(r"(?<!\S)(?:[#@](?P<course>[^\W\d][\w-]*)|!(?P<priority>high|low))(?!\S)", re.I)
+_MARKER = re.compile(r"(due|by|on|before|until) ", re.I)
+_PLAINLY_A_DAY = re.compile(
+    rf"\b(?!sat\b|sun\b){WEEKDAY}\b|\b(to(day|night|morrow)|tmrw?)\b|\bin \w+ (hour|day|week|month)|\d ?[ap]m\b"
+    rf"|\b{MONTH}\.? \d|\d(st|nd|rd|th)? (of )?{MONTH}\b|\d{{4}}-\d\d-\d\d|\d[/.]\d\d?[/.]\d{{4}}"
+    r"|\b(next|this) (sat|sun|weekend)\b|\b(sat|sun) at \d|\bend of\b",
+    re.I,
+)
+_UNREAD_DEADLINE = re.compile(
+    rf"\b(?:due|by) (?=\d|(?:next|this|the \d|in|on|week|end|{WEEKDAY}|{MONTH})\b).*", re.I
+)
+
+
+def split_quick_add(text: str, now: datetime, look_back: int = 0) -> dict[str, str]:
+    """Return the arguments for `add_study_task`. Words that might belong to the title stay in it."""
+    if len(text) > MAX_LENGTH:
+        raise InvalidInput(
+            f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes."
+        )
+    text = " ".join(text.split())
+    found: dict[str, str] = {}
+    for tag in _TAG.finditer(text):
+        found |= {"course": tag["course"]} if tag["course"] else {"priority": tag["priority"].lower()}
+    text = _tidy(_TAG.sub("", text))
+    # "Run 400m" is a distance.
+    lengths = [match for match in _DURATION.finditer(text) if not re.fullmatch(r"\d{3,}m", match["all"])]
+    if len(lengths) > 1:
+        raise InvalidInput(
+            f'Both "{lengths[0]["all"]}" and "{lengths[1]["all"]}" are lengths of time. Give one.'
+        )
+    if lengths:
+        found["hours"] = lengths[0]["all"]
+        text = _without(lengths[0], text)
+    if repeat := _REPEAT.search(text):
+        with suppress(InvalidInput):  # "Read every chapter" does not repeat.
+            first_day = parse_repeat(repeat[0], now).first(now.date())
+            found["repeat"] = repeat[0]
+            text = re.sub(r" (at [\d:. ]+([ap]m)?)$", rf" {first_day} \1", _without(repeat, text))
+    title, due = _split_deadline(text, now)
+    if due:
+        found["due"] = parse_deadline(due, now, look_back=look_back).isoformat()
+    return {"title": title, **found}
+
+
+def _split_deadline(text: str, now: datetime) -> tuple[str, str]:
+    words = text.split()
+    for start in range(max(1, len(words) - _LONGEST_DEADLINE), len(words)):
+        phrase = " ".join(words[start:])
+        if _MARKER.match(phrase) or _PLAINLY_A_DAY.search(phrase):
+            with suppress(InvalidInput):
+                parse_deadline(phrase, now)
+                title = _tidy(" ".join(words[:start]))
+                if not _UNREAD_DEADLINE.search(title + " "):
+                    return title.removesuffix(" is"), phrase
+    if unread := _UNREAD_DEADLINE.search(text):
+        return _without(unread, text), unread[0]  # It will be refused, rather than hidden in the title.
+    return text, ""
+
+
+def _without(match: re.Match[str], text: str) -> str:
+    return _tidy(f"{text[: match.start()].rstrip(', ')} {text[match.end() :].lstrip(', ')}")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split()).rstrip(" ,.;:").removesuffix(" -").lstrip(" ,;:")
