@@ -1,0 +1,98 @@
+"""Finds, starts and stops the built-in server (deskmate/server/builtin.py is the other side)."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import requests
+
+from deskmate import __version__
+from deskmate.errors import ServerError
+from deskmate.storage import locked, python_module, read_json, write_private
+from deskmate.text import shorten
+
+START_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Account:
+    """Where a task server is, and how to log in to it."""
+
+    url: str
+    username: str
+    password: str = field(repr=False)
+
+
+def ensure_running(home: Path) -> Account:
+    """Return the built-in server's account, starting the server if it is missing or of another version."""
+    state = _running(home)
+    if state.get("version") != __version__:
+        with locked(home / "server" / "start.lock"):
+            state = _running(home)  # Another command may have started it while this one waited.
+            if state.get("version") != __version__:
+                state = _start(home)
+    return Account(state["url"], state["username"], state["password"])
+
+
+def stop(home: Path) -> bool:
+    """Stop the built-in server. Return whether it was running."""
+    state = _running(home)
+    (home / "server" / "running.json").unlink(missing_ok=True)
+    deadline = time.monotonic() + 15
+    while state and _answers(state) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return bool(state)
+
+
+def _running(home: Path) -> dict[str, Any]:
+    state = read_json(home / "server" / "running.json", disposable=True)
+    return state if state and _answers(state) else {}
+
+
+def _answers(state: dict[str, Any]) -> bool:
+    """Whether the port is still our server's. A stranger who took it over must not get the password."""
+    with requests.Session() as session:
+        session.trust_env = False
+        try:
+            return bool(
+                session.get(f"{state['url']}/health", timeout=10).json()["instance"] == state["instance"]
+            )
+        except (requests.RequestException, KeyError, TypeError):
+            return False
+
+
+def _start(home: Path) -> dict[str, Any]:
+    stop(home)
+    log = home / "server" / "server.log"
+    write_private(log, b"")
+    with log.open("ab") as output:
+        process = subprocess.Popen(
+            python_module("deskmate.server.builtin"),
+            cwd=Path(sys.executable).anchor,  # Windows cannot rename a folder that a process is in.
+            env=os.environ | {"DESKMATE_HOME": str(home)},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            **detached(sys.platform),
+        )
+    deadline = time.monotonic() + START_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        if state := _running(home):
+            process.returncode = 0  # It is meant to outlive us, so Python need not warn that it does.
+            return state
+        time.sleep(0.03)
+    process.kill()
+    reason = shorten(log.read_text(errors="replace").strip().rpartition("\n")[2], 300) or "no answer"
+    raise ServerError(f"The built-in task server did not start: {reason} Its log is {log}.")
+
+
+def detached(platform: str) -> dict[str, Any]:
+    """Return the Popen options for a process with no window that outlives the terminal."""
+    create_no_window, create_new_process_group = 0x08000000, 0x00000200
+    if platform == "win32":
+        return {"creationflags": create_no_window | create_new_process_group}
+    return {"start_new_session": True}

@@ -1,0 +1,171 @@
+"""Logs in to a task server, and sends it requests with the token."""
+
+import hashlib
+import re
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
+
+from deskmate.client import builtin, failures
+from deskmate.client.builtin import Account
+from deskmate.errors import OutcomeUnknown, ServerError, SettingsError
+from deskmate.settings import Settings
+from deskmate.storage import read_json, write_json
+
+BUILT_IN = "the built-in server"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+CONNECT_SECONDS = 5
+ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Login:
+    """A token, and what the server said about itself when it gave it."""
+
+    token: str = field(repr=False)
+    expires: float
+    full_server: bool
+    """Whether it knows idempotency keys and the routes of docs/server.md. If not, it is a bare server."""
+
+
+class Connection:
+    """The way to one account on one task server."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._url = settings.address("API_BASE_URL")
+        self._login: Login | None = None
+        self.built_in = not self._url
+        self.name = BUILT_IN if self.built_in else failures.host(self._url)
+        self.place = BUILT_IN if self.built_in else f"{settings.get('API_USERNAME')} at {self._url}"
+        self._session = http_session(self._url or "http://127.0.0.1")
+
+    @cached_property
+    def _account(self) -> Account:
+        if self.built_in:
+            return builtin.ensure_running(self._settings.home)
+        account = Account(self._url, self._settings.get("API_USERNAME"), self._settings.get("API_PASSWORD"))
+        if not account.username or not account.password:
+            raise SettingsError(
+                "API_BASE_URL is set, so API_USERNAME and API_PASSWORD are needed. Add them to .env."
+            )
+        return account
+
+    @property
+    def url(self) -> str:
+        """The server's address, with no slash at the end."""
+        return self._account.url
+
+    def login(self, *, fresh: bool = False) -> Login:
+        """Return the cached token, or log in for a new one."""
+        if not fresh:
+            self._login = self._login or self._saved_login()
+        if fresh or not self._login or self._login.expires < time.time():
+            self._login = self._log_in()
+            with suppress(OSError):  # Without the cache, the next command just logs in again.
+                write_json(self._token_file, {"login": asdict(self._login), "for": self._mark(self._login)})
+        return self._login
+
+    def request(self, method: str, path: str, *, key: str = "", **options: Any) -> requests.Response:
+        """Send a request and return its successful reply. Every write has an idempotency `key`.
+
+        Only what is safe to repeat is repeated: a read, or a write to a server that honours the key.
+        A write that may have arrived without an answer coming back raises OutcomeUnknown.
+        """
+        safe_to_repeat = not key or self.login().full_server
+        doubts: list[ServerError] = []
+        try:
+            return Retrying(
+                retry=retry_if_exception(_may_pass),
+                stop=stop_after_attempt(ATTEMPTS if safe_to_repeat else 1),
+                wait=wait_exponential(0.2),
+                reraise=True,
+            )(self._attempt, method, path, key, options, doubts)
+        except ServerError as error:
+            if key and doubts:
+                raise outcome_unknown(error) from None
+            raise
+
+    def _attempt(
+        self, method: str, path: str, key: str, options: dict[str, Any], doubts: list[ServerError]
+    ) -> requests.Response:
+        for renew in (False, True):  # A 401 is worth one new login.
+            token = self.login(fresh=renew).token
+            headers = {"Authorization": f"Bearer {token}"} | ({"Idempotency-Key": key} if key else {})
+            response = self._send(method, path, doubts, headers=headers, **options)
+            if response.status_code != 401:
+                break
+        if response.status_code >= 300:
+            error = failures.refused(response, "the request", (token, self._account.password))
+            if response.status_code >= 500:
+                doubts.append(error)
+            raise error
+        return response
+
+    def _send(self, method: str, path: str, doubts: list[ServerError], **options: Any) -> requests.Response:
+        url = self.url + path
+        timeout = (CONNECT_SECONDS, self._settings.number("API_TIMEOUT", 60 if self.built_in else 15))
+        try:
+            return self._session.request(method, url, timeout=timeout, allow_redirects=False, **options)
+        except requests.RequestException as cause:
+            error = failures.unreachable(cause, url, self.built_in)
+            if not failures.never_sent(cause):
+                doubts.append(error)
+            del self._account  # The built-in server may have ended. The next attempt starts it again.
+            raise error from None
+
+    def _log_in(self) -> Login:
+        account = self._account
+        response = self._send(
+            "POST", "/login", [], data={"username": account.username, "password": account.password}
+        )
+        if response.status_code >= 300:
+            raise failures.refused(response, "the login", (account.password,))
+        try:
+            reply = response.json()
+            if not re.fullmatch(r"[!-~]+", reply["access_token"]):
+                raise ValueError("It would not fit in a header.")
+            expires = time.time() + float(reply.get("expires_in") or 900) * 0.9
+            return Login(reply["access_token"], expires, "idempotency" in reply.get("features", ()))
+        except (ValueError, KeyError, TypeError):
+            raise failures.not_json(response) from None
+
+    @property
+    def _token_file(self) -> Path:
+        return self._settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
+
+    def _mark(self, login: Login) -> str:
+        """Tie a cached token to the password, so that a changed setting is noticed at once."""
+        return hashlib.sha256(f"{login.token} {self._account.password}".encode()).hexdigest()
+
+    def _saved_login(self) -> Login | None:
+        saved = read_json(self._token_file, disposable=True)
+        login = Login(**saved["login"]) if saved else None
+        return login if login and saved["for"] == self._mark(login) else None
+
+
+def outcome_unknown(error: ServerError) -> OutcomeUnknown:
+    """Return the error for a write that may or may not have been stored."""
+    return OutcomeUnknown(
+        f"Outcome unknown: the change may have been stored. {error} Do not send it again; check the task list.",
+        error.status,
+    )
+
+
+def http_session(url: str) -> requests.Session:
+    """Return a session that sends no ~/.netrc login, and goes through no proxy to reach this machine."""
+    session = requests.Session()
+    session.auth = lambda request: request
+    session.trust_env = urlsplit(url).hostname not in LOOPBACK
+    return session
+
+
+def _may_pass(error: BaseException) -> bool:
+    return isinstance(error, ServerError) and (error.status is None or error.status >= 500)

@@ -1,0 +1,102 @@
+"""Tasks on the server, as Python values."""
+
+from collections.abc import Iterable, Sequence
+from datetime import tzinfo
+from typing import Any
+
+import requests
+
+from deskmate.client import failures
+from deskmate.client.connection import Connection, outcome_unknown
+from deskmate.errors import ServerError
+from deskmate.settings import Settings, program
+from deskmate.study.task import Fields, Task
+
+_PAGE = 5_000
+_IDS_PER_REQUEST = 400
+
+
+class TaskClient:
+    """Reads and writes one user's tasks. Deadlines come back in `zone`."""
+
+    def __init__(self, settings: Settings, zone: tzinfo | None) -> None:
+        self.connection = Connection(settings)
+        self._zone = zone
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether this is a user's own minimal server, which can only add."""
+        return not self.connection.login().full_server
+
+    def require_full_server(self) -> None:
+        """Explain what a bare server cannot do."""
+        if self.is_bare and not self.connection.login(fresh=True).full_server:
+            raise ServerError(
+                f"The server at {self.connection.name} is not Deskmate's, so tasks can only be added to it. To list, "
+                f"change or plan them, run `{program()} serve` instead, or unset API_BASE_URL."
+            )
+
+    def page(self, limit: int, offset: int = 0, **filters: Any) -> tuple[list[Task], int]:
+        """Return some of the matching tasks, and how many there are. docs/server.md lists the filters."""
+        self.require_full_server()
+        response = self.connection.request(
+            "GET", "/tasks", params={"limit": limit, "offset": offset, **filters}
+        )
+        return self._tasks(response), int(response.headers.get("X-Total-Count", 0))
+
+    def all(self, **filters: Any) -> list[Task]:
+        """Return every matching task."""
+        tasks, total = self.page(_PAGE, **filters)
+        for offset in range(_PAGE, total, _PAGE):
+            tasks += self.page(_PAGE, offset, **filters)[0]
+        return tasks
+
+    def by_id(self, ids: Iterable[int], **filters: Any) -> dict[int, Task]:
+        """Return those of the tasks that exist."""
+        wanted = sorted({number for number in ids if 0 < number < 2**31})
+        chunks = (
+            wanted[start : start + _IDS_PER_REQUEST] for start in range(0, len(wanted), _IDS_PER_REQUEST)
+        )
+        return {task.id: task for chunk in chunks for task in self.all(id=chunk, **filters)}
+
+    def write(self, changes: Sequence[dict[str, Any]], key: str) -> list[Task]:
+        """Make all the changes or none, and return each task as it is afterwards."""
+        if len(changes) == 1 and changes[0]["op"] == "create":
+            response = self.connection.request("POST", "/tasks", key=key, json=changes[0]["task"])
+        else:
+            response = self.connection.request("POST", "/tasks/batch", key=key, json={"changes": changes})
+        try:
+            return self._tasks(response)
+        except ServerError as error:
+            raise outcome_unknown(error) from None
+
+    def written(self, key: str) -> list[Task] | None:
+        """Return what the write with this key left behind, or None if it was never stored."""
+        try:
+            return self._tasks(self.connection.request("GET", f"/writes/{key}"))
+        except ServerError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def add_to_bare_server(self, fields: Fields, key: str) -> Fields:
+        """POST one task, once, and return whatever the reply says about it."""
+        response = self.connection.request("POST", "/tasks", key=key, json=fields)
+        try:
+            reply = response.json() if response.content or response.status_code != 201 else {}
+        except ValueError:
+            raise outcome_unknown(failures.not_json(response)) from None
+        if not isinstance(reply, dict):
+            return {}
+        return next(
+            (value for value in reply.values() if isinstance(value, dict) and "title" in value), reply
+        )
+
+    def _tasks(self, response: requests.Response) -> list[Task]:
+        try:
+            reply = response.json()
+            return [
+                Task.from_json(data, self._zone) for data in (reply if isinstance(reply, list) else [reply])
+            ]
+        except (ValueError, TypeError, AttributeError):
+            raise failures.not_json(response) from None

@@ -1,0 +1,107 @@
+"""Builds the FastAPI application: its routes, its limits and its error replies."""
+
+import secrets
+import time
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from deskmate import __version__
+from deskmate.errors import SettingsError
+from deskmate.server.accounts import add_user
+from deskmate.server.database import Database
+from deskmate.server.routes import router
+from deskmate.settings import Settings
+from deskmate.storage import locked, read_json, write_json
+from deskmate.text import shorten
+
+MAX_BODY = 256 * 1024
+MAX_BATCH_BODY = 32 * 1024 * 1024
+MIN_SECRET = 32
+
+
+def create_app(database: Database, secret: str) -> FastAPI:
+    """Return the task server for this database."""
+    app = FastAPI(title="Deskmate task server", version=__version__, redirect_slashes=False)
+    app.state.database, app.state.secret = database, secret
+    app.state.instance = secrets.token_hex(8)
+    app.state.last_request = time.monotonic()
+    app.include_router(router)
+    app.add_middleware(_Gate)
+    app.exception_handler(RequestValidationError)(_invalid)
+    app.exception_handler(OperationalError)(_unavailable)
+    app.exception_handler(PoolTimeout)(_unavailable)
+    return app
+
+
+def hosted_app(settings: Settings) -> FastAPI:
+    """Return the server that `serve` runs, creating the account in API_USERNAME if it is missing."""
+    secret = settings.get("JWT_SECRET") or generated_secret(settings)
+    if len(secret) < MIN_SECRET:
+        raise SettingsError(
+            f"JWT_SECRET needs at least {MIN_SECRET} characters. Remove it to have one generated, or make one: "
+            'python -c "import secrets; print(secrets.token_hex(32))"'
+        )
+    database = hosted_database(settings)
+    if settings.get("API_USERNAME") and settings.get("API_PASSWORD"):
+        add_user(database, settings.get("API_USERNAME"), settings.get("API_PASSWORD"))
+    return create_app(database, secret)
+
+
+def hosted_database(settings: Settings) -> Database:
+    """Open the database in DATABASE_URL, or else the one in Deskmate's home."""
+    url = settings.get("DATABASE_URL")
+    return Database(url) if url else Database.in_home(settings.home)
+
+
+def generated_secret(settings: Settings) -> str:
+    """Return this home's own signing secret, made on first use."""
+    path = settings.home / "server" / "secret.json"
+    with locked(path.with_suffix(".lock")):
+        if not read_json(path, disposable=True):
+            write_json(path, {"secret": secrets.token_hex(32)})
+        return str(read_json(path)["secret"])
+
+
+class _Gate:
+    """Notes when the last request came, and refuses an oversized body before it is in memory."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        scope["app"].state.last_request = time.monotonic()
+        limit = MAX_BATCH_BODY if scope["path"].endswith("/tasks/batch") else MAX_BODY
+        announced = int(Headers(scope=scope).get("content-length", 0))
+        received = 0
+
+        async def limited() -> Message:
+            nonlocal received
+            if announced <= limit:
+                message = await receive()
+                received += len(message.get("body", b""))
+                if received <= limit:
+                    return message
+            raise HTTPException(413, f"The body is over {limit // 1024:,} kB. Send less at a time.")
+
+        return await self.app(scope, limited, send)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    # The values are left out: one of them may be a password.
+    problems = [
+        f"{'.'.join(map(str, problem['loc'][1:])) or 'body'}: {problem['msg'].removeprefix('Value error, ')}"
+        for problem in error.errors()[:5]
+    ]
+    return JSONResponse({"detail": shorten("; ".join(problems), 1_000)}, 400)
+
+
+async def _unavailable(_: Request, __: Exception) -> JSONResponse:
+    return JSONResponse({"detail": "The database is down, busy or full."}, 503, {"Retry-After": "1"})

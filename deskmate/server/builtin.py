@@ -1,0 +1,68 @@
+"""The background server that Deskmate starts for itself.
+
+It announces itself in `server/running.json`, and ends when that file is gone or names another server,
+or when it has been idle. So nobody ever has to kill a process by a number that may have been reused.
+"""
+
+import os
+import secrets
+import socket
+import sys
+import threading
+import time
+
+import uvicorn
+from fastapi import FastAPI
+
+from deskmate import __version__
+from deskmate.errors import DeskmateError
+from deskmate.server.accounts import add_user, set_password
+from deskmate.server.application import create_app, generated_secret
+from deskmate.server.database import Database
+from deskmate.settings import Settings, load_settings
+from deskmate.storage import read_json, write_json
+
+USER = "deskmate-built-in"
+IDLE_SECONDS = 1_800
+
+
+def run(settings: Settings) -> None:
+    """Serve on a free loopback port until stopped or idle."""
+    database = Database.in_home(settings.home)
+    password = secrets.token_urlsafe(24)
+    if not add_user(database, USER, password):
+        set_password(database, USER, password)
+    app = create_app(database, generated_secret(settings))
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    announcement = {
+        "url": f"http://127.0.0.1:{listener.getsockname()[1]}",
+        "username": USER,
+        "password": password,
+        "instance": app.state.instance,
+        "version": __version__,
+        "pid": os.getpid(),
+    }
+    write_json(settings.home / "server" / "running.json", announcement)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=10))
+    threading.Thread(target=_end_when_unwanted, args=(server, app, settings), daemon=True).start()
+    server.run([listener])
+
+
+def _end_when_unwanted(server: uvicorn.Server, app: FastAPI, settings: Settings) -> None:
+    idle_seconds = settings.number("DESKMATE_IDLE_SECONDS", IDLE_SECONDS)
+    path = settings.home / "server" / "running.json"
+    try:
+        while time.monotonic() - app.state.last_request < idle_seconds:
+            if read_json(path, disposable=True).get("instance") != app.state.instance:
+                break
+            time.sleep(0.25)
+    finally:
+        server.should_exit = True
+
+
+if __name__ == "__main__":
+    try:
+        run(load_settings())
+    except DeskmateError as error:
+        sys.exit(str(error))

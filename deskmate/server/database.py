@@ -1,0 +1,89 @@
+"""Opens SQLite or PostgreSQL, migrates it, and hands out transactions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Self
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import URL, create_engine, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import Session
+
+from deskmate.errors import SettingsError
+from deskmate.storage import locked, private_folder
+from deskmate.text import shorten
+
+_MIGRATION_LOCK = 0x6465736B  # Any number that all workers agree on.
+
+
+class Database:
+    """A migrated database."""
+
+    def __init__(self, url: str | URL) -> None:
+        try:
+            address = make_url(url)
+            if address.drivername in ("postgres", "postgresql"):
+                address = address.set(drivername="postgresql+psycopg")
+            self._sqlite = address.get_backend_name() == "sqlite"
+            if self._sqlite and address.database in (None, "", ":memory:"):
+                raise ArgumentError("a database in memory would lose every task")
+            self.engine = create_engine(
+                address,
+                connect_args={"timeout": 30} if self._sqlite else {"connect_timeout": 10},
+                pool_size=10,
+                pool_pre_ping=not self._sqlite,
+                hide_parameters=True,
+            )
+            # SQLite's own writers poll for their turn; queueing them here is fairer and faster.
+            self._one_writer = threading.Lock() if self._sqlite else nullcontext()
+            with locked(Path(f"{address.database}.lock")) if self._sqlite else nullcontext():
+                self._migrate()
+        except (ArgumentError, ValueError):
+            raise SettingsError(
+                "Write DATABASE_URL as postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
+            ) from None
+        except ImportError:
+            raise SettingsError(
+                'The database driver is missing. For PostgreSQL: pip install "psycopg[binary]"'
+            ) from None
+        except DBAPIError as error:
+            reason = shorten(str(error.orig), 200)
+            raise SettingsError(f"The database cannot be opened: {reason}. Check DATABASE_URL.") from None
+        except CommandError:
+            raise SettingsError("The database belongs to a newer Deskmate, or to another program.") from None
+
+    @classmethod
+    def in_home(cls, home: Path) -> Self:
+        """Open the SQLite file in Deskmate's home."""
+        path = private_folder(home) / "tasks.db"
+        path.touch(mode=0o600)
+        return cls(URL.create("sqlite", database=str(path)))
+
+    def reading(self) -> Session:
+        """Return a session for queries, to be used in a `with` block."""
+        return Session(self.engine)
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Run a transaction that is committed whole or not at all."""
+        with self._one_writer, Session(self.engine) as session, session.begin():
+            if self._sqlite:
+                session.execute(text("BEGIN IMMEDIATE"))
+            yield session
+
+    def _migrate(self) -> None:
+        if self._sqlite:
+            with self.engine.connect() as connection:
+                connection.execute(text("PRAGMA journal_mode=WAL"))
+        with self.writing() as session:
+            if not self._sqlite:
+                session.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            config = Config(attributes={"connection": session.connection()})
+            config.set_main_option(
+                "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
+            )
+            command.upgrade(config, "head")

@@ -1,0 +1,117 @@
+"""The HTTP routes. docs/server.md describes them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Header, HTTPException, Path, Query, Request
+from fastapi.responses import JSONResponse
+from fastapi.security import OAuth2PasswordBearer
+from sqlalchemy import text
+
+from deskmate import __version__
+from deskmate.server import accounts, store
+from deskmate.server.database import Database
+from deskmate.server.schemas import (
+    Batch,
+    Change,
+    Create,
+    Filters,
+    Id,
+    Problem,
+    TaskCreate,
+    TaskPublic,
+    TaskUpdate,
+    Token,
+)
+from deskmate.server.store import TaskJson
+
+router = APIRouter(responses={"4XX": {"model": Problem}})
+
+
+async def _database(request: Request) -> Database:
+    database: Database = request.app.state.database
+    return database
+
+
+Db = Annotated[Database, Depends(_database)]
+
+
+def _user_id(request: Request, db: Db, token: Annotated[str, Depends(OAuth2PasswordBearer("login"))]) -> int:
+    return accounts.token_owner(db, request.app.state.secret, token)
+
+
+_KEY_PATTERN = "^[!-~]{1,200}$"
+UserId = Annotated[int, Depends(_user_id)]
+Key = Annotated[str | None, Header(alias="Idempotency-Key", pattern=_KEY_PATTERN)]
+
+
+@router.get("/health")
+def health(request: Request, db: Db) -> dict[str, str]:
+    """Say that the server and its database answer."""
+    with db.reading() as session:
+        session.execute(text("SELECT 1"))
+    return {"status": "ok", "version": __version__, "instance": request.app.state.instance}
+
+
+@router.post("/login")
+def login(
+    request: Request,
+    db: Db,
+    username: Annotated[str, Form(max_length=accounts.MAX_NAME)],
+    password: Annotated[str, Form(max_length=accounts.MAX_PASSWORD)],
+) -> Token:
+    """Exchange a user name and password for a token."""
+    address = request.client.host if request.client else ""
+    token = accounts.log_in(db, request.app.state.secret, username, password, address)
+    return Token(access_token=token, expires_in=accounts.TOKEN_SECONDS)
+
+
+@router.post("/tasks", status_code=201, response_model=TaskPublic)
+def create_task(db: Db, user: UserId, task: TaskCreate, key: Key = None) -> TaskJson:
+    """Add a task."""
+    return store.write(db, user, [Create(task=task)], key)[0]
+
+
+@router.get("/tasks", response_model=list[TaskPublic])
+def list_tasks(db: Db, user: UserId, filters: Annotated[Filters, Query()]) -> JSONResponse:
+    """List one page of tasks. The X-Total-Count header counts all that match."""
+    tasks, total = store.find(db, user, filters)
+    return JSONResponse(tasks, headers={"X-Total-Count": str(total)})
+
+
+@router.post("/tasks/batch", response_model=list[TaskPublic])
+def change_many(db: Db, user: UserId, batch: Batch, key: Key = None) -> JSONResponse:
+    """Make several changes, all or none. The reply has one task for each change."""
+    return JSONResponse(store.write(db, user, batch.changes, key))
+
+
+@router.get("/tasks/{task_id}", response_model=TaskPublic)
+def get_task(db: Db, user: UserId, task_id: Id) -> TaskJson:
+    """Return one task."""
+    tasks, _ = store.find(db, user, Filters(id=[task_id]))
+    if not tasks:
+        raise HTTPException(404, f"There is no task #{task_id}.")
+    return tasks[0]
+
+
+@router.patch("/tasks/{task_id}", response_model=TaskPublic)
+def update_task(db: Db, user: UserId, task_id: Id, task: TaskUpdate, key: Key = None) -> TaskJson:
+    """Change the fields that are given, and no others."""
+    return store.write(db, user, [Change(op="update", id=task_id, task=task)], key)[0]
+
+
+@router.delete("/tasks/{task_id}", response_model=TaskPublic)
+def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, key: Key = None) -> TaskJson:
+    """Delete a task. It can be restored."""
+    return store.write(db, user, [Change(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
+
+
+@router.post("/tasks/{task_id}/restore", response_model=TaskPublic)
+def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> TaskJson:
+    """Bring a deleted task back, with its id."""
+    return store.write(db, user, [Change(op="restore", id=task_id)], key)[0]
+
+
+@router.get("/writes/{key:path}", response_model=list[TaskPublic])
+def get_write(db: Db, user: UserId, key: Annotated[str, Path(pattern=_KEY_PATTERN)]) -> JSONResponse:
+    """Tell whether the write with this Idempotency-Key was stored, without making it."""
+    return JSONResponse(store.written(db, user, key))

@@ -1,0 +1,165 @@
+"""What the routes accept and return, with every rule that a 400 can name."""
+
+import json
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+from deskmate.study import task as limits
+from deskmate.study.repeats import parse_repeat
+from deskmate.study.task import YEARS, Priority, due_to_json
+
+MAX_SOURCE = 4_000
+
+
+def _storable(text: str) -> str:
+    if "\x00" in text:
+        raise ValueError("must not contain a NUL character")
+    return text
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text.strip()
+
+
+def _due(text: str) -> str | None:
+    rule = f"must be a date like 2027-03-15 or a time like 2027-03-15T17:00+01:00, from {YEARS[0]} to {YEARS[-1]}"
+    try:
+        due = date.fromisoformat(text) if len(text) == 10 else datetime.fromisoformat(text)
+    except ValueError:
+        raise ValueError(rule) from None
+    if due.year not in YEARS or (isinstance(due, datetime) and due.tzinfo is None):
+        raise ValueError(rule)
+    return due_to_json(due)
+
+
+def _in_range(moment: datetime) -> datetime:
+    _due(moment.isoformat())
+    return moment
+
+
+def _repeat(text: str) -> str:
+    return str(parse_repeat(text, datetime.now(UTC)))
+
+
+def _small_json(source: dict[str, Any]) -> dict[str, Any]:
+    if len(json.dumps(source, allow_nan=False, ensure_ascii=False).encode()) > MAX_SOURCE:
+        raise ValueError(f"must be at most {MAX_SOURCE} bytes")
+    return source
+
+
+Storable = AfterValidator(_storable)
+Id = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Title = Annotated[str, Field(min_length=1, max_length=limits.MAX_TITLE), Storable, AfterValidator(_not_blank)]
+Hours = Annotated[float, Field(ge=0, le=limits.MAX_HOURS, allow_inf_nan=False, strict=True)]
+Course = Annotated[str, Field(max_length=limits.MAX_COURSE), Storable]
+
+
+class _Input(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class LogEntry(_Input):
+    """Hours worked on one day."""
+
+    day: date
+    hours: Hours
+
+
+class TaskCreate(_Input):
+    """A new task. Only the title is required."""
+
+    title: Title
+    hours: Hours | None = None
+    due: Annotated[str, Field(max_length=40, examples=["2027-03-15"]), AfterValidator(_due)] | None = None
+    course: Course | None = None
+    priority: Priority = "normal"
+    notes: Annotated[str, Field(max_length=limits.MAX_NOTES), Storable] | None = None
+    repeat: (
+        Annotated[str, Field(max_length=200, examples=["every weekday"]), AfterValidator(_repeat)] | None
+    ) = None
+    done: Annotated[bool, Field(strict=True)] = False
+    log: Annotated[list[LogEntry], Field(max_length=limits.MAX_LOG_ENTRIES)] = []
+    source: Annotated[dict[str, str | float | bool | None], AfterValidator(_small_json)] | None = None
+
+
+class TaskUpdate(TaskCreate):
+    """The fields to change. Those left out keep their values."""
+
+    title: Title = Field(default_factory=str)
+    version: Id | None = Field(None, description="Refuse with 409 unless the task is still at this version.")
+
+
+class TaskPublic(BaseModel):
+    """A stored task."""
+
+    id: int
+    title: str
+    hours: float | None
+    spent_hours: float
+    due: str | None
+    course: str | None
+    priority: Priority
+    notes: str | None
+    repeat: str | None
+    done: bool
+    log: list[LogEntry]
+    source: dict[str, Any] | None
+    version: int
+    deleted: bool
+
+
+class Create(_Input):
+    """Add a task."""
+
+    op: Literal["create"] = "create"
+    task: TaskCreate
+
+
+class Change(_Input):
+    """Update, delete or restore a task, setting the fields in `task` as well."""
+
+    op: Literal["update", "delete", "restore"]
+    id: Id
+    task: TaskUpdate = Field(default_factory=TaskUpdate)
+
+
+class Batch(_Input):
+    """Changes that are made in order, all or none."""
+
+    changes: list[Annotated[Create | Change, Field(discriminator="op")]] = Field(
+        min_length=1, max_length=limits.MAX_BATCH, fail_fast=True
+    )
+
+
+class Filters(_Input):
+    """Which tasks to list. They come by deadline, those without one last."""
+
+    status: Literal["all", "open", "done"] = "all"
+    course: Course | None = Field(None, description="Part of the course's name, in any case.")
+    q: Annotated[str, Field(max_length=500), Storable] | None = Field(
+        None, description="Words of the title or course."
+    )
+    due_by: Annotated[AwareDatetime, AfterValidator(_in_range)] | None = None
+    id: list[Id] = Field([], max_length=500)
+    include_deleted: bool = False
+    limit: int = Field(100, ge=1, le=5_000)
+    offset: int = Field(0, ge=0, le=2**31 - 1)
+
+
+class Token(BaseModel):
+    """A successful login."""
+
+    access_token: str
+    token_type: str = "bearer"
+    expires_in: int
+    features: list[str] = ["idempotency", "batch"]
+
+
+class Problem(BaseModel):
+    """Why a request was refused."""
+
+    detail: str
