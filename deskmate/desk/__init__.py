@@ -1,0 +1,7 @@
+"""The one way for every change: preview, approval, journal, the change itself, and its receipt."""
+
+from deskmate.desk.alone import tool
+from deskmate.desk.desk import Desk, Policy, current_desk
+from deskmate.desk.output import Output, Receipt
+
+__all__ = ["Desk", "Output", "Policy", "Receipt", "current_desk", "tool"]

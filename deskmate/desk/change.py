@@ -1,0 +1,68 @@
+"""What every kind of change can say about itself, and do."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from deskmate.errors import DeskmateError
+from deskmate.journal import Journal, Step
+
+if TYPE_CHECKING:
+    from deskmate.desk.desk import Desk
+
+
+class PartlyDone(DeskmateError):
+    """A change failed, and some of it may stand. Its step stays in the journal for undo."""
+
+
+@dataclass
+class Undone:
+    """What undoing one step restored, and what it had to leave, as lines for the user."""
+
+    restored: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Change(ABC):
+    """A batch that is worked out but not yet made. `Desk.apply` makes it."""
+
+    kind: ClassVar[str]
+    """Its name in the journal."""
+    exclusive: ClassVar[bool] = True
+    """Whether other Deskmate processes wait while it is made."""
+    key: str = field(default_factory=Journal.new_key)
+    question: str = ""
+    """What to ask the user first. Empty if it needs no approval."""
+
+    @abstractmethod
+    def plan(self) -> list[str]:
+        """Return a line for each item, starting with a verb: "add Biology homework"."""
+
+    def detail(self) -> str:
+        """Return a diff or a table, if the plan does not say it all."""
+        return ""
+
+    @abstractmethod
+    def items(self) -> set[str]:
+        """Return the ids of the tasks, or the paths of the files, that it touches."""
+
+    @abstractmethod
+    def place(self, desk: "Desk") -> str:
+        """Return the server or folder that it changes."""
+
+    @abstractmethod
+    def intent(self) -> Any:
+        """Return, as JSON, all that undo needs even if this process dies halfway."""
+
+    @abstractmethod
+    def perform(self, desk: "Desk") -> tuple[list[str], Any]:
+        """Make the change. Return its receipts, and anything more for the journal.
+
+        A DeskmateError other than OutcomeUnknown or PartlyDone promises that nothing was changed.
+        """
+
+    @staticmethod
+    @abstractmethod
+    def undo(desk: "Desk", step: Step) -> Undone:
+        """Take a step back, leaving whatever has changed since. Running it twice does no harm."""

@@ -1,0 +1,170 @@
+"""Changes to tasks, and their inverses."""
+
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from typing import Any, Literal
+
+from deskmate.desk.change import Change, Undone
+from deskmate.desk.desk import Desk
+from deskmate.errors import InvalidInput, ServerError
+from deskmate.journal import Journal, Step
+from deskmate.study.task import MAX_BATCH, Fields, Task, show_hours
+from deskmate.text import count
+
+
+@dataclass(frozen=True)
+class TaskEdit:
+    """What is to happen to one task. With no `task`, a new one is added."""
+
+    verb: Literal["add", "update", "complete", "log time on", "delete"]
+    task: Task | None = None
+    fields: Fields = field(default_factory=dict)
+
+    def request(self) -> dict[str, Any]:
+        """Return it as an entry of the server's batch."""
+        if self.task is None:
+            return {"op": "create", "task": self.fields}
+        return _guarded("delete" if self.verb == "delete" else "update", self.task, self.fields)
+
+    def expected(self, zone: tzinfo | None) -> Task:
+        """Return the task as it will be."""
+        before = self.task.fields() | {"id": self.task.id} if self.task else {}
+        return Task.from_json(before | self.fields, zone)
+
+    def receipt(self, after: Task) -> str:
+        """Say what the server did."""
+        if self.verb == "log time on":
+            return f"Logged {show_hours(after.log[-1]['hours'])} on {after.log[-1]['day']} for {after}"
+        if self.task and self.task.done and not after.done:
+            return f"Reopened {after}"
+        return f"{self.verb.removesuffix('e').title()}ed {after}"
+
+
+@dataclass
+class TaskChanges(Change):
+    """Edits that the server makes all or none."""
+
+    kind = "tasks"
+    edits: list[TaskEdit]
+    zone: tzinfo | None
+    _added: set[str] = field(default_factory=set)
+
+    def plan(self) -> list[str]:
+        return [f"{edit.verb} {edit.expected(self.zone)}" for edit in self.edits]
+
+    def items(self) -> set[str]:
+        return {f"#{edit.task.id}" for edit in self.edits if edit.task} | self._added
+
+    def place(self, desk: Desk) -> str:
+        return desk.client.connection.place
+
+    def intent(self) -> list[Fields | None]:
+        return [edit.task.fields() if edit.task else None for edit in self.edits]
+
+    def perform(self, desk: Desk) -> tuple[list[str], list[Fields]]:
+        tasks = desk.client.write([edit.request() for edit in self.edits], self.key)
+        self._added = {f"#{task.id}" for task in tasks}
+        desk.stored += [task.public() for task in tasks]
+        lines = [edit.receipt(task) + _where(desk) for edit, task in zip(self.edits, tasks, strict=True)]
+        return lines, [_state(task) for task in tasks]
+
+    @staticmethod
+    def undo(desk: Desk, step: Step) -> Undone:
+        if step.place != desk.client.connection.place:
+            raise ServerError(
+                f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were."
+            )
+        # With no outcome the reply was lost, so ask the server whether the write arrived.
+        afters = step.outcome or [_state(task) for task in desk.client.written(step.key) or ()]
+        current = desk.client.by_id((after["id"] for after in afters), include_deleted=True)
+        undone, requests = Undone(), []
+        for before, after in zip(step.intent, afters, strict=False):
+            task = current.get(after["id"])
+            if task is None:
+                undone.left.append(f"Left #{after['id']} {after['title']}: the server no longer has it")
+            elif task.deleted if before is None else (task.fields() == before and not task.deleted):
+                continue  # It is as it was already.
+            elif _state(task) != after:
+                undone.left.append(f"Left {task.label}: it was changed since")
+            elif before is None:
+                # Forgetting its source lets the same file be imported again.
+                requests.append(_guarded("delete", task, {"source": None}))
+            else:
+                requests.append(_guarded("restore", task, before))
+        for task in desk.client.write(requests, Journal.new_key()) if requests else ():
+            undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{_where(desk)}")
+        return undone
+
+
+@dataclass
+class BareAdd(Change):
+    """One task for a user's own minimal server, which has no batches, no keys and no way back."""
+
+    kind = "bare"
+    fields: Fields
+    zone: tzinfo | None
+
+    def plan(self) -> list[str]:
+        return [f"add {Task.from_json(self.fields, self.zone)}"]
+
+    def items(self) -> set[str]:
+        return set()
+
+    def place(self, desk: Desk) -> str:
+        return desk.client.connection.place
+
+    def intent(self) -> str:
+        return str(self.fields["title"])
+
+    def perform(self, desk: Desk) -> tuple[list[str], None]:
+        reply = desk.client.add_to_bare_server(self.fields, self.key)
+        desk.stored.append(reply)
+        confirmed = {name: value for name, value in self.fields.items() if reply.get(name) == value}
+        task = Task.from_json(
+            confirmed | {"title": self.fields["title"], "id": reply.get("id", 0)}, self.zone
+        )
+        doubtful = [name for name in self.fields if name not in confirmed]
+        caveat = f"; its reply does not confirm the {', '.join(doubtful)}" if doubtful else ""
+        return [f"Added {task}{_where(desk)}{caveat}"], None
+
+    @staticmethod
+    def undo(desk: Desk, step: Step) -> Undone:
+        return Undone(
+            left=[
+                f'Cannot take back "{step.intent}": the server ({step.place}) can only add. Remove it there'
+            ]
+        )
+
+
+def change_tasks(desk: Desk, edits: list[TaskEdit]) -> str:
+    """Hand edits to the desk, and return what the model is told."""
+    if len(edits) > MAX_BATCH:
+        raise InvalidInput(f"That is over {MAX_BATCH:,} tasks at once. Split it up.")
+    zone = desk.now.tzinfo
+    if desk.policy.dry_run or desk.policy.read_only or not desk.client.is_bare:
+        deletions = sum(edit.verb == "delete" for edit in edits)
+        question = f"Delete {count(deletions, 'task')}?" if deletions else ""
+        return desk.apply(TaskChanges(edits, zone, question=question))
+    told: list[str] = []
+    for edit in edits:
+        try:
+            told.append(desk.apply(BareAdd(edit.fields, zone)))
+        except ServerError as error:
+            if told:
+                error.args = (
+                    f"{error} These were added before that, so do not send them again: {'; '.join(told)}",
+                )
+            raise
+    return "\n".join(told)
+
+
+def _guarded(operation: str, task: Task, fields: Fields) -> dict[str, Any]:
+    return {"op": operation, "id": task.id, "task": fields | {"version": task.version}}
+
+
+def _state(task: Task) -> Fields:
+    return task.fields() | {"id": task.id, "deleted": task.deleted}
+
+
+def _where(desk: Desk) -> str:
+    return "" if desk.client.connection.built_in else f" (on {desk.client.connection.name})"

@@ -1,0 +1,71 @@
+"""Takes back a whole turn, last step first."""
+
+from deskmate.desk.change import Change
+from deskmate.desk.desk import Desk
+from deskmate.desk.file_changes import FileMoves, FileWrite
+from deskmate.desk.foreign import ForeignCall
+from deskmate.desk.task_changes import BareAdd, TaskChanges
+from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.journal import RETENTION_DAYS, Step, Turn
+from deskmate.settings import program
+from deskmate.workspace.disk import explain
+
+_KINDS: dict[str, type[Change]] = {
+    kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, ForeignCall)
+}
+
+
+def undo(desk: Desk, number: int | None = None) -> bool:
+    """Undo the numbered turn, or the last one that still stands. Return whether all of it was taken back."""
+    turn = _choose(desk, number)
+    if turn is None:
+        desk.output.note("There is nothing to undo.")
+        return True
+    if desk.policy.dry_run:
+        desk.report("planned", [f"Would take back: {line}" for line in turn.summary])
+        return True
+    desk.require_approval(f'Undo turn {turn.id}, "{turn.request}"?', "\n".join(turn.summary))
+    with desk.journal.lock():
+        open_states = ("started", "done", "left") if number else ("started", "done")
+        steps = [step for step in desk.journal.steps(turn.id) if step.state in open_states]
+        if not steps:
+            raise DeskmateError(
+                f"Another Deskmate has just undone turn {turn.id}. Run undo again to go further back."
+            )
+        desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
+        whole = True
+        stuck: set[bool] = set()
+        for step in reversed(steps):
+            # Once a step on tasks, or on files, is stuck, earlier ones of its sort wait for the next try.
+            if (on_tasks := step.kind == TaskChanges.kind) not in stuck:
+                try:
+                    whole &= _undo_step(desk, step)
+                except (DeskmateError, OSError) as error:
+                    stuck.add(on_tasks)
+                    reason = (
+                        f"{error.filename or 'A file'}: {explain(error)}"
+                        if isinstance(error, OSError)
+                        else error
+                    )
+                    desk.report("failed", [f"{reason} `{program()} undo {turn.id}` takes back the rest."])
+        return whole and not stuck
+
+
+def _choose(desk: Desk, number: int | None) -> Turn | None:
+    turns = desk.journal.turns()
+    if number is None:
+        return next((turn for turn in turns if turn.can_be_undone), None)
+    turn = next((turn for turn in turns if turn.id == number), None)
+    if turn is None:
+        raise InvalidInput(
+            f"There is no turn {number}. `{program()} history` shows those of the last {RETENTION_DAYS} days."
+        )
+    return None if turn.states == {"undone"} else turn
+
+
+def _undo_step(desk: Desk, step: Step) -> bool:
+    undone = _KINDS[step.kind].undo(desk, step)
+    desk.report("done", undone.restored)
+    desk.report("failed", undone.left)
+    desk.journal.mark(step.key, "left" if undone.left else "undone")
+    return not undone.left

@@ -1,0 +1,168 @@
+"""The journal's SQLite file. A step is written before its change is made, and closed afterwards."""
+
+import json
+import secrets
+import shutil
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from deskmate.errors import DeskmateError
+from deskmate.storage import locked, private_folder
+
+FORMAT = 1
+RETENTION_DAYS = 30
+
+State = Literal["started", "done", "undone", "left"]
+"""A step stays "started" if its process died. "left" means that undo had to leave some of it."""
+
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS turns (id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, request TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, key TEXT NOT NULL, kind TEXT NOT NULL,
+    place TEXT NOT NULL, state TEXT NOT NULL, summary TEXT NOT NULL, intent TEXT NOT NULL, outcome TEXT
+);
+CREATE INDEX IF NOT EXISTS steps_by_turn ON steps (turn);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One batch of changes."""
+
+    key: str
+    """Its idempotency key, and the name of its folder in the trash."""
+    kind: str
+    place: str
+    """The server or the folder that it changed."""
+    state: State
+    intent: Any
+    outcome: Any
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One request or command that changed something."""
+
+    id: int
+    at: float
+    request: str
+    summary: list[str]
+    states: set[State]
+
+    @property
+    def can_be_undone(self) -> bool:
+        """Whether undo has yet to deal with some of it."""
+        return bool(self.states & {"started", "done"})
+
+
+class Journal:
+    """The journal and the trash in one Deskmate home."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Keep other processes from changing or undoing anything meanwhile."""
+        return locked(self._home / "journal.lock")
+
+    def trash(self, key: str) -> Path:
+        """Return the folder for what a step deletes or replaces."""
+        return self._home / "trash" / key
+
+    @staticmethod
+    def new_key() -> str:
+        """Return a step's key. It starts with the date, which makes the trash easy to browse."""
+        return f"{time.strftime('%Y-%m-%d')}-{secrets.token_hex(10)}"
+
+    def begin(self, turn: int | None, request: str, step: Step, summary: list[str]) -> int:
+        """Record what is about to be done, in a new turn if `turn` is None. Return the turn's id."""
+        with self._transaction() as db:
+            if turn is None:
+                self._forget_old(db)
+                turn = (
+                    db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (time.time(), request)).lastrowid or 0
+                )
+            row = (
+                turn,
+                step.key,
+                step.kind,
+                step.place,
+                step.state,
+                json.dumps(summary),
+                json.dumps(step.intent),
+            )
+            db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
+        return turn
+
+    def finish(self, key: str, summary: list[str], outcome: Any) -> None:
+        """Record what came of a step."""
+        with self._transaction() as db:
+            row = (json.dumps(summary), json.dumps(outcome), key)
+            db.execute("UPDATE steps SET state = 'done', summary = ?, outcome = ? WHERE key = ?", row)
+
+    def mark(self, key: str, state: State) -> None:
+        """Record what undo made of a step."""
+        with self._transaction() as db:
+            db.execute("UPDATE steps SET state = ? WHERE key = ?", (state, key))
+
+    def discard(self, key: str) -> None:
+        """Forget a step that certainly changed nothing."""
+        with self._transaction() as db:
+            db.execute("DELETE FROM steps WHERE key = ?", (key,))
+
+    def turns(self) -> list[Turn]:
+        """Return the turns, the one that changed something last coming first."""
+        turns: dict[int, Turn] = {}
+        query = "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id ORDER BY steps.id DESC"
+        with self._transaction() as db:
+            for number, at, request, summary, state in db.execute(query):
+                turn = turns.setdefault(number, Turn(number, at, request, [], set()))
+                turn.summary[:0] = json.loads(summary)
+                turn.states.add(state)
+        return list(turns.values())
+
+    def steps(self, turn: int) -> list[Step]:
+        """Return a turn's steps in the order in which they were made."""
+        query = "SELECT key, kind, place, state, intent, outcome FROM steps WHERE turn = ? ORDER BY id"
+        with self._transaction() as db:
+            return [
+                Step(key, kind, place, state, json.loads(intent), json.loads(outcome or "null"))
+                for key, kind, place, state, intent, outcome in db.execute(query, (turn,))
+            ]
+
+    def _forget_old(self, db: sqlite3.Connection) -> None:
+        cutoff = time.time() - RETENTION_DAYS * 86_400
+        old = "FROM steps WHERE turn IN (SELECT id FROM turns WHERE at < ?)"
+        for (key,) in db.execute(f"SELECT key {old}", (cutoff,)).fetchall():
+            shutil.rmtree(self.trash(key), ignore_errors=True)
+        db.execute(f"DELETE {old}", (cutoff,))
+        db.execute("DELETE FROM turns WHERE at < ?", (cutoff,))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        path = self._home / "journal.db"
+        try:
+            if not path.exists():
+                (private_folder(self._home) / path.name).touch(mode=0o600)
+            with closing(sqlite3.connect(path, timeout=30)) as db, db:
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT:
+                    raise DeskmateError(
+                        f"{path} was written by a newer Deskmate. Upgrade Deskmate to open it."
+                    )
+                if version == 0:
+                    db.executescript(_SCHEMA)
+                yield db
+        except (sqlite3.Error, OSError) as error:
+            raise DeskmateError(
+                f"The undo journal {path} cannot be used: {error}. "
+                "Free some disk space or, if the file is damaged, move it away."
+            ) from None

@@ -1,0 +1,73 @@
+"""A call, its result, and what every tool has."""
+
+import secrets
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from deskmate.toolkit.effects import Effect
+
+Schema = dict[str, Any]
+
+
+@dataclass
+class ToolCall:
+    """A model's request to run one tool."""
+
+    tool_name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id_: str = field(default_factory=lambda: f"call_{secrets.token_hex(12)}")
+
+
+@dataclass(frozen=True)
+class Media:
+    """An image or a PDF that a tool returns, for a model that can see."""
+
+    caption: str
+    mime_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass
+class ToolCallResult:
+    """What the model is told about a call."""
+
+    tool_call_id: str
+    content: str
+    error: bool = False
+    rejected: bool = False
+    """The call was turned away before it ran."""
+    media: Media | None = None
+
+
+class BaseTool(ABC):
+    """Something that a model can call."""
+
+    effect = Effect.CHANGES
+    through_desk = False
+    """Whether the tool hands all its changes to the desk, which can preview and undo them."""
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """The name that the model calls."""
+
+    @property
+    @abstractmethod
+    def description(self) -> str:
+        """What the tool does, and when to use it."""
+
+    @property
+    @abstractmethod
+    def parameters_json_schema(self) -> Schema:
+        """The arguments, as the JSON schema of an object."""
+
+    @abstractmethod
+    def __call__(self, tool_call: ToolCall) -> ToolCallResult:
+        """Run one call."""
+
+    def checked_arguments(self, tool_call: ToolCall) -> dict[str, Any]:
+        """Return the call's arguments in one standard spelling, or raise BadArgument."""
+        from deskmate.toolkit.arguments import conform
+
+        return conform(tool_call.arguments, self.parameters_json_schema)

@@ -1,0 +1,168 @@
+"""Tools made from plain functions. The signature gives the schema, and the docstring gives the text."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
+
+from deskmate.errors import BadArgument, DeskmateError, SettingsError
+from deskmate.text import shorten
+from deskmate.toolkit.base import BaseTool, Media, Schema, ToolCall, ToolCallResult
+from deskmate.toolkit.effects import Effect
+from deskmate.toolkit.schemas import flatten
+
+if TYPE_CHECKING:
+    from docstring_parser import Docstring
+    from pydantic import BaseModel
+
+ToolLike = BaseTool | Callable[..., Any]
+
+
+class SimpleFunctionTool(BaseTool):
+    """A tool whose arguments are a function's parameters."""
+
+    def __init__(self, func: Callable[..., Any]) -> None:
+        self.func = func
+        self.effect = getattr(func, "effect", Effect.CHANGES)
+        self.through_desk = getattr(func, "through_desk", False)
+
+    @property
+    def name(self) -> str:
+        """The function's name."""
+        return getattr(self.func, "__name__", "")
+
+    @cached_property
+    def docstring(self) -> "Docstring":
+        """The function's docstring, in Google, NumPy or reST style, taken apart."""
+        from docstring_parser import parse
+
+        return parse(inspect.getdoc(self.func) or "")
+
+    @property
+    def description(self) -> str:
+        """The docstring without its arguments, whose text travels in the schema."""
+        text, returns = self.docstring.description or "", self.docstring.returns
+        if returns and returns.description:
+            text += f" Returns: {returns.description}"
+        return " ".join(text.split())
+
+    @cached_property
+    def parameters_json_schema(self) -> Schema:
+        """The function's parameters, each with its text from the docstring."""
+        try:
+            schema = flatten(self._model.model_json_schema())
+        except (NameError, TypeError, RuntimeError) as error:
+            reason = shorten(str(error).partition("\n")[0].partition(". ")[0], 150)
+            raise SettingsError(
+                f"{self.name} cannot be a tool: {reason}. Use types that JSON can carry."
+            ) from None
+        schema.pop("description", None)
+        for parameter in self.docstring.params:
+            if parameter.description and parameter.arg_name in schema["properties"]:
+                schema["properties"][parameter.arg_name]["description"] = " ".join(
+                    parameter.description.split()
+                )
+        return schema
+
+    def checked_arguments(self, tool_call: ToolCall) -> dict[str, Any]:
+        """Return the call's arguments, converted and with their defaults."""
+        return self._validated(tool_call).model_dump(by_alias=True, warnings=False)
+
+    def __call__(self, tool_call: ToolCall) -> ToolCallResult:
+        """Check the arguments and run the function. A failure is a result, never an exception."""
+        try:
+            value = self._invoke(self._validated(tool_call))
+            if inspect.iscoroutine(value):
+                import asyncio
+
+                value = asyncio.run(value)
+            if isinstance(value, Media):
+                return ToolCallResult(tool_call.id_, value.caption, media=value)
+            text = _as_text(value)
+        except (Exception, SystemExit) as error:
+            return failure(tool_call, error)
+        return ToolCallResult(tool_call.id_, text, error=text.startswith("Error:"))
+
+    @cached_property
+    def _parameters(self) -> list[inspect.Parameter]:
+        parameters = inspect.signature(self.func).parameters.values()
+        return [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+
+    @cached_property
+    def _model(self) -> "type[BaseModel]":
+        from pydantic import Field, create_model
+
+        hints = get_type_hints(self.func, include_extras=True)
+        # Aliases let a parameter have any name, even one that pydantic keeps for itself, such as "json".
+        fields: dict[str, Any] = {
+            f"p{index}": (
+                Annotated[hints.get(each.name, Any), Field(alias=each.name)],
+                ... if each.default is each.empty else each.default,
+            )
+            for index, each in enumerate(self._parameters)
+        }
+        return create_model(self.name, **fields)
+
+    def _validated(self, tool_call: ToolCall) -> "BaseModel":
+        from pydantic import ValidationError
+
+        try:
+            return self._model.model_validate(super().checked_arguments(tool_call), extra="forbid")
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
+            raise BadArgument(f"Bad argument. {'; '.join(problems)}. Correct it and call again.") from None
+
+    def _invoke(self, arguments: "BaseModel") -> Any:
+        pairs = [(each, getattr(arguments, f"p{index}")) for index, each in enumerate(self._parameters)]
+        positional = [value for each, value in pairs if each.kind is each.POSITIONAL_ONLY]
+        return self.func(*positional, **{each.name: value for each, value in pairs[len(positional) :]})
+
+
+class PydanticFunctionTool(SimpleFunctionTool):
+    """A tool for a function of one pydantic model, whose fields are the arguments."""
+
+    def __init__(self, func: Callable[..., Any]) -> None:
+        from pydantic import BaseModel
+
+        super().__init__(func)
+        hints = [get_type_hints(func).get(each.name) for each in self._parameters]
+        if len(hints) != 1 or not inspect.isclass(hints[0]) or not issubclass(hints[0], BaseModel):
+            raise TypeError(f"{self.name} must take exactly one parameter, annotated with a pydantic model.")
+        self._model = hints[0]
+
+    def _invoke(self, arguments: "BaseModel") -> Any:
+        return self.func(arguments)
+
+
+def as_tools(candidates: Iterable[ToolLike]) -> list[BaseTool]:
+    """Wrap the plain functions, and check that every provider will accept the names."""
+    tools: dict[str, BaseTool] = {}
+    for candidate in dict.fromkeys(candidates):
+        tool = candidate if isinstance(candidate, BaseTool) else SimpleFunctionTool(candidate)
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool.name):
+            raise SettingsError(
+                f"{candidate!r} cannot be a tool. It needs a name of up to 64 ASCII letters and digits."
+            )
+        if tools.setdefault(tool.name, tool) is not tool:
+            raise SettingsError(f"Two tools are called {tool.name}. Rename one of them.")
+    return list(tools.values())
+
+
+def failure(tool_call: ToolCall, error: BaseException) -> ToolCallResult:
+    """Return the result that tells the model about an exception."""
+    message = str(error) if isinstance(error, DeskmateError) else f"{type(error).__name__}: {error}"
+    return ToolCallResult(
+        tool_call.id_, f"Error: {message}", error=True, rejected=isinstance(error, BadArgument)
+    )
+
+
+def _as_text(value: object) -> str:
+    from pydantic_core import to_json, to_jsonable_python
+
+    if value is None:
+        return "Done."
+    plain = (
+        to_jsonable_python(value, fallback=str, bytes_mode="base64") if not isinstance(value, str) else value
+    )
+    return plain if isinstance(plain, str) else to_json(plain).decode()

@@ -1,0 +1,58 @@
+"""Rewrites JSON schemas into the plain forms that models and their servers understand."""
+
+from collections.abc import Callable
+from typing import Any
+
+from deskmate.errors import SettingsError
+from deskmate.toolkit.base import Schema
+
+
+def rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    """Return a copy with `change` applied to each schema inside, and then to the whole."""
+    return change(_with_children(schema, lambda child: rewrite(child, change)))
+
+
+def flatten(schema: Schema) -> Schema:
+    """Return a schema with no titles and no `$ref`, which Ollama would drop."""
+
+    def inline(node: Schema, inside: tuple[str, ...]) -> Schema:
+        if reference := node.get("$ref"):
+            name = reference.rpartition("/")[2]
+            if name in inside:
+                raise SettingsError(
+                    f"{name} contains itself, which a tool's argument cannot. Use a flat list."
+                )
+            beside = {key: value for key, value in node.items() if key != "$ref"}
+            return inline(schema["$defs"][name] | beside, (*inside, name))
+        node = {key: value for key, value in node.items() if key not in ("title", "$defs", "discriminator")}
+        if "oneOf" in node:
+            node["anyOf"] = node.pop("oneOf")
+        if {"type": "number"} in node.get("anyOf", ()):
+            node = with_options(node, [option for option in node["anyOf"] if option != {"type": "integer"}])
+        return _with_children(node, lambda child: inline(child, inside))
+
+    return inline(schema, ())
+
+
+def options(schema: Schema) -> list[Schema]:
+    """Return the alternatives of a union, or the schema itself."""
+    return list(schema.get("anyOf", [schema]))
+
+
+def with_options(schema: Schema, alternatives: list[Schema]) -> Schema:
+    """Return a union with other alternatives. With just one, it is no longer a union."""
+    rest = {key: value for key, value in schema.items() if key != "anyOf"}
+    return alternatives[0] | rest if len(alternatives) == 1 else {"anyOf": alternatives} | rest
+
+
+def _with_children(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    def changed(key: str, value: Any) -> Any:
+        if key == "properties":
+            return {name: change(child) for name, child in value.items()}
+        if key in ("anyOf", "prefixItems"):
+            return [change(child) for child in value]
+        return (
+            change(value) if key in ("items", "additionalProperties") and isinstance(value, dict) else value
+        )
+
+    return {key: changed(key, value) for key, value in schema.items()}

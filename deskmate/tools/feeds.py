@@ -1,0 +1,101 @@
+"""Calendar feeds, for the `import` command alone. An address is a secret: only its host is ever shown."""
+
+import hashlib
+import re
+import time
+from urllib.parse import urljoin, urlsplit
+
+import requests
+
+from deskmate.client.connection import LOOPBACK, http_session
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import remember
+from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.storage import read_json
+from deskmate.study.formats.detect import is_calendar
+from deskmate.text import decode
+from deskmate.tools.importing import apply_import
+from deskmate.workspace.documents import MAX_TEXT_BYTES
+
+_FILE = "feeds.json"
+_SECONDS = 30
+_REDIRECTS = 5
+
+
+def saved_feeds(desk: Desk) -> list[str]:
+    """Return the addresses that a bare `import` refreshes."""
+    return list(read_json(desk.settings.home / _FILE).get("feeds", []))
+
+
+def import_feed(desk: Desk, address: str) -> None:
+    """Import a feed, and remember it."""
+    from deskmate.study.formats.calendars import read_calendar
+
+    url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
+    name = f"the feed at {_checked_host(url)}"
+    with desk.output.waiting(f"Fetching {name}"):
+        text = decode(_download(url, name), name).text
+    if not is_calendar(text):
+        raise InvalidInput(
+            f"The reply from {name} is not a calendar. Copy the feed's address, not the page's."
+        )
+    found = read_calendar(text, f"feed {hashlib.sha256(url.encode()).hexdigest()[:12]}", desk.now)
+    apply_import(desk, found, name.capitalize(), is_feed=True)
+    if url not in saved_feeds(desk):
+        remember(desk, _FILE, {"feeds": [*saved_feeds(desk), url]}, "your feeds", f", now with {name}")
+
+
+def forget_feeds(desk: Desk, host: str) -> None:
+    """Stop refreshing the feeds of one host. Their tasks stay."""
+    kept = [url for url in saved_feeds(desk) if _checked_host(url) != host.lower()]
+    if kept == saved_feeds(desk):
+        hosts = ", ".join(map(_checked_host, kept)) or "none"
+        raise InvalidInput(f"No feed is from that host. Name one of those that are saved: {hosts}.")
+    remember(desk, _FILE, {"feeds": kept}, "your feeds", f", now without {host}")
+
+
+def _checked_host(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and (
+            parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
+        ):
+            return parts.hostname
+    except ValueError:
+        pass
+    raise InvalidInput(
+        "A feed's address starts with https:// or webcal://, so that its secret travels encrypted."
+    )
+
+
+def _download(url: str, name: str) -> bytes:
+    try:
+        for _ in range(_REDIRECTS):
+            with (
+                http_session(url) as session,
+                session.get(url, timeout=_SECONDS, stream=True, allow_redirects=False) as reply,
+            ):
+                if not reply.is_redirect:
+                    return _body(reply, name)
+                url = urljoin(url, reply.headers["Location"])
+                _checked_host(url)
+    except (requests.RequestException, ValueError) as error:  # Their messages hold the address.
+        if isinstance(error, InvalidInput):
+            raise
+        raise DeskmateError(
+            f"Could not reach {name} ({type(error).__name__}). Check the connection."
+        ) from None
+    raise DeskmateError(f"There are too many redirects from {name}. Copy its address again.")
+
+
+def _body(reply: requests.Response, name: str) -> bytes:
+    if reply.status_code != 200:
+        raise DeskmateError(
+            f"Got HTTP {reply.status_code} from {name}. If that lasts, copy its address again."
+        )
+    data, deadline = bytearray(), time.monotonic() + 2 * _SECONDS
+    for chunk in reply.iter_content(16_384):
+        data += chunk
+        if len(data) > MAX_TEXT_BYTES or time.monotonic() > deadline:
+            raise DeskmateError(f"Gave up on {name}: it is over 10 MB, or too slow. Export a shorter period.")
+    return bytes(data)

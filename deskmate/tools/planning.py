@@ -1,0 +1,64 @@
+"""The tools for a whole term: bringing in deadlines, and seeing whether they fit."""
+
+from typing import Literal
+
+from deskmate.desk import current_desk, tool
+from deskmate.study.task import show_due, show_hours
+from deskmate.text import first
+from deskmate.toolkit import Effect
+from deskmate.tools import reading
+
+
+@tool(Effect.READS)
+def plan_week(days: int = 7) -> str:
+    """Schedule the open tasks in the user's free time. Answers "what should I do today?" and "will I make it?".
+
+    Args:
+        days: How many days to show, from today. The verdict always counts every deadline.
+    """
+    from deskmate.tools.schedule import current_plan
+
+    plan = current_plan(current_desk(), days)
+    lines = []
+    for day in plan.days:
+        blocks = [f"{block.start:%H:%M}-{block.end:%H:%M} {block.task.label}" for block in plan.on(day)]
+        load = show_hours(sum(block.hours for block in plan.on(day)))
+        lines += [f"{show_due(day)}, {load}: {'; '.join(blocks)}"] if blocks else []
+    return "\n".join([plan.verdict(), *first(lines, 31), *plan.remarks(10)])
+
+
+@tool(Effect.CHANGES)
+def set_availability(times: str = "", timetable: str = "") -> str:
+    """Remember when the user can study, and the calendar of their classes, for plan_week.
+
+    Args:
+        times: The whole week, in English, such as "weekdays 4 to 9 pm, Saturday morning". It replaces the old times.
+        timetable: An .ics file whose classes are busy time, or "none" to forget it.
+    """
+    from deskmate.tools.schedule import save_availability
+
+    desk = current_desk()
+    if timetable.lower() in ("", "none"):
+        return save_availability(desk, times, None, forget_timetable=bool(timetable))
+    return save_availability(desk, times, reading.existing(desk, desk.workspace(), timetable))
+
+
+@tool(Effect.CHANGES)
+def import_tasks(
+    path: str, date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None
+) -> str:
+    """Import all the tasks in a calendar (.ics), table (.csv, .xlsx) or Markdown checklist. Safe to repeat.
+
+    It cannot fetch a web address: the user runs the `import` command for that.
+
+    Args:
+        path: The file, such as "canvas.ics".
+        date_order: Whether day or month comes first, if an import asked.
+        columns: Corrections to the columns used, such as ["due=Hand-in date"].
+    """
+    from deskmate.tools import importing
+
+    desk = current_desk()
+    importing.refuse_address(path)
+    file = reading.existing(desk, desk.workspace(), path)
+    return importing.import_file(desk, file, importing.table_options(columns or [], date_order))

@@ -1,0 +1,93 @@
+"""Shows a file to the model, and keeps track of which version it has seen."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import sha256
+from deskmate.errors import InvalidInput
+from deskmate.text import printable
+from deskmate.toolkit import Media
+from deskmate.workspace import Workspace, parts
+from deskmate.workspace.documents import (
+    DOCUMENTS,
+    IMAGES,
+    MAX_DOCUMENT_BYTES,
+    MAX_TEXT_BYTES,
+    Reader,
+    read_bytes,
+    text_of,
+)
+from deskmate.workspace.paths import NotFound
+
+
+def read(desk: Desk, text: str, part: int) -> str | Media:
+    """Return one part of a file's text, or the whole of an image or a scan."""
+    workspace = desk.workspace()
+    entry = existing(desk, workspace, text)
+    path, name, suffix = entry.resolve(), workspace.show(entry), entry.resolve().suffix.lower()
+    if suffix in IMAGES:
+        return _media(desk, path, name, IMAGES[suffix])
+    if suffix not in DOCUMENTS:
+        return _text_file(desk, path, name, part)
+    with Reader(desk.settings.home) as reader, desk.output.waiting(f"Reading {name}"):
+        sections = reader.read(path, name)
+    blank = sum(not section.text.strip() for section in sections)
+    is_scan = blank == len(sections) or (
+        blank > len(sections) / 2 and path.stat().st_size <= desk.reading.media_bytes
+    )
+    if suffix == ".pdf" and is_scan:
+        return _media(desk, path, name, "application/pdf")
+    content = "\n".join(
+        (f"[{label}]\n" if label else "") + (body.rstrip() or "(no text here; it may be a picture)")
+        for label, body in sections
+    )
+    return parts.show(f"Content of {name}", parts.split(content, desk.reading.part_size), part)
+
+
+def existing(desk: Desk, workspace: Workspace, text: str) -> Path:
+    """Find a file. A later success on it, or on one that was suggested, makes up for a failure now."""
+    with noting_meanings(desk, workspace, [text]):
+        return workspace.existing(text)
+
+
+@contextmanager
+def noting_meanings(desk: Desk, workspace: Workspace, texts: Sequence[str]) -> Iterator[None]:
+    """Tell the desk which files these paths stand for."""
+    for text in texts[:200]:
+        with suppress(InvalidInput):
+            desk.means(text, [str(workspace.locate(text))])
+    try:
+        yield
+    except NotFound as error:
+        desk.means(error.text, error.similar)
+        raise
+
+
+def _text_file(desk: Desk, path: Path, name: str, part: int) -> str:
+    data = read_bytes(path, name, MAX_TEXT_BYTES)
+    text = text_of(data, name).replace("\r\n", "\n").replace("\r", "\n")
+    shown = desk.settings.redact(printable(text))
+    pieces = parts.split(shown, desk.reading.part_size)
+    result = parts.show(f"Content of {name}", pieces if text else ["(empty)"], part)
+    unread = desk.reading.unread_parts.setdefault(sha256(data), set(range(1, len(pieces) + 1)))
+    unread.discard(part)
+    # A model that saw "[secret]" in place of some of the text must not write that back.
+    if not unread and shown == printable(text):
+        desk.reading.versions[str(path)] = sha256(data)
+    return result
+
+
+def _media(desk: Desk, path: Path, name: str, mime_type: str) -> Media:
+    if not desk.reading.media_bytes:
+        raise InvalidInput(
+            f"This model cannot read {name}: it is an image or a scan. Gemini can, or ask for a text copy."
+        )
+    if path.stat().st_size >= desk.reading.media_bytes:
+        raise InvalidInput(
+            f"{name} is too big: images and scans may total 14 MB in one turn. Use a smaller copy."
+        )
+    data = read_bytes(path, name, MAX_DOCUMENT_BYTES)
+    desk.reading.media_bytes -= len(data)
+    return Media(f"{name} is attached.", mime_type, data)

@@ -1,0 +1,118 @@
+"""Tools for looking things up. Every answer is real: a service that cannot be reached is an error."""
+
+import html
+import re
+from typing import Any
+from urllib.parse import quote
+
+import requests
+
+from deskmate import __version__
+from deskmate.desk import tool
+from deskmate.errors import BadArgument, DeskmateError
+from deskmate.text import one_line, shorten
+from deskmate.toolkit import Effect
+
+WEATHER_URL = "https://wttr.in"
+PAPERS_URL = "https://api.crossref.org/works"
+
+
+@tool(Effect.READS)
+def calculate(expression: str) -> str:
+    """Work out arithmetic exactly, rather than in your head. Angles are in radians, and log is natural.
+
+    Args:
+        expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "log10(2e5)".
+    """
+    from deskmate.study.arithmetic import evaluate
+
+    return evaluate(expression)
+
+
+@tool(Effect.READS)
+def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
+    """Convert a quantity from one unit to another, such as eV to J, nm to A (ångström) or K to C.
+
+    Args:
+        value: The amount, such as 2.5.
+        from_unit: Its unit, such as "km/h".
+        to_unit: The unit wanted, such as "m/s".
+    """
+    from deskmate.study.units import convert
+
+    return convert(value, from_unit, to_unit)
+
+
+@tool(Effect.READS)
+def get_weather(city: str) -> str:
+    """Get the current weather from wttr.in. The answer names the place that was found.
+
+    Args:
+        city: The place, such as "Lisbon" or "Cambridge, UK".
+    """
+    if not re.match(r"\w", city.strip()) or len(city) > 100:  # Other first signs are commands to wttr.in.
+        raise BadArgument('Give the name of a place, such as "Lisbon".')
+    response = _get("wttr.in", f"{WEATHER_URL}/{quote(city.strip(), safe='')}", {"format": "j1"})
+    if response.status_code == 404 or response.text.startswith("Unknown location"):
+        raise DeskmateError(
+            f'wttr.in does not know "{one_line(city)}". Check the spelling, or add the country.'
+        )
+    try:
+        reply = response.json()
+        now, area = reply["current_condition"][0], reply["nearest_area"][0]
+        place = f"{area['areaName'][0]['value'].strip()}, {area['country'][0]['value'].strip()}"
+        sky = now["weatherDesc"][0]["value"].strip()
+        return shorten(
+            f"{place}: {sky}, {now['temp_C'].strip()} °C, humidity {now['humidity'].strip()}%", 300
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise DeskmateError("wttr.in sent something other than a weather report. Try again later.") from None
+
+
+@tool(Effect.READS)
+def search_papers(query: str, limit: int = 5) -> str:
+    """Search Crossref for published papers. Gives each one's title, authors, year and DOI.
+
+    Args:
+        query: Words of the topic, title or authors, such as "perovskite solar cell stability".
+        limit: How many papers, from 1 to 20.
+    """
+    if not query.strip() or len(query) > 500 or not 1 <= limit <= 20:
+        raise BadArgument("Give a query of up to 500 characters, and a limit from 1 to 20.")
+    wanted = {"query.bibliographic": query, "rows": str(limit), "select": "title,author,issued,DOI"}
+    response = _get("Crossref", PAPERS_URL, wanted)
+    try:
+        papers = [_citation(item) for item in response.json()["message"]["items"]]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise DeskmateError("Crossref sent something other than a list of papers. Try again later.") from None
+    if not papers:
+        raise DeskmateError(f'Crossref found no paper for "{shorten(query, 80)}". Try other words.')
+    return "\n".join(papers)
+
+
+def _get(service: str, url: str, parameters: dict[str, str]) -> requests.Response:
+    try:
+        response = requests.get(
+            url, parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20)
+        )
+    except requests.RequestException:
+        raise DeskmateError(
+            f"{service} cannot be reached. The user may be offline; do not make up an answer."
+        ) from None
+    if response.status_code == 429:
+        raise DeskmateError(f"{service} is limiting requests (HTTP 429). Try again in a minute.")
+    if response.status_code not in (200, 404):
+        raise DeskmateError(f"{service} answered with HTTP {response.status_code}. Try again later.")
+    return response
+
+
+def _citation(item: dict[str, Any]) -> str:
+    """Only the DOI is sure to be there. An author may be an organisation, and a title may hold markup."""
+    title = re.sub(r"</?[a-zA-Z][^>]*>", "", html.unescape((item.get("title") or ["Untitled"])[0]))
+    authors = [
+        author.get("name") or f"{author.get('given', '')} {author.get('family', '')}"
+        for author in item.get("author", [])
+    ]
+    names = ", ".join(map(one_line, authors[:3])) + (" et al." if len(authors) > 3 else "")
+    year = next(iter(item.get("issued", {}).get("date-parts", [[]])[0]), None)
+    return f"{shorten(title, 300)} · {names or 'no author listed'} · {year or 'no year'} · https://doi.org/{item['DOI']}"

@@ -1,0 +1,72 @@
+"""Keeps the user's study times and timetable, and feeds them to the planner."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import remember
+from deskmate.errors import BadArgument, InvalidInput
+from deskmate.settings import program
+from deskmate.storage import read_json
+from deskmate.study.availability import DEFAULT, parse_availability
+from deskmate.study.formats.detect import is_calendar
+from deskmate.study.planner import Busy, Plan, make_plan
+from deskmate.text import count
+from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
+
+_FILE = "availability.json"
+
+
+def current_plan(desk: Desk, days: int) -> Plan:
+    """Plan the open tasks with the saved study times and timetable."""
+    saved = read_json(desk.settings.home / _FILE)
+    availability = parse_availability(saved.get("times", DEFAULT))
+    tasks = desk.client.all(status="open")
+    plan = make_plan(tasks, availability, lambda start, end: _classes(saved, start, end), desk.now, days)
+    return replace(plan, study_times=_describe(saved))
+
+
+def saved_availability(desk: Desk) -> str:
+    """Say which study times and timetable the plan uses."""
+    return _describe(read_json(desk.settings.home / _FILE))
+
+
+def save_availability(
+    desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False
+) -> str:
+    """Save new study times, a copy of a timetable, or both."""
+    if not (times.strip() or timetable or forget_timetable):
+        raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
+    saved = read_json(desk.settings.home / _FILE)
+    if times.strip():
+        saved["times"] = str(parse_availability(times))
+    if forget_timetable:
+        saved.pop("timetable", None)
+    remark = ""
+    if timetable:
+        from deskmate.study.formats.calendars import count_classes
+
+        text = text_of(read_bytes(timetable, timetable.name, MAX_TEXT_BYTES), timetable.name)
+        if not is_calendar(text) or not count_classes(text):
+            raise InvalidInput(
+                f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics."
+            )
+        saved["timetable"] = {"name": timetable.name, "calendar": text}
+        remark = f" ({count(len(_classes(saved, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days)"
+    return remember(desk, _FILE, saved, "your study times", f": {_describe(saved)}{remark}")
+
+
+def _describe(saved: dict[str, Any]) -> str:
+    default = f"{parse_availability(DEFAULT)} (the default; set yours with `{program()} availability`)"
+    timetable = f", less the classes in {saved['timetable']['name']}" if "timetable" in saved else ""
+    return f"{saved.get('times', default)}{timetable}"
+
+
+def _classes(saved: dict[str, Any], start: datetime, end: datetime) -> list[Busy]:
+    if "timetable" not in saved:
+        return []
+    from deskmate.study.formats.calendars import classes_between
+
+    return classes_between(saved["timetable"]["calendar"], start, end)

@@ -1,0 +1,198 @@
+"""The task tools. Each is a docstring for the model, a few lines of work, and a sentence back.
+
+None of them talks to the server about a change. They describe it as a `TaskEdit`, and the desk previews
+it, journals it, makes it and prints the receipt. docs/lab.md shows how to write one more.
+"""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from deskmate.desk import current_desk, tool
+from deskmate.desk.task_changes import TaskEdit, change_tasks
+from deskmate.errors import InvalidInput
+from deskmate.study import drafts, report
+from deskmate.study.durations import parse_hours
+from deskmate.study.task import Priority
+from deskmate.toolkit import Effect
+from deskmate.tools import lookup
+
+Hours = int | float | str
+
+
+class NewTask(TypedDict):
+    title: str
+    hours: NotRequired[Hours]
+    due: NotRequired[str]
+    course: NotRequired[str]
+    priority: NotRequired[Priority]
+    notes: NotRequired[str]
+    repeat: NotRequired[str]
+
+
+@tool(Effect.ADDS)
+def add_study_task(
+    title: str,
+    hours: Hours = "",
+    due: str = "",
+    course: str = "",
+    priority: Priority | None = None,
+    notes: str = "",
+    repeat: str = "",
+) -> str:
+    """Add one new task to the user's to-do list. Leave out whatever the user did not say.
+
+    Args:
+        title: What is to be done, without its length or deadline, such as "Biology homework".
+        hours: How long it will take, in hours or as said: 3, "90 minutes".
+        due: The deadline as said, in English: "friday", "tomorrow 5pm", "15 March".
+        course: The course, such as "BIO 101".
+        priority: How much it matters.
+        notes: Any detail. For a task from a document, its file and page.
+        repeat: How it recurs: "every weekday", "every Tuesday until May".
+
+    Returns:
+        The stored task with its id, or an error that says what to do next.
+    """
+    desk = current_desk()
+    words = dict(
+        title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat
+    )
+    return change_tasks(desk, [TaskEdit("add", fields=drafts.new_task(words, desk.now))])
+
+
+@tool(Effect.ADDS)
+def add_study_tasks(tasks: list[NewTask]) -> str:
+    """Add several new tasks in one call, all or none, such as the deadlines in a syllabus.
+
+    Args:
+        tasks: The tasks, each with the fields of add_study_task.
+    """
+    desk = current_desk()
+    edits = []
+    for number, words in enumerate(tasks, 1):
+        try:
+            edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now)))
+        except InvalidInput as error:
+            raise InvalidInput(f"Nothing was added, because of task {number}: {error}") from None
+    warnings = lookup.duplicates_of(desk, edits)
+    return "\n".join([change_tasks(desk, edits), *lookup.warn(desk, warnings)])
+
+
+@tool(Effect.READS)
+def list_tasks(
+    due_by: str = "",
+    course: str = "",
+    search: str = "",
+    status: Literal["open", "done", "all"] = "open",
+    page: int = 1,
+) -> str:
+    """Show the user's tasks, soonest deadline first. Use it to answer what is due or left to do.
+
+    Args:
+        due_by: Only tasks due by then, overdue ones included: "today", "friday", "this week".
+        course: Only this course, such as "biology".
+        search: Only titles with these words, such as "essay".
+        status: Which tasks to show.
+        page: The page of a long list.
+    """
+    return lookup.show_page(current_desk(), lookup.filters(due_by, course, search, status), page)
+
+
+@tool(Effect.CHANGES)
+def update_tasks(
+    tasks: list[str],
+    title: str = "",
+    hours: Hours = "",
+    due: str = "",
+    course: str = "",
+    priority: Priority | None = None,
+    notes: str = "",
+    repeat: str = "",
+    reopen: bool = False,
+) -> str:
+    """Change existing tasks: move a deadline, rename, re-estimate. Give only what changes; "none" clears it.
+
+    Args:
+        tasks: Ids or titles, such as ["12", "essay"]. "every quiz" means all open tasks with that word.
+        title: The new title.
+        hours: The new estimate: 3, "90 minutes".
+        due: The new deadline as said, in English: "monday".
+        course: The new course.
+        priority: The new priority.
+        notes: The new notes, which replace the old.
+        repeat: The new repeat: "every week".
+        reopen: True to mark a finished task as not done.
+    """
+    desk = current_desk()
+    words = dict(
+        title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat
+    )
+    edits = []
+    for task in lookup.find_tasks(desk, tasks, done=reopen):
+        fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
+        if not fields:
+            raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
+        edits.append(TaskEdit("update", task, fields))
+    return change_tasks(desk, edits)
+
+
+@tool(Effect.CHANGES)
+def complete_tasks(tasks: list[str]) -> str:
+    """Mark tasks as done, when the user has finished or handed them in. A repeating task gets its next one.
+
+    Args:
+        tasks: Ids or titles, such as ["12", "essay"].
+    """
+    desk = current_desk()
+    edits, remarks = [], []
+    for task in lookup.find_tasks(desk, tasks):
+        if task.done:
+            remarks.append(f"{task.label} was done already.")
+            continue
+        # The repeat passes to the next task, so completing this one again can never make a second.
+        edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
+        if following := drafts.successor(task, desk.now):
+            edits.append(TaskEdit("add", fields=following))
+    return "\n".join([*([change_tasks(desk, edits)] if edits else []), *lookup.warn(desk, remarks)])
+
+
+@tool(Effect.ASKS)
+def delete_tasks(tasks: list[str]) -> str:
+    """Remove tasks that the user no longer wants. For finished work use complete_tasks.
+
+    Args:
+        tasks: Ids or titles, such as ["12", "essay"].
+    """
+    desk = current_desk()
+    return change_tasks(desk, [TaskEdit("delete", task) for task in lookup.find_tasks(desk, tasks)])
+
+
+@tool(Effect.ADDS)
+def log_time(task: str, hours: Hours, day: str = "") -> str:
+    """Record time already worked on an existing task. Its estimate stays. Work still to do is a new task.
+
+    Args:
+        task: The id or title, such as "essay".
+        hours: The time worked: 2, "45 minutes".
+        day: When, if not today: "yesterday", "monday".
+    """
+    desk = current_desk()
+    worked = parse_hours(hours)
+    if not 0 < worked <= 24:
+        raise InvalidInput("The time worked on one day is above 0 and at most 24 hours. Log each day apart.")
+    entry = {"day": str(report.past_day(day, desk.now)), "hours": worked}
+    found = lookup.find_tasks(desk, [task])
+    return change_tasks(desk, [TaskEdit("log time on", each, {"log": [*each.log, entry]}) for each in found])
+
+
+@tool(Effect.READS)
+def study_report(period: str = "this week") -> str:
+    """Add up the hours that the user has studied, in all and by course.
+
+    Args:
+        period: "today", "this week", "last week", "this month", "last 14 days", "since 1 Oct" or "all".
+    """
+    desk = current_desk()
+    start, end = report.parse_period(period, desk.now)
+    return report.hours_by_course(desk.client.all(), start, end)

@@ -1,0 +1,126 @@
+"""Reads any supported file as labelled sections of text, and caches what was slow to extract."""
+
+import hashlib
+import json
+import stat
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from deskmate.errors import InvalidInput
+from deskmate.storage import python_module, read_json, write_json
+from deskmate.text import decode
+from deskmate.workspace.disk import explain
+
+DOCUMENTS = (".pdf", ".docx", ".pptx", ".xlsx")
+IMAGES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".heic": "image/heic",
+}
+MAX_TEXT_BYTES = 10 * 1024**2
+MAX_DOCUMENT_BYTES = 200 * 1024**2
+CACHE_DAYS = 30
+
+
+class Section(NamedTuple):
+    """A page, slide or sheet. A file without such parts is one section with no label."""
+
+    label: str
+    text: str
+
+
+def read_bytes(path: Path, name: str, limit: int) -> bytes:
+    """Return a regular file's content. A pipe or a device would block or never end."""
+    _check_file(path, name, limit)
+    try:
+        with path.open("rb") as file:
+            return file.read(limit)
+    except OSError as error:
+        raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+
+
+def text_of(data: bytes, name: str) -> str:
+    """Return a text file's content, unless it is a private key under a harmless name."""
+    text = decode(data, name).text
+    if "PRIVATE KEY-----" in text:
+        raise InvalidInput(f"{name} holds a private key, so it is out of reach.")
+    return text
+
+
+class Reader:
+    """Reads files. Use it in a `with` block, which ends the process that parses documents."""
+
+    def __init__(self, home: Path) -> None:
+        self._cache = home / "cache"
+        self._worker: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end_worker()
+
+    def read(self, path: Path, name: str, *, retry: bool = True) -> list[Section]:
+        """Return a file's text. Without `retry`, a document that failed before fails again at once."""
+        if path.suffix.lower() not in DOCUMENTS:
+            return [Section("", text_of(read_bytes(path, name, MAX_TEXT_BYTES), name))]
+        _check_file(path, name, MAX_DOCUMENT_BYTES)
+        status = path.stat()
+        version = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        entry = self._cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:32]}.json"
+        found = read_json(entry, disposable=True)
+        if found.get("version") != version or (retry and "problem" in found):
+            found = self._extract(path) | {"version": version}
+            with suppress(OSError):
+                write_json(entry, found)
+        if "problem" in found:
+            raise InvalidInput(
+                f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it."
+            )
+        return [Section(*section) for section in found["sections"]]
+
+    def _extract(self, path: Path) -> dict[str, Any]:
+        if self._worker is None:
+            self._prune_cache()
+            command = python_module("deskmate.workspace.extract")
+            self._worker = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+        assert self._worker.stdin and self._worker.stdout
+        try:
+            self._worker.stdin.write(json.dumps(str(path)).encode() + b"\n")
+            self._worker.stdin.flush()
+            return dict(json.loads(self._worker.stdout.readline()))
+        except (OSError, ValueError):
+            self._end_worker()
+            return {"problem": "takes more time or memory to read than Deskmate allows"}
+
+    def _end_worker(self) -> None:
+        if self._worker:
+            with suppress(OSError), self._worker as worker:
+                worker.kill()
+            self._worker = None
+
+    def _prune_cache(self) -> None:
+        for entry in self._cache.glob("*.json"):
+            with suppress(OSError):
+                if entry.stat().st_mtime < time.time() - CACHE_DAYS * 86_400:
+                    entry.unlink()
+
+
+def _check_file(path: Path, name: str, limit: int) -> None:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+    if stat.S_ISDIR(status.st_mode):
+        raise InvalidInput(f"{name} is a folder. Name a file in it.")
+    if not stat.S_ISREG(status.st_mode):
+        raise InvalidInput(f"{name} is a pipe or a device, not a file. Name a file.")
+    if status.st_size > limit:
+        raise InvalidInput(f"{name} is over the limit of {limit // 1024**2} MB. Use a smaller part of it.")

@@ -1,0 +1,64 @@
+"""Describes what is in a folder."""
+
+import stat
+import time
+from collections import defaultdict
+from contextlib import suppress
+from itertools import islice
+from os import stat_result
+from pathlib import Path
+
+from deskmate.text import count, one_line
+from deskmate.workspace.disk import digest
+from deskmate.workspace.names import is_unfinished
+from deskmate.workspace.paths import MAX_ENTRIES, Workspace
+
+MAX_COMPARED_BYTES = 2 * 1024**3
+
+
+def describe_folder(workspace: Workspace, folder: Path, recursive: bool) -> str:
+    """Return a line for each entry, with its size and date."""
+    entries: dict[Path, stat_result] = {}
+    for path in islice(workspace.walk(folder) if recursive else workspace.children(folder), MAX_ENTRIES):
+        with suppress(OSError):  # A broken link, or a file that has just gone.
+            entries[path] = path.stat()
+    originals = _originals(entries)
+    lines = []
+    for path, status in entries.items():
+        if stat.S_ISDIR(status.st_mode):
+            line = f"{workspace.show(path)}/ · {count(len(workspace.children(path.resolve())), 'item')}"
+        else:
+            day = time.strftime("%Y-%m-%d", time.localtime(max(status.st_mtime, 0)))
+            line = f"{workspace.show(path)} · {_size(status)} · {day}"
+        line += " · unfinished download" if is_unfinished(path.name) else ""
+        line += f" · identical to {workspace.show(originals[path])}" if path in originals else ""
+        lines.append(one_line(line) if not line.isprintable() else line)
+    if len(entries) == MAX_ENTRIES:
+        lines.append(f"[Cut short at {MAX_ENTRIES:,} entries. List a smaller folder.]")
+    return "\n".join(lines) or "(empty)"
+
+
+def _originals(entries: dict[Path, stat_result]) -> dict[Path, Path]:
+    """Map each copy to the identical file with the shortest name. Only files of equal size are read."""
+    by_size = defaultdict(list)
+    for path, status in entries.items():
+        if stat.S_ISREG(status.st_mode) and status.st_size and not path.is_symlink():
+            by_size[status.st_size].append(path)
+    originals, budget = {}, MAX_COMPARED_BYTES
+    for size, paths in sorted(by_size.items()):
+        if len(paths) > 1 and (budget := budget - size * len(paths)) >= 0:
+            seen: dict[str | None, Path] = {}
+            for path in sorted(paths, key=lambda path: len(path.name)):
+                with suppress(OSError):
+                    if (original := seen.setdefault(digest(path), path)) != path:
+                        originals[path] = original
+    return originals
+
+
+def _size(status: stat_result) -> str:
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if status.st_size >= scale:
+            return f"{status.st_size / scale:.1f} {unit}"
+    return f"{status.st_size} B"

@@ -1,0 +1,138 @@
+"""Works out and checks a whole batch of moves, before the first one is made."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deskmate.errors import InvalidInput
+from deskmate.text import fold
+from deskmate.workspace.moves import Move
+from deskmate.workspace.names import check_new_name, is_unfinished
+from deskmate.workspace.paths import Workspace
+
+MAX_MOVES = 20_000
+
+
+@dataclass
+class MovePlan:
+    """Moves that are known not to clash, and the folders that they need."""
+
+    moves: list[Move] = field(default_factory=list)
+    new_folders: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """Unfinished downloads that a pattern matched."""
+
+
+def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> MovePlan:
+    """Turn (source, destination) pairs into a plan, or raise InvalidInput naming the first problem."""
+    plan = MovePlan()
+    expanded = [(*_expand(workspace, source, plan), destination) for source, destination in requests]
+    named = {paths[0] for paths, is_pattern, _ in expanded if not is_pattern}
+    pairs: dict[Path, Path] = {}
+    for paths, is_pattern, text in expanded:
+        target = workspace.locate(text)
+        into = is_pattern or text.endswith(("/", os.sep)) or _means_folder(paths[0], target, named)
+        target = target.resolve() if into else workspace.locate(text, exact_name=True)
+        for path in paths:
+            # A pattern yields to a file that is named, or matched by an earlier pattern.
+            if is_pattern and (path in named or path in pairs or target.is_relative_to(path)):
+                continue
+            destination = target / path.name if into else target
+            if pairs.setdefault(path, destination) != destination:
+                raise InvalidInput(f"{workspace.show(path)} has two destinations. Give it one.")
+    pairs = {source: destination for source, destination in pairs.items() if str(source) != str(destination)}
+    plan.moves = [
+        _move(workspace, source, destination, deleting=False) for source, destination in pairs.items()
+    ]
+    _check_nesting(workspace, pairs)
+    _check_destinations(workspace, pairs, plan)
+    return plan
+
+
+def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) -> MovePlan:
+    """Plan moving the named files and folders to the trash."""
+    plan = MovePlan(new_folders=[str(trash)])
+    paths = dict.fromkeys(path for pattern in patterns for path in _expand(workspace, pattern, plan)[0])
+    taken = set()
+    for number, path in enumerate(
+        path for path in paths if not any(parent in paths for parent in path.parents)
+    ):
+        name = f"{number}-{path.name[-60:]}" if fold(path.name) in taken else path.name
+        taken.add(fold(name))
+        plan.moves.append(_move(workspace, path, trash / name, deleting=True))
+    return plan
+
+
+def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path], bool]:
+    """Return what a source names, and whether it is a pattern. A file's own name may contain brackets."""
+    if not set(text) & set("*?[") or os.path.lexists(workspace.locate(text)):
+        return [workspace.existing(text)], False
+    matches = workspace.glob(text)
+    if not matches:
+        raise InvalidInput(f"Nothing matches {text}. Use list_files to see what there is.")
+    if len(matches) > MAX_MOVES:
+        raise InvalidInput(f"{text} matches over {MAX_MOVES:,} files. Use a narrower pattern.")
+    plan.skipped += [workspace.show(path) for path in matches if is_unfinished(path.name)]
+    return [path for path in matches if not is_unfinished(path.name)], True
+
+
+def _means_folder(source: Path, target: Path, moving: set[Path]) -> bool:
+    if os.path.lexists(target):
+        return target not in moving and target.is_dir()
+    return bool(source.suffix) and not target.suffix and source.is_file()  # notes.pdf -> Biology
+
+
+def _move(workspace: Workspace, source: Path, destination: Path, *, deleting: bool) -> Move:
+    move = Move.of(str(source), str(destination))
+    if move.size < 0:
+        workspace.check_movable(source, deleting=deleting)
+    return move
+
+
+def _check_nesting(workspace: Workspace, pairs: dict[Path, Path]) -> None:
+    if len(pairs) > MAX_MOVES:
+        raise InvalidInput(f"That is over {MAX_MOVES:,} moves. Split it into several calls.")
+    paths = [str(path) for pair in pairs.items() for path in pair]
+    involved = {fold(path) for path in paths}
+    for folder, path in {os.path.dirname(path): path for path in paths}.items():
+        for outer in (Path(folder), *Path(folder).parents):
+            if fold(str(outer)) in involved:
+                if outer in pairs and pairs[outer].is_relative_to(outer):
+                    raise InvalidInput(
+                        f"{workspace.show(outer)} cannot move into itself. Choose another place."
+                    )
+                raise InvalidInput(
+                    f"{workspace.show(path)} is inside {workspace.show(outer)}, which this call also moves or "
+                    "creates by a move. Make that two calls."
+                )
+
+
+def _check_destinations(workspace: Workspace, pairs: dict[Path, Path], plan: MovePlan) -> None:
+    arriving: dict[str, Path] = {}
+    folders: dict[str, Path] = {}
+    new_folders: dict[str, str] = {}
+    for source, destination in pairs.items():
+        rival = arriving.setdefault(fold(str(destination)), source)
+        if rival != source:
+            raise InvalidInput(
+                f"{workspace.show(rival)} and {workspace.show(source)} would both become "
+                f"{workspace.show(destination)}. Nothing was moved. Give them different names."
+            )
+        parent = os.path.dirname(destination)
+        if parent not in folders:
+            folders[parent] = destination.parent
+            for folder in workspace.missing_folders(folders[parent]):
+                if new_folders.setdefault(fold(str(folder)), str(folder)) != str(folder):
+                    raise InvalidInput(
+                        f"The new folder {workspace.show(folder)} is spelt in two ways. Use one."
+                    )
+        if destination.name != source.name:
+            check_new_name(destination.name)
+        for name in workspace.namesakes(folders[parent], destination.name):
+            if folders[parent] / name not in pairs:
+                raise InvalidInput(
+                    f"{workspace.show(folders[parent] / name)} already exists, and nothing is ever overwritten. "
+                    "Nothing was moved. Choose another name."
+                )
+    plan.new_folders = list(new_folders.values())

@@ -1,0 +1,169 @@
+"""Carries out a checked batch of moves, and takes one back from whatever state the disk is in."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from deskmate.workspace import disk
+
+Progress = Callable[[int, int], None]
+
+
+class Move(NamedTuple):
+    """One file or folder to move. Its inode, size and time let undo recognise it later."""
+
+    source: str
+    destination: str
+    inode: int
+    size: int
+    """-1 for a folder, which is the same folder whatever happens inside it."""
+    modified: int
+
+    @classmethod
+    def of(cls, source: str, destination: str) -> "Move":
+        """Describe the move of what is at `source` now."""
+        status = os.lstat(source)
+        if stat.S_ISDIR(status.st_mode):
+            return cls(source, destination, status.st_ino, -1, 0)
+        return cls(
+            source,
+            destination,
+            status.st_ino,
+            status.st_size,
+            0 if os.path.islink(source) else status.st_mtime_ns,
+        )
+
+    def is_at(self, path: str, *, or_its_copy: bool = False) -> bool:
+        """Whether the thing that was to be moved is at `path`, unchanged."""
+        try:
+            there = Move.of(path, path)
+        except OSError:
+            return False
+        # A drive with a coarser clock (FAT counts in 2 s) rounds the time of a copy.
+        tolerance = 2 * 10**9 if there.modified % 10**7 == 0 else 1_000
+        alike = there.size == self.size and abs(there.modified - self.modified) <= tolerance
+        return alike and (or_its_copy or there.inode == self.inode)
+
+
+class _Trip(NamedTuple):
+    start: str
+    end: str
+    lay_by: str
+    """Where it waits if it is part of a swap."""
+
+
+def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
+    """Make the moves, in an order that needs no name twice."""
+    _travel(
+        [_Trip(move.source, move.destination, _lay_by(move, key, n)) for n, move in enumerate(moves)],
+        key,
+        progress,
+    )
+
+
+def take_back(
+    moves: Sequence[Move], key: str, progress: Progress
+) -> tuple[list[Move], list[tuple[Move, str]]]:
+    """Put back whatever is unchanged. Return those moves, and the rest with the reason for leaving each.
+
+    It does not matter how many of the moves were made, or whether an earlier attempt was cut short.
+    """
+    for folder in {os.path.dirname(path) for move in moves for path in move[:2]}:
+        disk.remove(disk.scratch(os.path.join(folder, ""), key))
+    sources = {move.source for move in moves}
+    trips: dict[Move, _Trip] = {}
+    left = []
+    for number, move in enumerate(moves):
+        lay_by = _lay_by(move, key, number)
+        place = _whereabouts(move, lay_by)
+        if move.destination not in sources and _is_doubled(move):
+            disk.discard_copy(move.destination, key)
+        elif place is None and os.path.lexists(move.destination):
+            left.append((move, "it was changed since"))
+        elif place is None and not os.path.lexists(move.source):
+            left.append((move, "it is no longer there"))
+        elif place not in (None, move.source):
+            trips[move] = _Trip(place or "", move.source, lay_by)
+    linked = {
+        folder
+        for folder in {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
+        if _is_linked(folder)
+    }
+    while blocked := _blocked(trips, linked):
+        left += [
+            (move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked
+        ]
+    for folder in {os.path.dirname(trip.end) for trip in trips.values()}:
+        os.makedirs(folder, exist_ok=True)
+    _travel(list(trips.values()), key, progress)
+    return list(trips), left
+
+
+def _travel(trips: list[_Trip], key: str, progress: Progress) -> None:
+    steps = list(_in_order(trips))
+    for done, (start, end) in enumerate(steps, 1):
+        disk.move(start, end, key)
+        progress(done, len(steps))
+
+
+def _in_order(trips: list[_Trip]) -> Iterator[tuple[str, str]]:
+    waiting = {trip.start: trip for trip in trips}
+    starts = {trip.start.casefold(): trip.start for trip in trips}
+
+    def occupant(place: str) -> str:
+        return place if place in waiting else starts.get(place.casefold(), place)
+
+    for first in trips:
+        chain = [waiting.pop(first.start)] if first.start in waiting else []
+        while chain and occupant(chain[-1].end) in waiting:
+            chain.append(waiting.pop(occupant(chain[-1].end)))
+        if chain and chain[-1].end.casefold() == first.start.casefold():  # A ring, or just a change of case.
+            yield first.start, first.lay_by
+            chain[0] = first._replace(start=first.lay_by)
+        yield from ((trip.start, trip.end) for trip in reversed(chain))
+
+
+def _lay_by(move: Move, key: str, number: int) -> str:
+    return os.path.join(os.path.dirname(move.source), f"deskmate-moving-{key}-{number}")
+
+
+def _whereabouts(move: Move, lay_by: str) -> str | None:
+    places = [move.destination, lay_by, move.source]
+    if move.source.casefold() == move.destination.casefold():  # Some systems answer to both names.
+        places = [place for place in places if _has_exact_name(place)]
+    for or_its_copy in (False, True):
+        for place in places:
+            if move.is_at(place, or_its_copy=or_its_copy):
+                return place
+    return None
+
+
+def _has_exact_name(path: str) -> bool:
+    return os.path.lexists(path) and os.path.basename(path) in os.listdir(os.path.dirname(path))
+
+
+def _is_doubled(move: Move) -> bool:
+    """Whether a move between drives stopped after the copy, before the original was removed."""
+    return (
+        move.is_at(move.source, or_its_copy=True)
+        and move.is_at(move.destination, or_its_copy=True)
+        and move.source.casefold() != move.destination.casefold()
+        and not _is_linked(os.path.dirname(move.source))
+        and not _is_linked(os.path.dirname(move.destination))
+        and disk.identical(move.source, move.destination)
+    )
+
+
+def _is_linked(folder: str) -> bool:
+    return os.path.realpath(folder) != folder
+
+
+def _blocked(trips: dict[Move, _Trip], linked: set[str]) -> list[Move]:
+    leaving = {trip.start.casefold() for trip in trips.values()}
+    return [
+        move
+        for move, trip in trips.items()
+        if (os.path.lexists(trip.end) and trip.end.casefold() not in leaving)
+        or (linked and linked & {os.path.dirname(trip.start), os.path.dirname(trip.end)})
+    ]
