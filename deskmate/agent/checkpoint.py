@@ -1,0 +1,129 @@
+"""Records the last turn as it happens, and writes it up as a lab checkpoint."""
+
+import inspect
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from deskmate.agent.session import Outcome
+from deskmate.client.connection import Connection
+from deskmate.client.tasks import TaskClient
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import write_text
+from deskmate.errors import DeskmateError, SettingsError
+from deskmate.storage import read_json, write_json
+from deskmate.text import one_line, printable
+from deskmate.workspace.editing import TextFile
+
+MAX_TASKS = 20
+
+_FILE = "last_turn.json"
+_HTTP_CODE = (TaskClient.write, Connection._attempt, Connection._send, Connection._log_in)
+
+
+def record_turn(
+    desk: Desk, outcome: Outcome, model: str, tools: Sequence[object], calls: list[str], console: str
+) -> None:
+    """Save what a checkpoint needs, with the tools' source as it is now. A dry run is no real turn."""
+    if desk.policy.dry_run:
+        return
+    record = {
+        "request": desk.request,
+        "at": desk.now.isoformat(timespec="minutes"),
+        "model": model,
+        "status": outcome.status,
+        "source": "\n\n".join(map(_source, tools)),
+        "calls": "\n".join(calls),
+        "console": console,
+    }
+    tasks = {"tasks": desk.stored[:MAX_TASKS], "place": desk.client.connection.place if desk.stored else ""}
+    with suppress(OSError):
+        write_json(
+            desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks
+        )
+
+
+def write_checkpoint(desk: Desk, name: str) -> None:
+    """Write checkpoints/checkpoint_NAME.md in the workspace. Replacing one needs approval."""
+    if not re.fullmatch(r"[\w-]{1,40}", name):
+        raise SettingsError("Name the checkpoint with letters and digits, as in `checkpoint 03`.")
+    turn = read_json(desk.settings.home / _FILE, disposable=True)
+    if not turn:
+        raise DeskmateError(
+            'There is no turn to write up yet. Run a request first, such as "Add 3 hours of biology homework".'
+        )
+    workspace = desk.workspace()
+    path = workspace.locate(f"checkpoints/checkpoint_{name}.md").resolve()
+    file = TextFile.open(path, workspace.show(path))
+    write_text(desk, file, file.replaced(_render(desk, name, turn)), ("replace", "Replaced"))
+
+
+def _render(desk: Desk, name: str, turn: dict[str, Any]) -> str:
+    result = (
+        "succeeded (exit status 0)" if turn["status"] == 0 else f"**FAILED** (exit status {turn['status']})"
+    )
+    sections = [
+        f"# Checkpoint {name}",
+        f"- Run at: {turn['at']}\n- Provider and model: {one_line(turn['model'])}\n- Result: {result}",
+        f"## Request\n\n{_fenced(turn['request'], 'text')}",
+        "## Tools used\n\n"
+        + (_fenced(turn["source"], "python") if turn["source"] else "No tool was called."),
+        "## The HTTP request and its Authorization header\n\n"
+        + _fenced("\n\n".join(map(_source, _HTTP_CODE)), "python"),
+        *([f"## Calls and results\n\n{_fenced(turn['calls'], 'text')}"] if turn["calls"] else []),
+        f"## Console output\n\n{_fenced(turn['console'], 'text')}",
+        f"## On the server\n\n{_stored(desk, turn)}",
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _stored(desk: Desk, turn: dict[str, Any]) -> str:
+    if not turn["tasks"]:
+        return "Deskmate's task tools stored nothing in this turn."
+    caption, tasks = (
+        "The task cannot be read back, so this is the server's reply to the write (201):",
+        turn["tasks"],
+    )
+    with suppress(DeskmateError):
+        if turn["place"] == desk.client.connection.place and not desk.client.is_bare:
+            found = desk.client.by_id(task["id"] for task in tasks)
+            if not found:
+                return "Read back just now: the server no longer has the tasks of this turn."
+            caption, tasks = (
+                "Read back from the server with `GET /tasks`:",
+                [task.public() for task in found.values()],
+            )
+    return f"{caption}\n\n{_fenced(_clean(desk, json.dumps(tasks, indent=2, ensure_ascii=False)), 'json')}"
+
+
+def _source(tool: Any) -> str:
+    code = getattr(tool, "func", tool if inspect.isfunction(tool) else type(tool))
+    try:
+        return inspect.cleandoc("\n" + inspect.getsource(code)) + "\n"
+    except (OSError, TypeError):
+        return f"# The source of {code.__name__} is not available.\n"
+
+
+def _clean(desk: Desk, value: Any) -> Any:
+    """Remove secrets, also those typed into the code, and the name of the user's home folder."""
+    if not isinstance(value, str):
+        return value
+    text = re.sub(
+        r"""(?i)((?:password|secret|token|api_?key)\w*["']?\s*[=:]\s*)(["'])[^"'\n]+\2""",
+        r"\1\2[secret]\2",
+        value,
+    )
+    text = desk.settings.redact(printable(text))
+    if password := desk.settings.get(
+        "API_PASSWORD"
+    ):  # Even one that is an ordinary word: checkpoints get handed in.
+        text = re.sub(rf"(?<![\w\[]){re.escape(password)}(?!\w)", "[secret]", text)
+    return text.replace(str(desk.settings.home), "$DESKMATE_HOME").replace(f"{Path.home()}/", "~/")
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

@@ -1,0 +1,79 @@
+"""A conversation, saved after every reply and every result, so that `--continue` survives a crash."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deskmate.agent.personas import PLAIN, Persona
+from deskmate.desk.desk import Reading
+from deskmate.errors import DeskmateError
+from deskmate.providers.history import Exchange
+from deskmate.storage import read_json, write_json
+
+KEPT = 100
+
+
+@dataclass
+class Conversation:
+    """The turns so far, and what holds across them."""
+
+    persona: Persona = PLAIN
+    exchanges: list[Exchange] = field(default_factory=list)
+    reading: Reading = field(default_factory=Reading)
+    phase: str = ""
+    """The workflow that was attached last."""
+    news: list[str] = field(default_factory=list)
+    """What the user undid since the last turn. The model hears of it with the next request."""
+    name: str = field(default_factory=lambda: f"{time.time_ns()}.json")
+
+    @classmethod
+    def latest(cls, home: Path) -> "Conversation | None":
+        """Return the conversation that was active last."""
+        path = next(iter(_newest_first(home)), None)
+        if path is None:
+            return None
+        data = read_json(path)
+        try:
+            exchanges = [Exchange.from_json(exchange) for exchange in data["exchanges"]]
+            return cls(
+                Persona(*data["persona"]),
+                exchanges,
+                Reading(versions=data["read"]),
+                data["phase"],
+                name=path.name,
+            )
+        except (KeyError, TypeError):
+            raise DeskmateError(f"{path} is damaged. Start a new conversation, without --continue.") from None
+
+    def save(self, home: Path) -> None:
+        """Write the conversation. A new one pushes out the oldest beyond the last hundred."""
+        path = home / "conversations" / self.name
+        for old in [] if path.exists() else _newest_first(home)[KEPT - 1 :]:
+            old.unlink(missing_ok=True)
+        exchanges = [exchange.to_json() for exchange in self.exchanges]
+        write_json(
+            path,
+            {
+                "persona": self.persona,
+                "phase": self.phase,
+                "read": self.reading.versions,
+                "exchanges": exchanges,
+            },
+        )
+
+    def recent(self, characters: int) -> list[Exchange]:
+        """Return the current turn, and as many whole turns before it as fit."""
+        start = len(self.exchanges) - 1
+        characters -= self.exchanges[start].size()
+        while start and (characters := characters - self.exchanges[start - 1].size()) >= 0:
+            start -= 1
+        return self.exchanges[start:]
+
+
+def _newest_first(home: Path) -> list[Path]:
+    dated = []
+    for path in (home / "conversations").glob("*.json"):
+        with suppress(OSError):
+            dated.append((path.stat().st_mtime_ns, path))
+    return [path for _, path in sorted(dated, reverse=True)]

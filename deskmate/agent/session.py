@@ -1,0 +1,108 @@
+"""One turn: from the user's words to an outcome that the receipts decide."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
+from deskmate.agent.conversation import Conversation
+from deskmate.agent.prompt import system_prompt
+from deskmate.desk import Desk
+from deskmate.desk.runner import Runner
+from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.providers.history import Exchange
+from deskmate.providers.turn import Provider, Turn, Usage
+from deskmate.text import count, first, printable
+from deskmate.toolkit import BaseTool, definition
+
+MAX_REQUEST = 100_000
+INTERRUPTED = 130
+
+
+@dataclass
+class Outcome:
+    """How a turn ended."""
+
+    status: int
+    """The exit status."""
+    answer: str = ""
+    error: str = ""
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass
+class Session:
+    """A model, its tools, and the conversation so far."""
+
+    provider: Provider
+    tools: Sequence[BaseTool]
+    conversation: Conversation = field(default_factory=Conversation)
+
+    def take_turn(self, desk: Desk, *, resume: bool = False) -> Outcome:
+        """Answer `desk.request`, or with `resume` go on with the turn that was broken off."""
+        outcome = Outcome(0)
+        try:
+            runner = self._converse(desk, outcome.usage, resume)
+            outcome.status = 0 if runner.all_went_well else 1
+            outcome.answer = desk.settings.redact(
+                printable(self.conversation.exchanges[-1].replies[-1].text.strip())
+            )
+        except DeskmateError as error:
+            outcome.status, outcome.error = error.exit_status, desk.settings.redact(str(error))
+        except KeyboardInterrupt:
+            outcome.status, outcome.error = INTERRUPTED, "Interrupted."
+        return outcome
+
+    def _converse(self, desk: Desk, usage: Usage, resume: bool) -> Runner:
+        conversation, exchanges = self.conversation, self.conversation.exchanges
+        system = system_prompt(desk, conversation.persona.voice)
+        room = self.provider.context_characters - len(system)
+        room -= sum(len(json.dumps(definition(tool, "gemini"))) for tool in self.tools)
+        desk.reading = conversation.reading
+        desk.reading.part_size = max(2_000, min(48_000, room * 2 // 3))
+        desk.reading.media_bytes = self.provider.media_bytes
+
+        runner = Runner(desk, self.tools)
+        if exchanges and not exchanges[-1].finished:
+            exchanges[-1].settle()
+            for reply in exchanges[-1].replies:
+                for call, result in zip(reply.calls, reply.results, strict=True):
+                    runner.recall(call, result, counts=resume)
+        if not resume:
+            self._add_request(desk)
+        if conversation.phase in READ_ONLY_PHASES:
+            desk.policy = replace(desk.policy, read_only=True)
+            desk.output.note(
+                f"In the {conversation.phase} step Deskmate only reads, until you attach workflows/code.md."
+            )
+
+        recent = conversation.recent(room * 2 // 3)
+        if len(recent) < len(exchanges):
+            desk.output.note(
+                f"The model no longer sees the first {count(len(exchanges) - len(recent), 'turn')}."
+            )
+        self._save(desk)
+        self.provider.answer(
+            Turn(system, self.tools, recent, runner.run, lambda: self._save(desk), desk.output, usage=usage)
+        )
+        return runner
+
+    def _add_request(self, desk: Desk) -> None:
+        if not 0 < len(desk.request.strip()) <= MAX_REQUEST:
+            raise InvalidInput(
+                f"A request has 1 to {MAX_REQUEST:,} characters. Put long text in a file, and name that."
+            )
+        text, phase = attach_files(desk, desk.request)
+        if news := self.conversation.news:
+            text += f"\n\n(Since the last turn, the user ran undo: {'; '.join(first(news, 10))})"
+            news.clear()
+        self.conversation.phase = phase or self.conversation.phase
+        self.conversation.exchanges.append(Exchange(desk.settings.redact(printable(text))))
+
+    def _save(self, desk: Desk) -> None:
+        if desk.policy.dry_run:
+            return
+        try:
+            self.conversation.save(desk.settings.home)
+        except OSError as error:
+            desk.output.note(f"The conversation could not be saved for --continue: {error.strerror}.")

@@ -1,0 +1,119 @@
+"""The options that every command shares, and what is built from them."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deskmate.cli.outputs import JsonOutput, PlainOutput, TerminalOutput
+from deskmate.desk import Desk, Policy
+from deskmate.settings import Settings, load_settings, use_env_file
+from deskmate.toolkit import BaseTool, ToolLike, as_tools
+from deskmate.toolkit.loading import load_tool_file
+
+
+@dataclass
+class App:
+    """One run of the program."""
+
+    given_tools: Sequence[ToolLike]
+    provider: str = ""
+    model: str = ""
+    persona: str = ""
+    resume: bool = False
+    workspace: Sequence[Path] = ()
+    tool_files: Sequence[Path] = ()
+    env_file: Path | None = None
+    yes: bool = False
+    dry_run: bool = False
+    json: bool = False
+    verbose: bool = False
+    details: dict[str, Any] = field(default_factory=dict)
+    """More for the JSON report."""
+    _had_no_tasks: bool = False
+
+    @cached_property
+    def output(self) -> PlainOutput:
+        """Where everything is shown."""
+        kind = JsonOutput if self.json else TerminalOutput if sys.stdout.isatty() else PlainOutput
+        return kind(verbose=self.verbose or self.dry_run)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings."""
+        if self.env_file:
+            use_env_file(self.env_file)
+        settings = load_settings()
+        if ignored := settings.ignored_env_file():
+            print(
+                f"The .env in this folder is not used. To load it, add --env-file {ignored.name}",
+                file=sys.stderr,
+            )
+        self._had_no_tasks = not (settings.home / "tasks.db").exists()
+        return settings
+
+    @cached_property
+    def tools(self) -> list[BaseTool]:
+        """The given tools, then those in the home's `tools` folder and in each `--tools` file."""
+        files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
+        with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
+            added = [
+                tool for path in dict.fromkeys(map(Path.resolve, files)) for tool in load_tool_file(path)
+            ]
+        return as_tools([*self.given_tools, *added])
+
+    def desk(self, request: str) -> Desk:
+        """Return the desk for one turn or command."""
+        policy = Policy(yes=self.yes, dry_run=self.dry_run, folders=self.workspace)
+        return Desk(request, settings=self.settings, policy=policy, output=self.output)
+
+    def say_where_tasks_are(self) -> None:
+        """After the very first use of the built-in server, name its file."""
+        if self._had_no_tasks and (self.settings.home / "server" / "running.json").exists():
+            self._had_no_tasks = False
+            self.output.note(f"Your tasks are kept in {self.settings.home / 'tasks.db'}")
+
+
+pass_app = click.make_pass_decorator(App)
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_SHARED: dict[tuple[str, ...], dict[str, Any]] = {
+    ("--provider",): {
+        "metavar": "NAME",
+        "help": "gemini, ollama or openai. Default: the first that is set up.",
+    },
+    ("--model",): {"metavar": "NAME", "help": "The provider's model."},
+    ("--persona",): {"metavar": "TEXT", "help": "A persona's name, a .md file, or a voice in your words."},
+    ("--continue", "resume"): {"is_flag": True, "help": "Go on with the last conversation."},
+    ("--workspace",): {
+        "type": _FOLDER,
+        "multiple": True,
+        "help": "A folder that tools may use. Default: this one.",
+    },
+    ("--tools", "tool_files"): {"type": _FILE, "multiple": True, "help": "A Python file with more tools."},
+    ("--env-file",): {"type": _FILE, "help": "Another file of settings."},
+    ("--yes", "-y"): {"is_flag": True, "help": "Approve changes without asking."},
+    ("--dry-run",): {"is_flag": True, "help": "Show what would change, and change nothing."},
+    ("--json",): {"is_flag": True, "help": "Print one JSON value."},
+    ("--verbose", "-v"): {"is_flag": True, "help": "Show each call and result, and the requests and tokens."},
+}
+
+
+def shared_options(*, hidden: bool) -> list[click.Parameter]:
+    """Return the options that may stand before or after a command's name. They land in the App."""
+    return [
+        click.Option(names, expose_value=False, callback=_store, hidden=hidden, **details)
+        for names, details in _SHARED.items()
+    ]
+
+
+def _store(context: click.Context, option: click.Parameter, value: Any) -> None:
+    if value and option.name:
+        earlier = getattr(context.obj, option.name)
+        setattr(context.obj, option.name, (*earlier, *value) if option.multiple else value)

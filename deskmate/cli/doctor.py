@@ -1,0 +1,89 @@
+"""`doctor`: checks each part that a request needs, and says how to mend it."""
+
+from collections.abc import Callable
+
+import click
+
+from deskmate.agent.no_model import needs_a_model
+from deskmate.cli.app import App, pass_app
+from deskmate.desk import Receipt
+from deskmate.errors import DeskmateError
+from deskmate.providers import choose_provider
+from deskmate.storage import write_private
+from deskmate.text import count
+from deskmate.toolkit import ToolCallResult, definition
+
+
+@click.command()
+@pass_app
+def doctor(app: App) -> int:
+    """Check the settings, the server, the login and the model.
+
+    The last check costs one request.
+    """
+    checks: dict[str, Callable[[App], str]] = {
+        "Settings": _settings,
+        "Folders": _folders,
+        "Tools": _tools,
+        "Server and login": _server,
+        "Model": _model,
+    }
+    status = 0
+    for name, check in checks.items():
+        try:
+            receipt = Receipt("done", f"{name}: {check(app)}")
+        except (DeskmateError, OSError) as error:
+            receipt, status = Receipt("failed", f"{name}: {error}"), 1
+        app.output.receipts([receipt])
+    return status
+
+
+def _settings(app: App) -> str:
+    probe = app.settings.home / "doctor.tmp"
+    write_private(probe, b"")
+    probe.unlink()
+    files = ", ".join(str(path) for path in app.settings.env_files if path.is_file()) or "no .env file"
+    return f"{files}; data in {app.settings.home}; time zone {app.desk('doctor').now.tzinfo}"
+
+
+def _folders(app: App) -> str:
+    return (
+        ", ".join(map(str, app.desk("doctor").folders))
+        or "none, so no file tools. Use --workspace or DESKMATE_FOLDERS"
+    )
+
+
+def _tools(app: App) -> str:
+    return count(len([definition(tool, "gemini") for tool in app.tools]), "tool")
+
+
+def _server(app: App) -> str:
+    client = app.desk("doctor").client
+    if not client.connection.login(fresh=True).full_server:
+        return f"logged in to {client.connection.name}, a bare server that can only add tasks"
+    return f"logged in to {client.connection.name}; {count(client.page(1, status='open')[1], 'open task')}"
+
+
+def _model(app: App) -> str:
+    from deskmate.providers.history import Exchange
+    from deskmate.providers.turn import Turn
+
+    provider = choose_provider(app.settings, app.provider, app.model)
+    if provider is None:
+        raise needs_a_model("Requests need a model")
+    # Offering one harmless tool shows whether the model takes tools at all.
+    tools = [tool for tool in app.tools if tool.name == "calculate"]
+    exchanges = [Exchange("Say OK.")]
+    turn = Turn(
+        "Answer in one word.",
+        tools,
+        exchanges,
+        lambda call: ToolCallResult(call.id_, "OK"),
+        lambda: None,
+        app.output,
+    )
+    try:
+        provider.answer(turn)
+    except DeskmateError as error:
+        raise DeskmateError(app.settings.redact(str(error))) from None
+    return f"{provider.model} answers, through {provider.name}"

@@ -1,0 +1,155 @@
+"""Where the program starts: picks a command, a request or the chat, and turns failures into exit statuses."""
+
+import codecs
+import io
+import sys
+from collections.abc import Sequence
+
+import click
+
+from deskmate import __version__
+from deskmate.cli import doctor, hosting, task_commands, term_commands, tool_commands, undo_commands
+from deskmate.cli.app import App, pass_app, shared_options
+from deskmate.errors import DeskmateError
+from deskmate.providers import choose_provider
+from deskmate.settings import program
+from deskmate.toolkit import ToolLike
+from deskmate.tools import BUILT_IN_TOOLS
+
+_ASCII = {
+    "✓": "+",
+    "✗": "x",
+    "○": "o",
+    "→": "->",
+    "←": "<-",
+    "█": "#",
+    "░": ".",
+    "─": "-",
+    "⋮": ":",
+    "·": "-",
+    "−": "-",
+}
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@pass_app
+def _request(app: App, words: tuple[str, ...]) -> int:
+    """Have the model do what WORDS say."""
+    from deskmate.cli.turns import answer
+
+    if not "".join(words).strip():
+        raise click.UsageError("The request is empty. Say what you want, in quotes.")
+    return answer(app, " ".join(words)).status
+
+
+class _Program(click.Group):
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        return super().resolve_command(ctx, args) if args[0] in self.commands else ("REQUEST", _request, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Program,
+    params=shared_options(hidden=False),
+    invoke_without_command=True,
+    subcommand_metavar='["REQUEST" | COMMAND ...]',
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="Deskmate %(version)s")
+@pass_app
+def deskmate(app: App) -> int:
+    """Say what you want, and your study tasks and course files change.
+
+    Give a request in quotes, such as "Add 3 hours of biology homework, due Friday", or a command, or
+    nothing to chat. The options below may stand before or after either.
+    """
+    if click.get_current_context().invoked_subcommand:
+        return 0
+    from deskmate.cli.turns import open_session, take_turn
+
+    session = open_session(app, choose_provider(app.settings, app.provider, app.model))
+    if session.conversation.exchanges and not session.conversation.exchanges[-1].finished:
+        status = take_turn(app, session, None).status
+        if status or not sys.stdin.isatty():
+            return status
+    from deskmate.cli.chat import Chat
+
+    return Chat(app, session).run()
+
+
+for _command in (
+    *task_commands.COMMANDS,
+    *term_commands.COMMANDS,
+    *undo_commands.COMMANDS,
+    *tool_commands.COMMANDS,
+    *hosting.COMMANDS,
+    doctor.doctor,
+):
+    deskmate.add_command(_command)
+for _command in (*deskmate.commands.values(), _request):
+    _command.params += shared_options(hidden=True)
+
+
+def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | None = None) -> int:
+    """Run the command line with these tools, and return the exit status."""
+    _never_fail_to_print()
+    app = App(tools)
+    try:
+        status = (
+            deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False)
+            or 0
+        )
+        app.say_where_tasks_are()
+    except click.ClickException as error:
+        app.output.error(f"{error.format_message()} See `{program()} --help`.")
+        status = 2
+    except (click.Abort, KeyboardInterrupt):
+        app.output.error("Interrupted.")
+        status = 130
+    except DeskmateError as error:
+        app.output.error(str(error))
+        status = error.exit_status
+    except OSError as error:
+        app.output.error(
+            f"{error.filename or 'A file'} cannot be used: {error.strerror}. Run `{program()} doctor`."
+        )
+        status = 1
+    app.output.close(status, **app.details)
+    return int(status)
+
+
+def run_request(prompt: str, tools: Sequence[ToolLike] = BUILT_IN_TOOLS) -> str:
+    """Run one request from Python, printing what the command line would, and return the answer.
+
+    If anything was not done, the answer starts with "Error:", whatever the model says.
+    """
+    from deskmate.cli.turns import answer
+
+    _never_fail_to_print()
+    app = App(tools)
+    try:
+        outcome = answer(app, prompt)
+    except DeskmateError as error:
+        return f"Error: {error}"
+    if outcome.status == 130:
+        raise KeyboardInterrupt
+    shown = "\n".join(line.strip() for line in app.output.transcript)
+    return f"Error: {outcome.error or shown}" if outcome.status else outcome.answer or shown
+
+
+def _never_fail_to_print() -> None:
+    """Where the output's encoding lacks a character, as in a Windows pipe, print a plain one instead."""
+
+    def stand_in(error: UnicodeError) -> tuple[str, int]:
+        assert isinstance(error, UnicodeEncodeError)
+        return "".join(_ASCII.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
+
+    codecs.register_error("deskmate", stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="deskmate")

@@ -1,0 +1,150 @@
+"""The commands for tasks. They need no model, and call the same tools that a model does."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from deskmate.agent.no_model import quick_add
+from deskmate.cli.app import App, pass_app
+from deskmate.settings import program
+from deskmate.study.task import MAX_BATCH
+from deskmate.text import count
+from deskmate.tools import complete_tasks, delete_tasks, log_time, lookup, study_report, update_tasks
+
+_EXAMPLES = {
+    "hours": '3 or "90 minutes"',
+    "due": '"friday 5pm"',
+    "course": '"BIO 101"',
+    "notes": '"pages 40-55"',
+    "repeat": '"every weekday"',
+}
+
+
+def _field_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for name, example in reversed(_EXAMPLES.items()):
+        command = click.option(f"--{name}", default="", help=f"Such as {example}.")(command)
+    return click.option("--priority", type=click.Choice(["low", "normal", "high"]))(command)
+
+
+def _task_names(words: tuple[str, ...]) -> list[str]:
+    """Read ids and ranges such as 4-9, or else titles. Single words together are one title."""
+    spans = [re.fullmatch(r"#?([0-9]{1,9})(?:-([0-9]{1,9}))?,?", word) for word in words]
+    if not all(spans):
+        return list(words) if any(" " in word for word in words) else [" ".join(words)]
+    ranges = [range(int(span[1]), int(span[2] or span[1]) + 1) for span in spans if span]
+    if not all(ranges) or sum(map(len, ranges)) > MAX_BATCH:
+        raise click.UsageError(f"A range goes upwards, as in 4-9, and names at most {MAX_BATCH:,} tasks.")
+    return [str(number) for numbers in ranges for number in numbers]
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@_field_options
+@pass_app
+def add(app: App, /, text: tuple[str, ...], **fields: str | None) -> None:
+    """Add a task: add "3h biology homework friday".
+
+    The text may also hold a repeat ("every Tuesday"), a #course, and !high or !low.
+    """
+    quick_add(app.desk(f"add {' '.join(text)}"), " ".join(text), **fields)
+
+
+@click.command("list")
+@click.argument("words", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every task, finished ones too, on one page.")
+@click.option("--today", is_flag=True, help="Due today, or overdue.")
+@click.option("--week", is_flag=True, help="Due within seven days, or overdue.")
+@click.option("--course", default="", help="Only this course.")
+@click.option("--page", type=click.IntRange(1), help=f"Which page of {lookup.PAGE}.")
+@pass_app
+def list_(
+    app: App, words: tuple[str, ...], everything: bool, today: bool, week: bool, course: str, page: int | None
+) -> None:
+    """List the open tasks, soonest first, or those with WORDS in the title.
+
+    With --json, all that match are printed unless --page is given.
+    """
+    with app.desk("list") as desk:
+        due_by = "today" if today else "in 7 days" if week else ""
+        wanted = lookup.filters(due_by, course, " ".join(words), "all" if everything else "open")
+        if page is None and (everything or app.json):
+            tasks = lookup.in_order(desk, desk.client.all(**wanted))
+            total = len(tasks)
+        else:
+            tasks, total = lookup.task_page(desk, wanted, page or 1)
+    if app.json:
+        return app.output.data([task.public() for task in tasks])
+    for task in tasks:
+        state, style = (
+            (" · done", "dim")
+            if task.done
+            else (" · overdue", "red")
+            if task.is_overdue(desk.now)
+            else ("", "")
+        )
+        app.output.say(f"{task}{state}", style)
+    if len(tasks) < total:
+        pages = -(-total // lookup.PAGE)
+        return app.output.note(
+            f"Page {page or 1} of {pages:,}, of {count(total, 'task')}. See others with --page N."
+        )
+    return (
+        None
+        if tasks
+        else app.output.note(f'No tasks. Add one with: {program()} add "3h biology homework friday"')
+    )
+
+
+@click.command()
+@click.argument("tasks", nargs=-1, required=True)
+@pass_app
+def done(app: App, tasks: tuple[str, ...]) -> None:
+    """Mark tasks as done, by id, range (4-9) or title."""
+    with app.desk(f"done {' '.join(tasks)}"):
+        complete_tasks(_task_names(tasks))
+
+
+@click.command()
+@click.argument("tasks", nargs=-1, required=True)
+@click.option("--title", default="", help="The new title.")
+@_field_options
+@click.option("--reopen", is_flag=True, help="Mark it as not done.")
+@pass_app
+def edit(app: App, /, tasks: tuple[str, ...], **fields: Any) -> None:
+    """Change tasks: edit 12 --due monday.
+
+    The value "none" clears a field. `edit "every quiz" --hours 1` changes all open tasks with that word.
+    """
+    with app.desk(f"edit {' '.join(tasks)}"):
+        update_tasks(_task_names(tasks), **fields)
+
+
+@click.command()
+@click.argument("tasks", nargs=-1, required=True)
+@pass_app
+def delete(app: App, tasks: tuple[str, ...]) -> None:
+    """Delete tasks, by id, range (4-9) or title."""
+    with app.desk(f"delete {' '.join(tasks)}"):
+        delete_tasks(_task_names(tasks))
+
+
+@click.command()
+@click.argument("task", required=False)
+@click.argument("hours", nargs=-1)
+@click.option("--day", default="", help="When the work was done, if not today.")
+@click.option("--period", default="this week", show_default=True, help="What the report covers.")
+@pass_app
+def spent(app: App, task: str | None, hours: tuple[str, ...], day: str, period: str) -> None:
+    """Log time worked (spent 12 90min), or add it up by course."""
+    if task and not hours:
+        raise click.UsageError('Give the task and the time, as in `spent 12 "90 minutes"`.')
+    with app.desk(f"spent {task} {' '.join(hours)}"):
+        if task:
+            log_time(task, " ".join(hours), day)
+        else:
+            app.output.answer(study_report(period))
+
+
+COMMANDS = [add, list_, done, edit, delete, spent]

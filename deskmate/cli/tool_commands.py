@@ -1,0 +1,115 @@
+"""The commands for people who write tools: `tools`, `call`, `mcp`, `lab` and `checkpoint`."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deskmate.cli.app import App, pass_app
+from deskmate.desk.runner import Runner
+from deskmate.errors import SettingsError
+from deskmate.text import count, shorten
+from deskmate.toolkit import ToolCall, definition
+from deskmate.toolkit.formats import Format
+from deskmate.toolkit.review import weaknesses
+
+
+@click.command()
+@click.option(
+    "--format", "vendor", type=click.Choice(["gemini", "openai", "anthropic"]), help="Print the definitions."
+)
+@click.option("--check", is_flag=True, help="Point out weak docstrings and missing types.")
+@pass_app
+def tools(app: App, vendor: Format | None, check: bool) -> int:
+    """List the tools, print their definitions, or check them."""
+    if check:
+        problems = [f"{tool.name} {problem}" for tool in app.tools for problem in weaknesses(tool)]
+        app.output.answer("\n".join(problems) or f"All {len(app.tools)} tools are well described.")
+        return 1 if problems else 0
+    if vendor or app.json:
+        app.output.data([definition(tool, vendor or "gemini") for tool in app.tools])
+    else:
+        show_tools(app)
+    return 0
+
+
+def show_tools(app: App) -> None:
+    """Print a line for each tool."""
+    for tool in app.tools:
+        app.output.say(
+            f"{tool.name:<17} {tool.effect.value:<17} {shorten(tool.description.partition('. ')[0], 100)}"
+        )
+
+
+@click.command()
+@click.argument("tool")
+@click.argument("arguments", nargs=-1)
+@pass_app
+def call(app: App, tool: str, arguments: tuple[str, ...]) -> int:
+    """Run one tool as a model would, with JSON or key=value.
+
+    For example: call add_study_task title=Essay hours=2
+    """
+    desk = app.desk(f"call {tool} {' '.join(arguments)}")
+    result = Runner(desk, app.tools).run(ToolCall(tool, _parse(arguments)))
+    shown = "\n".join(app.output.transcript)
+    if not result.error and not desk.policy.dry_run:
+        rest = [line for line in result.content.split("\n") if not desk.receipts or line not in shown]
+        if rest:
+            app.output.answer("\n".join(rest))
+    return 1 if result.error else 0
+
+
+def _parse(arguments: tuple[str, ...]) -> Any:
+    if arguments and arguments[0].lstrip().startswith("{"):
+        try:
+            return json.loads(" ".join(arguments))
+        except (ValueError, RecursionError) as error:
+            raise click.UsageError(
+                f"That is not valid JSON ({error}). If your shell eats quotes, use key=value."
+            ) from None
+    if not all("=" in argument for argument in arguments):
+        raise click.UsageError("Give the arguments as one JSON object, or each as key=value.")
+    return dict(argument.split("=", 1) for argument in arguments)
+
+
+@click.command()
+@pass_app
+def mcp(app: App) -> None:
+    """Serve the tools over stdio to Copilot or another MCP client."""
+    if not find_spec("mcp"):
+        raise SettingsError('This needs the MCP SDK. Install it with: python -m pip install "mcp>=2.4,<3"')
+    from deskmate.cli.mcp_server import serve
+
+    serve(app)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@pass_app
+def lab(app: App, folder: Path) -> None:
+    """Make a practice folder for writing your own agent."""
+    from deskmate.agent.lab import make_lab
+
+    if app.dry_run:
+        return app.output.note(f"Would make a practice folder in {folder}.")
+    created, kept = make_lab(folder)
+    left = f" Kept {count(len(kept), 'file')} that you had." if kept else ""
+    return app.output.answer(
+        f"Created {count(len(created), 'file')} in {folder}.{left} Start with its README.md."
+    )
+
+
+@click.command()
+@click.argument("name")
+@pass_app
+def checkpoint(app: App, name: str) -> None:
+    """Write up the last turn as checkpoints/checkpoint_NAME.md."""
+    from deskmate.agent.checkpoint import write_checkpoint
+
+    write_checkpoint(app.desk(f"checkpoint {name}"), name)
+
+
+COMMANDS = [tools, call, mcp, lab, checkpoint]

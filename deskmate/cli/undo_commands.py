@@ -1,0 +1,70 @@
+"""`undo` and `history`."""
+
+from datetime import datetime
+
+import click
+
+from deskmate.cli.app import App, pass_app
+from deskmate.journal import RETENTION_DAYS, Turn
+from deskmate.settings import program
+from deskmate.study.task import show_due
+from deskmate.text import first
+
+
+@click.command("undo")
+@click.argument("turn", type=click.IntRange(1, 2**62), required=False)
+@pass_app
+def undo_(app: App, turn: int | None) -> int:
+    """Take back the last turn or command, or TURN from `history`.
+
+    Whatever you have changed since is left as it is.
+    """
+    from deskmate.desk.undo import undo
+
+    return 0 if undo(app.desk("undo"), turn) else 1
+
+
+@click.command()
+@click.option(
+    "--all", "everything", is_flag=True, help=f"Every turn of the last {RETENTION_DAYS} days, not just 20."
+)
+@pass_app
+def history(app: App, everything: bool) -> None:
+    """Show the turns that changed something, newest first."""
+    desk = app.desk("history")
+    turns = desk.journal.turns()[: None if everything else 20]
+    times = [datetime.fromtimestamp(int(turn.at), desk.now.tzinfo) for turn in turns]
+    if app.json:
+        return app.output.data(
+            [
+                {
+                    "turn": turn.id,
+                    "at": at.isoformat(),
+                    "request": turn.request,
+                    "state": _state(turn),
+                    "changes": turn.summary,
+                }
+                for turn, at in zip(turns, times, strict=True)
+            ]
+        )
+    for turn, at in zip(turns, times, strict=True):
+        app.output.say(
+            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {_state(turn)}",
+            "bold" if turn.can_be_undone else "dim",
+        )
+        for line in first(turn.summary, 3):
+            app.output.say(f"       {line}", "" if turn.can_be_undone else "dim")
+    return app.output.note(
+        f"Take one back with: {program()} undo NUMBER" if turns else "Nothing has been changed yet."
+    )
+
+
+def _state(turn: Turn) -> str:
+    if turn.states == {"undone"}:
+        return "undone"
+    if turn.states & {"undone", "left"}:
+        return "partly undone"
+    return "broken off" if "started" in turn.states else "done"
+
+
+COMMANDS = [undo_, history]

@@ -1,0 +1,46 @@
+"""One wire protocol for each model service. Nothing here knows about tasks or files."""
+
+from deskmate.errors import SettingsError
+from deskmate.providers.turn import Provider
+from deskmate.settings import Settings
+
+PROVIDERS = ("gemini", "ollama", "openai")
+
+SET_UP_WITH = {
+    "gemini": "GEMINI_API_KEY (free at https://aistudio.google.com/apikey)",
+    "ollama": "OLLAMA_MODEL (after `ollama pull qwen3.5:0.8b`, say)",
+    "openai": "OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL",
+}
+
+
+def is_set_up(name: str, settings: Settings) -> bool:
+    """Whether the settings hold what this provider needs. Nothing is probed."""
+    if name == "gemini":
+        return bool(settings.get("GEMINI_API_KEY") or settings.get("GOOGLE_API_KEY"))
+    if name == "ollama":
+        return bool(settings.get("OLLAMA_MODEL"))
+    return bool(settings.get("OPENAI_API_KEY") or settings.get("OPENAI_BASE_URL"))
+
+
+def choose_provider(settings: Settings, name: str = "", model: str = "") -> Provider | None:
+    """Return the provider that is named, else the first that is set up, else None."""
+    name = (name or settings.get("DESKMATE_PROVIDER")).strip().lower()
+    name = name or next((each for each in PROVIDERS if is_set_up(each, settings)), "")
+    if not name:
+        return None
+    if name not in PROVIDERS:
+        raise SettingsError(f'There is no provider "{name}". Choose one of: {", ".join(PROVIDERS)}.')
+    if not is_set_up(name, settings) and not (name == "ollama" and model):
+        raise SettingsError(f"{name} is not set up. In .env, set {SET_UP_WITH[name]}.")
+    # An SDK takes a second to import, so only the chosen one is loaded.
+    if name == "gemini":
+        from deskmate.providers.gemini import Gemini
+
+        return Gemini(settings, model)
+    if name == "ollama":
+        from deskmate.providers.ollama import Ollama
+
+        return Ollama(settings, model)
+    from deskmate.providers.openai import OpenAI
+
+    return OpenAI(settings, model)

@@ -1,0 +1,90 @@
+"""A conversation in a form that belongs to no provider.
+
+Results live with the reply that asked for them, so a call can never be sent without its answer.
+"""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from deskmate.toolkit import ToolCall, ToolCallResult
+
+BROKEN_OFF = "(This turn was broken off here.)"
+
+
+@dataclass
+class Reply:
+    """One answer of the model: text, calls, or both."""
+
+    text: str = ""
+    calls: list[ToolCall] = field(default_factory=list)
+    results: list[ToolCallResult] = field(default_factory=list)
+    gemini_parts: list[dict[str, Any]] = field(default_factory=list)
+    """The reply as Gemini sent it, if it did. It holds signatures that must go back unchanged."""
+
+    @property
+    def pending(self) -> list[ToolCall]:
+        """The calls that have no result yet."""
+        return self.calls[len(self.results) :]
+
+
+@dataclass
+class Exchange:
+    """One turn: a request, and all that the model replied."""
+
+    request: str
+    replies: list[Reply] = field(default_factory=list)
+
+    @property
+    def finished(self) -> bool:
+        """Whether the model has had its last word."""
+        return bool(self.replies) and not self.replies[-1].calls
+
+    def settle(self) -> None:
+        """Answer the calls that a crash or Ctrl-C left open, without running them."""
+        for reply in self.replies:
+            for number, call in enumerate(reply.pending):
+                text = (
+                    "Not run: the turn was broken off."
+                    if number
+                    else "Outcome unknown: the turn was broken off. Check before going on."
+                )
+                reply.results.append(ToolCallResult(call.id_, f"Error: {text}", error=True))
+
+    def size(self) -> int:
+        """Return roughly how many characters it takes in a request."""
+        return len(self.request) + sum(
+            len(reply.text)
+            + sum(len(json.dumps(call.arguments, default=str)) + 50 for call in reply.calls)
+            + sum(len(result.content) for result in reply.results)
+            for reply in self.replies
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        """Return it for saving. Images are not saved."""
+        return {
+            "request": self.request,
+            "replies": [
+                {
+                    "text": reply.text,
+                    "calls": [vars(call) for call in reply.calls],
+                    "results": [vars(result) | {"media": None} for result in reply.results],
+                    "gemini_parts": reply.gemini_parts,
+                }
+                for reply in self.replies
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Exchange":
+        """Read what `to_json` wrote."""
+        replies = [
+            Reply(
+                reply["text"],
+                [ToolCall(**call) for call in reply["calls"]],
+                [ToolCallResult(**result) for result in reply["results"]],
+                reply["gemini_parts"],
+            )
+            for reply in data["replies"]
+        ]
+        return cls(data["request"], replies)

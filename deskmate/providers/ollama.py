@@ -1,0 +1,99 @@
+"""Ollama, through its native API, which unlike /v1 lets a request set the size of the context."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+
+from deskmate.client.connection import http_session
+from deskmate.client.failures import host, never_sent
+from deskmate.errors import ModelUnavailable
+from deskmate.providers.history import Reply
+from deskmate.providers.react import Message, ReActProvider, read_message
+from deskmate.providers.turn import CUT_OFF, MALFORMED, Transient, Turn, Unusable, retry_after
+from deskmate.settings import Settings
+from deskmate.text import shorten
+from deskmate.toolkit import ToolCall, ToolCallResult, definition
+
+DEFAULT_CONTEXT = 16_384
+TIMEOUT_SECONDS = 900  # On a laptop's CPU, the first request of the day can take minutes.
+
+
+class Ollama(ReActProvider):
+    """A model in Ollama."""
+
+    name = "ollama"
+
+    def __init__(self, settings: Settings, model: str = "") -> None:
+        self.model = model or settings.get("OLLAMA_MODEL")
+        address = urlsplit(settings.address("OLLAMA_HOST") or "http://127.0.0.1")
+        has_port = address.port or "://" in settings.get("OLLAMA_HOST")
+        netloc = address.netloc.replace("0.0.0.0", "127.0.0.1") + ("" if has_port else ":11434")
+        self._url = address._replace(netloc=netloc).geturl()
+        self._session = http_session(self._url)
+        self._context = settings.number("OLLAMA_CONTEXT_LENGTH", DEFAULT_CONTEXT)
+        self.context_characters = self._context * 3  # Past its context, Ollama silently drops messages.
+
+    def send(self, turn: Turn, messages: list[Message]) -> Reply:
+        body = {
+            "model": self.model,
+            "messages": messages,
+            "tools": [definition(tool, "ollama") for tool in turn.tools],
+            "stream": False,
+            "options": {"num_ctx": self._context, "num_predict": turn.longest_reply or self._context // 2},
+        }
+        try:
+            response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
+        except requests.RequestException as error:
+            raise self._unreachable(error) from None
+        if response.status_code != 200:
+            raise self._refused(response)
+        try:
+            data = response.json()
+            turn.usage.add_tokens(data.get("prompt_eval_count"), data.get("eval_count"))
+            if data.get("done_reason") == "length" or data.get("done") is False:
+                raise Unusable(CUT_OFF)
+            return read_message(data["message"])
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            raise Unusable(MALFORMED) from None
+
+    def call_entry(self, call: ToolCall, arguments: dict[str, Any]) -> Message:
+        return {"id": call.id_, "function": {"name": call.tool_name, "arguments": arguments}}
+
+    def result_message(self, call: ToolCall, result: ToolCallResult) -> Message:
+        return {
+            "role": "tool",
+            "tool_name": call.tool_name,
+            "tool_call_id": call.id_,
+            "content": result.content,
+        }
+
+    def _unreachable(self, error: requests.RequestException) -> Exception:
+        if never_sent(error):
+            return ModelUnavailable(
+                f"Ollama is not answering at {host(self._url)}. Run `ollama serve`, or correct OLLAMA_HOST."
+            )
+        if isinstance(error, requests.Timeout):
+            return ModelUnavailable(f"Ollama did not answer within {TIMEOUT_SECONDS} s. Try a smaller model.")
+        return Transient("The connection to Ollama was dropped")
+
+    def _refused(self, response: requests.Response) -> Exception:
+        status, reason = (
+            response.status_code,
+            shorten(response.text.removeprefix('{"error":').rstrip("}\n"), 200),
+        )
+        if status == 404:
+            return ModelUnavailable(f"Ollama does not have {self.model}. Run `ollama pull {self.model}`.")
+        if "does not support tools" in reason:
+            return ModelUnavailable(
+                f"{self.model} cannot call tools. Set OLLAMA_MODEL to one that can, such as qwen3.5:0.8b."
+            )
+        if "parsing tool call" in reason:
+            return Unusable(MALFORMED)
+        if status >= 500 or status == 429:
+            return Transient(
+                f"Ollama failed (HTTP {status}): {reason}", retry_after(response.headers.get("Retry-After"))
+            )
+        return ModelUnavailable(
+            f"Ollama refused the request (HTTP {status}): {reason}. Check OLLAMA_MODEL and OLLAMA_HOST."
+        )
