@@ -1,0 +1,183 @@
+"""Runs the cases on whichever provider is set up: python -m evals.run --help"""
+
+import json
+import tempfile
+import time
+from collections import deque
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import click
+
+from deskmate.agent.no_model import needs_a_model
+from deskmate.agent.session import Session
+from deskmate.client import builtin
+from deskmate.desk import Desk, Output, Policy
+from deskmate.errors import DeskmateError
+from deskmate.providers import choose_provider
+from deskmate.providers.turn import Provider
+from deskmate.settings import Settings, load_settings, use_env_file
+from deskmate.toolkit import as_tools
+from deskmate.tools import BUILT_IN_TOOLS, research
+from evals import world
+from evals.judge import judge
+
+HERE = Path(__file__).parent
+
+Row = dict[str, Any]
+
+
+class RateLimit(Output):
+    """Holds each request back until it fits in the limit. A turn announces one by starting to wait."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._times: deque[float] = deque(maxlen=per_minute)
+
+    def waiting(self, label: str) -> AbstractContextManager[object]:
+        if label == "Thinking":
+            if len(self._times) == self._times.maxlen:
+                time.sleep(max(0, self._times[0] + 60 - time.monotonic()))
+            self._times.append(time.monotonic())
+        return nullcontext()
+
+
+def read_rows(path: Path) -> list[Row]:
+    """Read a file of cases or results."""
+    return (
+        [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
+    )
+
+
+def run_case(case: Row, provider: Provider, settings: Settings, output: Output) -> Row:
+    """Run one request on a new desk, with a server of its own. Every change is approved."""
+    offline = patch.object(research, "_get", side_effect=DeskmateError("The user is offline."))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, offline:
+        folder, home = Path(scratch).resolve() / "Uni", Path(scratch).resolve() / "home"
+        settings = replace(
+            settings, home=home, values=settings.values | {"API_BASE_URL": "", "DESKMATE_FOLDERS": ""}
+        )
+        desk = Desk(
+            case["request"],
+            settings=settings,
+            policy=Policy(yes=True, folders=[folder]),
+            output=output,
+            now=world.NOW,
+        )
+        session = Session(provider, as_tools(BUILT_IN_TOOLS))
+        try:
+            world.set_up(desk.client, folder)
+            before = world.snapshot(desk.client, folder)
+            outcome = session.take_turn(desk)
+            after = world.snapshot(desk.client, folder)
+        finally:
+            builtin.stop(home)
+    if outcome.status == 130 or (outcome.status == 3 and "no usable reply" not in outcome.error):
+        raise click.ClickException(f"{outcome.error}\nRun the same command again to go on from this case.")
+    replies = session.conversation.exchanges[-1].replies
+    results = [result for reply in replies for result in reply.results]
+    verdict = judge(case["expect"], before, after, [result.content for result in results if not result.error])
+    calls = [
+        {"tool": call.tool_name, "arguments": call.arguments} for reply in replies for call in reply.calls
+    ]
+    details = {
+        "calls": calls,
+        "results": [result.content[:300] for result in results],
+        "answer": outcome.answer or outcome.error,
+    }
+    return {
+        "id": case["id"],
+        "kind": case["kind"],
+        "success": verdict.success,
+        **asdict(verdict),
+        **asdict(outcome.usage),
+        **details,
+    }
+
+
+def report(rows: list[Row]) -> str:
+    """Return a table with a line for each kind of case, and one for all."""
+    lines = [
+        f"{'kind':<10} {'cases':>5} {'success':>12} {'wrong writes':>13} {'requests':>9} {'tokens in':>10} {'tokens out':>10}"
+    ]
+    for kind in [*dict.fromkeys(row["kind"] for row in rows), "all"]:
+        group = [row for row in rows if kind in (row["kind"], "all")]
+        right, wrong = (sum(bool(row[name]) for row in group) for name in ("success", "wrong"))
+        requests, read, written = (
+            sum(row[name] for row in group) for name in ("requests", "tokens_in", "tokens_out")
+        )
+        shares = (f"{number} ({number / len(group):.0%})" for number in (right, wrong))
+        lines.append(
+            "{:<10} {:>5} {:>12} {:>13} {:>9} {:>10} {:>10}".format(
+                kind, len(group), *shares, requests, read, written
+            )
+        )
+    return "\n".join(lines)
+
+
+@click.command()
+@click.option("--split", type=click.Choice(["dev", "test", "all"]), default="dev", show_default=True)
+@click.option("--single-step", is_flag=True, help="Only the requests that take one call or none.")
+@click.option("--only", default="", help="Only the cases whose id contains this.")
+@click.option("--provider", "provider_name", default="")
+@click.option("--model", default="")
+@click.option(
+    "--per-minute",
+    type=click.IntRange(1),
+    default=10,
+    show_default=True,
+    help="The most requests in a minute.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The results. Cases already in it are not run again.",
+)
+def main(
+    split: str,
+    single_step: bool,
+    only: str,
+    provider_name: str,
+    model: str,
+    per_minute: int,
+    out: Path | None,
+) -> None:
+    """Run the eval. Your own tasks and files are not touched."""
+    use_env_file(HERE.parent / ".env")
+    try:
+        settings = load_settings()
+        if (provider := choose_provider(settings, provider_name, model)) is None:
+            raise needs_a_model("The eval needs a model")
+    except DeskmateError as error:
+        raise click.ClickException(str(error)) from None
+    cases = [
+        case
+        for case in read_rows(HERE / "cases.jsonl")
+        if split in (case["split"], "all") and only in case["id"]
+    ]
+    cases = [case for case in cases if case["steps"] == "single" or not single_step]
+    if not cases:
+        raise click.UsageError("No case fits those options.")
+    out = (
+        out
+        or HERE / "results" / f"{''.join(sign if sign.isalnum() else '-' for sign in provider.model)}.jsonl"
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    rows, limit = {row["id"]: row for row in read_rows(out)}, RateLimit(per_minute)
+    for case in cases:
+        if case["id"] not in rows:
+            row = rows[case["id"]] = run_case(case, provider, settings, limit)
+            with out.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(row) + "\n")
+            click.echo(
+                f"{'right' if row['success'] else 'WRONG WRITE' if row['wrong'] else 'not done':<12}{case['id']}"
+            )
+    click.echo(
+        f"\n{provider.model} through {provider.name}; details in {out}\n{report([rows[case['id']] for case in cases])}"
+    )
+
+
+if __name__ == "__main__":
+    main()
