@@ -99,9 +99,8 @@ def run_case(case: Row, provider: Provider, settings: Settings, output: Output) 
 
 def report(rows: list[Row]) -> str:
     """Return a table with a line for each kind of case, and one for all."""
-    lines = [
-        f"{'kind':<10} {'cases':>5} {'success':>12} {'wrong writes':>13} {'requests':>9} {'tokens in':>10} {'tokens out':>10}"
-    ]
+    layout = "{:<10} {:>5} {:>12} {:>13} {:>9} {:>10} {:>10}"
+    lines = [layout.format("kind", "cases", "success", "wrong writes", "requests", "tokens in", "tokens out")]
     for kind in [*dict.fromkeys(row["kind"] for row in rows), "all"]:
         group = [row for row in rows if kind in (row["kind"], "all")]
         right, wrong = (sum(bool(row[name]) for row in group) for name in ("success", "wrong"))
@@ -109,11 +108,7 @@ def report(rows: list[Row]) -> str:
             sum(row[name] for row in group) for name in ("requests", "tokens_in", "tokens_out")
         )
         shares = (f"{number} ({number / len(group):.0%})" for number in (right, wrong))
-        lines.append(
-            "{:<10} {:>5} {:>12} {:>13} {:>9} {:>10} {:>10}".format(
-                kind, len(group), *shares, requests, read, written
-            )
-        )
+        lines.append(layout.format(kind, len(group), *shares, requests, read, written))
     return "\n".join(lines)
 
 

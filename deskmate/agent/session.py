@@ -3,11 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from deskmate.agent import small_model
 from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
 from deskmate.agent.conversation import Conversation
+from deskmate.agent.grounding import Grounding
 from deskmate.agent.prompt import system_prompt
 from deskmate.desk import Desk
+from deskmate.desk.desk import Reading
 from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.providers.history import Exchange
@@ -55,19 +59,27 @@ class Session:
 
     def _converse(self, desk: Desk, usage: Usage, resume: bool) -> Runner:
         conversation, exchanges = self.conversation, self.conversation.exchanges
-        system = system_prompt(desk, conversation.persona.voice)
-        room = self.provider.context_characters - len(system)
-        room -= sum(len(json.dumps(definition(tool, "gemini"))) for tool in self.tools)
+        voice, tools = conversation.persona.voice, list(self.tools)
+        if small_model.is_small(self.provider, desk.settings):
+            runner = Runner(desk, tools, Grounding(desk, exchanges))
+            system, examples = system_prompt(desk, voice, small_model.RULES), small_model.examples(tools)
+            tools, longest_reply = small_model.shortened(tools), small_model.LONGEST_REPLY
+        else:
+            runner, system, examples, longest_reply = (
+                Runner(desk, tools),
+                system_prompt(desk, voice),
+                [],
+                None,
+            )
+
+        # A third of what is left of the context stays free for the results of this turn.
+        declared = sum(len(json.dumps(definition(tool, "gemini"))) for tool in tools)
+        room = (self.provider.context_characters - len(system) - declared) * 2 // 3
         desk.reading = conversation.reading
-        desk.reading.part_size = max(2_000, min(48_000, room * 2 // 3))
+        desk.reading.part_size = max(2_000, min(Reading.part_size, room))
         desk.reading.media_bytes = self.provider.media_bytes
 
-        runner = Runner(desk, self.tools)
-        if exchanges and not exchanges[-1].finished:
-            exchanges[-1].settle()
-            for reply in exchanges[-1].replies:
-                for call, result in zip(reply.calls, reply.results, strict=True):
-                    runner.recall(call, result, counts=resume)
+        self._recall_broken_turn(runner, resume)
         if not resume:
             self._add_request(desk)
         if conversation.phase in READ_ONLY_PHASES:
@@ -75,17 +87,24 @@ class Session:
             desk.output.note(
                 f"In the {conversation.phase} step Deskmate only reads, until you attach workflows/code.md."
             )
+        recent = conversation.recent(room)
+        if unseen := len(exchanges) - len(recent):
+            desk.output.note(f"The model no longer sees the first {count(unseen, 'turn')}.")
 
-        recent = conversation.recent(room * 2 // 3)
-        if len(recent) < len(exchanges):
-            desk.output.note(
-                f"The model no longer sees the first {count(len(exchanges) - len(recent), 'turn')}."
-            )
-        self._save(desk)
+        save = partial(self._save, desk)
+        save()
         self.provider.answer(
-            Turn(system, self.tools, recent, runner.run, lambda: self._save(desk), desk.output, usage=usage)
+            Turn(system, tools, [*examples, *recent], runner.run, save, desk.output, longest_reply, usage)
         )
         return runner
+
+    def _recall_broken_turn(self, runner: Runner, resume: bool) -> None:
+        exchanges = self.conversation.exchanges
+        if exchanges and not exchanges[-1].finished:
+            exchanges[-1].settle()
+            for reply in exchanges[-1].replies:
+                for call, result in zip(reply.calls, reply.results, strict=True):
+                    runner.recall(call, result, counts=resume)
 
     def _add_request(self, desk: Desk) -> None:
         if not 0 < len(desk.request.strip()) <= MAX_REQUEST:

@@ -72,7 +72,8 @@ def export(app: App, file: Path) -> None:
     if suffix == ".ics":
         blocks = current_plan(desk, EXPORTED_DAYS).blocks
         data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {app.settings.home}", desk.now)
-        what = f"{count(sum(bool(task.due) and not task.done for task in tasks), 'deadline')}, {count(len(blocks), 'study block')}"
+        deadlines = sum(bool(task.due) and not task.done for task in tasks)
+        what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
     else:
         data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
     old = path.read_bytes() if path.is_file() else None

@@ -63,7 +63,8 @@ def _conclude(app: App, desk: Desk, outcome: Outcome, provider: Provider | None)
     usage = outcome.usage
     if output.verbose and provider:
         output.note(
-            f"{provider.model}: {count(usage.requests, 'request')}, {usage.tokens_in:,} tokens in, {usage.tokens_out:,} out"
+            f"{provider.model}: {count(usage.requests, 'request')}, "
+            f"{usage.tokens_in:,} tokens in, {usage.tokens_out:,} out"
         )
     app.details = {
         "provider": provider and provider.name,

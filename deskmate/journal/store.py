@@ -121,7 +121,10 @@ class Journal:
     def turns(self) -> list[Turn]:
         """Return the turns, the one that changed something last coming first."""
         turns: dict[int, Turn] = {}
-        query = "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id ORDER BY steps.id DESC"
+        query = (
+            "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id "
+            "ORDER BY steps.id DESC"
+        )
         with self._transaction() as db:
             for number, at, request, summary, state in db.execute(query):
                 turn = turns.setdefault(number, Turn(number, at, request, [], set()))

@@ -37,7 +37,10 @@ def _round(number: float, digits: int = 0) -> float:
     return round(number, max(-MAX_DIGITS, min(digits, MAX_DIGITS)))
 
 
-_MATH = "sqrt cbrt exp log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians floor ceil gcd hypot"
+_MATH = (
+    "sqrt cbrt exp log log2 log10 floor ceil gcd hypot "
+    "sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians"
+)
 _FUNCTIONS = (
     {name: getattr(math, name) for name in _MATH.split()}
     | {name: _bounded(getattr(math, name)) for name in ("factorial", "comb", "perm")}

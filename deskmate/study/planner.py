@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from deskmate.errors import BadArgument
-from deskmate.study.availability import Availability, to_minute, without
+from deskmate.study.availability import DAY, Availability, to_minute, without
 from deskmate.study.layout import FreeTime, Job, Layout, allot
 from deskmate.study.repeats import parse_repeat
 from deskmate.study.task import Task, due_day, due_instant, show_due, show_hours
@@ -190,3 +190,5 @@ def _work(tasks: Sequence[Task], now: datetime, end: datetime) -> Iterator[tuple
                 following[1],
                 to_minute(deadline),
             )
+            if _minutes_left(task) <= 60:  # A short habit belongs on its own day.
+                not_before = max(not_before, to_minute(due_instant(following[0], now.tzinfo)) - DAY)

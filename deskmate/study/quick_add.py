@@ -11,7 +11,7 @@ from deskmate.study.repeats import parse_repeat
 from deskmate.study.words import MONTH, WEEKDAY
 
 MAX_LENGTH = 1_000
-_LONGEST_DEADLINE = 10  # words
+LONGEST_DEADLINE = 10  # words
 
 _DURATION = re.compile(
     rf"(?<!\S)(?<!\bin )(?<!within )\(?(?:(?:for|takes) )?(?:about )?(?P<all>-?{DURATION})\)?(?: of\b)?(?![^\s,.])",
@@ -19,7 +19,7 @@ _DURATION = re.compile(
 )
 _REPEAT = re.compile(r"\b(?:every|each) .*?(?= at | due |$)|\b(?:daily|weekly|monthly)(?: until .*)?$", re.I)
 _TAG = re.compile(r"(?<!\S)(?:[#@](?P<course>[^\W\d][\w-]*)|!(?P<priority>high|low))(?!\S)", re.I)
-_MARKER = re.compile(r"(due|by|on|before|until) ", re.I)
+_MARKER = re.compile(r"(due|by) |(on|before|until) \D", re.I)
 _PLAINLY_A_DAY = re.compile(
     rf"\b(?!sat\b|sun\b){WEEKDAY}\b|\b(to(day|night|morrow)|tmrw?)\b|\bin \w+ (hour|day|week|month)|\d ?[ap]m\b"
     rf"|\b{MONTH}\.? \d|\d(st|nd|rd|th)? (of )?{MONTH}\b|\d{{4}}-\d\d-\d\d|\d[/.]\d\d?[/.]\d{{4}}"
@@ -27,7 +27,8 @@ _PLAINLY_A_DAY = re.compile(
     re.I,
 )
 _UNREAD_DEADLINE = re.compile(
-    rf"\b(?:due|by) (?=\d|(?:next|this|the \d|in|on|week|end|{WEEKDAY}|{MONTH})\b).*", re.I
+    rf"\b(?:due (?=\d|(?:this|the \d+\w*|in|on|week|end|{MONTH})\b)|(?:due|by) (?=(?:next|{WEEKDAY})\b)).*",
+    re.I,
 )
 
 
@@ -62,11 +63,16 @@ def split_quick_add(text: str, now: datetime, look_back: int = 0) -> dict[str, s
     return {"title": title, **found}
 
 
+def names_a_day(phrase: str) -> bool:
+    """Whether a phrase is about time beyond doubt, as "friday" is and "sun" or "3/4" is not."""
+    return bool(_PLAINLY_A_DAY.search(phrase))
+
+
 def _split_deadline(text: str, now: datetime) -> tuple[str, str]:
     words = text.split()
-    for start in range(max(1, len(words) - _LONGEST_DEADLINE), len(words)):
+    for start in range(max(1, len(words) - LONGEST_DEADLINE), len(words)):
         phrase = " ".join(words[start:])
-        if _MARKER.match(phrase) or _PLAINLY_A_DAY.search(phrase):
+        if _MARKER.match(phrase) or names_a_day(phrase):
             with suppress(InvalidInput):
                 parse_deadline(phrase, now)
                 title = _tidy(" ".join(words[:start]))

@@ -141,7 +141,7 @@ def _serve() -> None:
         except MemoryError:
             reply = {"problem": "needs more memory than Deskmate allows"}
         except Exception:  # Each parser fails in ways of its own.
-            reply = {"problem": "is damaged, or is not what its name says"}
+            reply = {"problem": "is damaged, too big, or not what its name says"}
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(reply), flush=True)
 

@@ -1,0 +1,130 @@
+"""Holds a small model's arguments against the user's own words.
+
+Such a model invents deadlines, and writes 90 minutes as 90 hours. The model still chooses the tool. A
+value that has no source is put right or left out, and the user is told. Nothing is checked where the value
+may have a source that code cannot see: a file that was read, or a request in another language.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from deskmate.desk import Desk
+from deskmate.errors import BadArgument, InvalidInput
+from deskmate.providers.history import Exchange
+from deskmate.study import mentions, similar
+from deskmate.study.deadlines import parse_deadline
+from deskmate.study.durations import parse_hours
+from deskmate.text import fold
+from deskmate.toolkit import ToolCall
+
+LONGEST_CHECKED = 500
+
+_SETS_FIELDS = ("add_study_task", "update_tasks", "log_time")
+_NAMES_TASKS = {
+    "update_tasks": "tasks",
+    "complete_tasks": "tasks",
+    "delete_tasks": "tasks",
+    "log_time": "task",
+}
+_READS_FILES = ("read_file", "search_files")
+_SIGNS = {"priority": r"priorit|urgent|important", "repeat": r"\b(every|each|daily|weekly|monthly|repeat)"}
+
+
+class Grounding:
+    """Checks the calls of the last of `exchanges`."""
+
+    def __init__(self, desk: Desk, exchanges: Sequence[Exchange]) -> None:
+        self._desk = desk
+        self._exchanges = exchanges
+
+    def __call__(self, call: ToolCall) -> ToolCall:
+        """Return the call to make, or raise BadArgument."""
+        request = self._exchanges[-1].request
+        calls = [each for exchange in self._exchanges for reply in exchange.replies for each in reply.calls]
+        has_read = any(each.tool_name in _READS_FILES for each in calls)
+        if has_read or len(request) > LONGEST_CHECKED or not isinstance(call.arguments, dict):
+            return call
+        if call.tool_name == "add_study_task":
+            self._refuse_if_open(str(call.arguments.get("title", "")))
+        if not mentions.is_english(request):
+            return call
+        if call.tool_name in _NAMES_TASKS:
+            self._refuse_if_unnamed(call.arguments.get(_NAMES_TASKS[call.tool_name]), request)
+        return (
+            replace(call, arguments=self._fields(call, request)) if call.tool_name in _SETS_FIELDS else call
+        )
+
+    def _fields(self, call: ToolCall, request: str) -> dict[str, Any]:
+        now, arguments = self._desk.now, dict(call.arguments)
+        self._settle(arguments, "hours", mentions.durations_in(request), parse_hours)
+        if call.tool_name != "log_time":
+            said = [due.isoformat() for due in mentions.deadlines_in(request, now)]
+            self._settle(arguments, "due", said, lambda text: parse_deadline(str(text), now))
+        for name in ("course", "priority", "repeat", "notes", "day"):
+            value = str(arguments.get(name) or "")
+            is_said = (
+                re.search(_SIGNS[name], request, re.I) if name in _SIGNS else similar.covers(request, value)
+            )
+            if value and not is_said and not self._said_earlier(value):
+                self._correct(arguments, name, None)
+        return arguments
+
+    def _settle(
+        self, arguments: dict[str, Any], name: str, said: list[str], read: Callable[[Any], object]
+    ) -> None:
+        """Keep a value that the user gave. Replace any other by the one that they did give, if any."""
+        value = arguments.get(name)
+        if not value or self._said_earlier(str(value)):
+            return
+        try:
+            is_said = read(value) in map(read, said)
+        except InvalidInput:  # If these are the user's words, the tool will ask what they mean.
+            is_said = not said and similar.covers(self._exchanges[-1].request, str(value))
+        if not is_said and len(said) > 1:
+            raise BadArgument(f"The user did not say {value}. For {name}, use one of: {', '.join(said)}.")
+        if not is_said:
+            self._correct(arguments, name, next(iter(said), None))
+
+    def _correct(self, arguments: dict[str, Any], name: str, value: str | None) -> None:
+        wrong = arguments.pop(name)
+        arguments.update({name: value} if value else {})
+        if wrong != "normal":
+            instead = f"used {value}" if value else "left it out"
+            self._desk.output.note(
+                f'The model gave {name} "{wrong}", which you did not say, so Deskmate {instead}.'
+            )
+
+    def _refuse_if_open(self, title: str) -> None:
+        client = self._desk.client
+        if (
+            not similar.words(title)
+            or client.is_bare
+            or re.search(r"\b(add|another|new)\b", self._exchanges[-1].request, re.I)
+        ):
+            return
+        for task in client.page(1_000, status="open")[0]:
+            if similar.covers(task.title, title) or similar.covers(title, task.title):
+                raise BadArgument(
+                    f'"{task.title}" is on the list already. Use complete_tasks, update_tasks or log_time.'
+                )
+
+    def _refuse_if_unnamed(self, names: object, request: str) -> None:
+        for name in map(str, names if isinstance(names, list) else [names or ""]):
+            if number := re.fullmatch(r"#?(\d+)", name):  # "Chapter 5" does not name task 5.
+                is_said = bool(re.search(rf"(#|\b(tasks?|number|id|and|,) ){number[1]}\b", request, re.I))
+                is_said = is_said or self._said_earlier(f"#{number[1]} ")
+            else:
+                is_said = self._said_earlier(name) or any(
+                    similar.covers(name, word) for word in similar.words(request)
+                )
+            if name and not is_said:
+                raise BadArgument(f'The user did not name "{name}". Give the title in their words.')
+
+    def _said_earlier(self, text: str) -> bool:
+        """Whether an earlier request, or a result, has these words."""
+        replies = [reply for exchange in self._exchanges for reply in exchange.replies]
+        sources = [exchange.request for exchange in self._exchanges[:-1]]
+        sources += [result.content for reply in replies for result in reply.results if not result.rejected]
+        return any(re.search(rf"(?<!\w){re.escape(fold(text))}(?!\w)", fold(source)) for source in sources)

@@ -1,0 +1,43 @@
+"""Finds the durations and deadlines that an English sentence mentions, wherever they stand in it."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+from deskmate.errors import InvalidInput
+from deskmate.study.deadlines import parse_deadline
+from deskmate.study.durations import DURATION
+from deskmate.study.quick_add import LONGEST_DEADLINE, names_a_day
+from deskmate.study.task import Due
+
+_DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")
+_ENGLISH = re.compile(
+    r"\b(the|my|to|of|for|with|is|it|and|i|add|due|by|on|this|that|please|done|finished|mark|move|delete|task"
+    r"|hours?|mins?|minutes?|every|today|tomorrow)\b"
+)
+
+
+def is_english(text: str) -> bool:
+    """Whether the parsers here can be trusted to see all that a sentence mentions."""
+    plain = all(sign.isascii() or not sign.isalpha() for sign in text)
+    return plain and bool(_ENGLISH.search(text.lower()))
+
+
+def durations_in(text: str) -> list[str]:
+    """Return each length of time, as it was written."""
+    return [match[0] for match in _DURATION.finditer(text.lower())]
+
+
+def deadlines_in(text: str, now: datetime) -> list[Due]:
+    """Return each deadline, reading as many words into it as will fit."""
+    words, found, start = _DURATION.sub(";", text.lower()).split(), [], 0
+    while start < len(words):
+        for end in range(min(len(words), start + LONGEST_DEADLINE), start, -1):
+            phrase = " ".join(words[start:end])
+            if names_a_day(phrase) or re.fullmatch(r"the \d+(st|nd|rd|th)\W*", phrase):
+                with suppress(InvalidInput):
+                    found.append(parse_deadline(phrase, now))
+                    start = end - 1
+                    break
+        start += 1
+    return found
