@@ -1,0 +1,256 @@
+"""A scripted stand-in for a model service, on loopback. It is not a model: it plays back steps.
+
+It speaks the Gemini, Ollama and OpenAI wires, and refuses with 400 what those services refuse.
+"""
+
+import base64
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "scripted-key-0123456789"
+NO_ARGS = object()
+DROP = object()
+
+
+@dataclass
+class Call:
+    name: str
+    arguments: object = NO_ARGS
+
+
+@dataclass
+class CutOff:
+    call: Call
+
+
+@dataclass
+class Raw:
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+def call(name, /, **arguments):
+    return Call(name, arguments)
+
+
+class LoopbackServer(ThreadingHTTPServer):
+    """Hands each request to `respond(method, path, headers, body)`, which returns Raw or DROP."""
+
+    def __init__(self, respond):
+        class Handler(BaseHTTPRequestHandler):
+            def handle_any(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                reply = respond(self.command, self.path, self.headers, body)
+                if reply is not DROP:
+                    data = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
+                    self.send_response(reply.status)
+                    for name, value in {
+                        "Content-Type": "application/json",
+                        "Content-Length": len(data),
+                        **reply.headers,
+                    }.items():
+                        self.send_header(name, str(value))
+                    self.end_headers()
+                    self.wfile.write(data)
+
+            do_GET = do_POST = handle_any
+
+            def log_message(self, *_):
+                pass
+
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class ScriptedModel(LoopbackServer):
+    """Each step is text, a Call, a list of Calls, CutOff, Raw, DROP, or a function that returns one of those."""
+
+    def __init__(self):
+        super().__init__(self._respond)
+        self.steps, self.requests, self.sizes, self.violations = [], [], [], []
+        self._signatures = set()
+
+    def settings(self, wire):
+        return {
+            "gemini": {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.url},
+            "ollama": {"OLLAMA_MODEL": "scripted", "OLLAMA_HOST": self.url},
+            "openai": {
+                "OPENAI_API_KEY": KEY,
+                "OPENAI_BASE_URL": f"{self.url}/v1",
+                "OPENAI_MODEL": "scripted",
+            },
+        }[wire]
+
+    def will(self, *steps):
+        self.steps += steps
+
+    @property
+    def told(self):
+        """The tool results in the last request."""
+        body = self.requests[-1]
+        parts = [part for content in body.get("contents", ()) for part in content["parts"]]
+        results = [
+            str(*part["functionResponse"]["response"].values())
+            for part in parts
+            if "functionResponse" in part
+        ]
+        return results + [
+            message["content"] for message in body.get("messages", ()) if message["role"] == "tool"
+        ]
+
+    @property
+    def saw(self):
+        """All of the last request, as text."""
+        return json.dumps(self.requests[-1], ensure_ascii=False)
+
+    def _respond(self, method, path, headers, data):
+        wire = {"/api/chat": "ollama", "/v1/chat/completions": "openai"}.get(path, "gemini")
+        body = json.loads(data)
+        self.requests.append(body)
+        self.sizes.append(len(data))
+        try:
+            getattr(self, f"_check_{wire}")(path, headers, body)
+            assert self.steps, "the script has run out"
+        except (AssertionError, KeyError, ValueError) as violation:
+            self.violations.append(repr(violation))
+            return Raw(
+                400, {"error": {"code": 400, "message": repr(violation), "status": "INVALID_ARGUMENT"}}
+            )
+        step = self.steps.pop(0)
+        step = step() if callable(step) else step
+        if step is DROP or isinstance(step, Raw):
+            return step
+        cut = isinstance(step, CutOff)
+        calls = (
+            [step.call]
+            if cut
+            else []
+            if isinstance(step, str)
+            else step
+            if isinstance(step, list)
+            else [step]
+        )
+        named = [(f"id{len(self.requests)}-{number}", each) for number, each in enumerate(calls)]
+        return Raw(200, getattr(self, f"_{wire}")(step if isinstance(step, str) else "", named, cut))
+
+    def _gemini(self, text, calls, cut):
+        parts = [
+            {
+                "functionCall": {"id": id_, "name": each.name}
+                | ({} if each.arguments is NO_ARGS else {"args": each.arguments})
+            }
+            for id_, each in calls
+        ]
+        if parts:
+            signature = b"\xfb\xff\xfe" + calls[0][0].encode()
+            self._signatures.add(signature)
+            parts[0]["thoughtSignature"] = base64.b64encode(signature).decode()
+        content = {"role": "model", "parts": parts or [{"text": text}]}
+        return {
+            "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if cut else "STOP"}],
+            "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10},
+        }
+
+    def _ollama(self, text, calls, cut):
+        entries = [
+            {"function": {"name": c.name} | ({} if c.arguments is NO_ARGS else {"arguments": c.arguments})}
+            for _, c in calls
+        ]
+        message = {"role": "assistant", "content": text, "tool_calls": entries}
+        return {
+            "message": message,
+            "done": True,
+            "done_reason": "length" if cut else "stop",
+            "prompt_eval_count": 100,
+            "eval_count": 10,
+        }
+
+    def _openai(self, text, calls, cut):
+        entries = [
+            {
+                "id": id_,
+                "type": "function",
+                "function": {
+                    "name": c.name,
+                    "arguments": "" if c.arguments is NO_ARGS else json.dumps(c.arguments),
+                },
+            }
+            for id_, c in calls
+        ]
+        message = {"role": "assistant", "content": text or None, "tool_calls": entries or None}
+        return {
+            "choices": [{"index": 0, "message": message, "finish_reason": "length" if cut else "stop"}],
+            "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+        }
+
+    def _check_gemini(self, path, headers, body):
+        assert re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", path), path
+        assert headers["x-goog-api-key"] == KEY
+        assert not body.get("generationConfig"), "no sampling settings may be sent"
+        assert '"null"' not in json.dumps(body.get("tools")), "a nullable argument"
+        roles = [content["role"] for content in body["contents"]]
+        assert roles == ["user", "model"] * (len(roles) // 2) + ["user"], roles
+        waiting = []
+        for content in body["contents"]:
+            assert content["parts"], "a turn with no parts"
+            answers = [part["functionResponse"] for part in content["parts"] if "functionResponse" in part]
+            assert [(answer.get("id"), answer["name"]) for answer in answers] == waiting, (
+                "calls and responses do not pair"
+            )
+            calls = [part for part in content["parts"] if "functionCall" in part]
+            waiting = [(part["functionCall"].get("id"), part["functionCall"]["name"]) for part in calls]
+            if calls and calls[0]["thoughtSignature"] != "skip_thought_signature_validator":
+                assert base64.urlsafe_b64decode(calls[0]["thoughtSignature"]) in self._signatures, (
+                    "a changed signature"
+                )
+
+    def _check_ollama(self, path, headers, body):
+        assert body["stream"] is False and body["options"]["num_ctx"] >= 2048
+        assert "$ref" not in json.dumps(body["tools"])
+        for entry in self._paired_calls(body):
+            assert isinstance(entry["function"]["arguments"], dict)
+
+    def _check_openai(self, path, headers, body):
+        assert headers["Authorization"] == f"Bearer {KEY}"
+        for tool in body.get("tools", ()):
+            if tool["function"]["strict"]:
+                assert_strict(tool["function"]["parameters"])
+        for entry in self._paired_calls(body):
+            assert isinstance(json.loads(entry["function"]["arguments"]), dict)
+            assert re.fullmatch(r"[\w-]{1,64}", entry["function"]["name"])
+
+    @staticmethod
+    def _paired_calls(body):
+        waiting = []
+        for message in body["messages"]:
+            if message["role"] == "tool":
+                assert waiting and waiting.pop(0) == message["tool_call_id"], "a result with no call"
+            else:
+                assert not waiting, "a call with no result"
+                waiting = [entry["id"] for entry in message.get("tool_calls", ())]
+                yield from message.get("tool_calls", ())
+        assert not waiting and body["messages"][-1]["role"] != "assistant"
+
+
+def assert_strict(schema):
+    """Check OpenAI's rules for a strict schema."""
+    assert "default" not in schema and ("type" in schema or "anyOf" in schema), schema
+    if schema.get("type") == "object":
+        assert schema["additionalProperties"] is False and schema["required"] == list(schema["properties"]), (
+            schema
+        )
+    for child in [
+        *schema.get("properties", {}).values(),
+        *schema.get("anyOf", ()),
+        *filter(None, [schema.get("items")]),
+    ]:
+        assert_strict(child)
