@@ -93,6 +93,7 @@ def cli(capsys):
     """Run the command line in this process. `cli.tool(NAME, ...)` runs one tool, approved."""
 
     def run(*arguments):
+        capsys.readouterr()
         status = main(arguments=list(map(str, arguments)))
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, text=out + err)

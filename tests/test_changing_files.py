@@ -202,6 +202,14 @@ def test_a_pattern_leaves_unfinished_downloads_and_brackets_can_be_a_name(folder
     assert set(tree(folder)) == {"out/a.pdf", "in/b.pdf.part", "out/[draft].txt", "d.txt"}
 
 
+def test_only_stars_and_question_marks_are_wildcards(folder, cli):
+    plant(folder, {"[CS1] r.pdf": "", "Chem.pdf": "", "n1.txt": "", "D/a": "", "D/b.crdownload": ""})
+    assert cli.tool("delete_files", paths=["n[1].txt"]).status == 1
+    cli.tool("delete_files", paths=["[CS1]*.pdf", "D/**"])
+    move(cli, ("Chem.pdf", "MIT 6.006"))
+    assert set(tree(folder)) == {"MIT 6.006/Chem.pdf", "n1.txt", "D/b.crdownload"}
+
+
 def test_moves_between_allowed_folders_on_different_drives(tmp_path, folder, cli, monkeypatch):
     plant(tmp_path, {"Downloads/a.pdf": "A", "Downloads/pack/b.pdf": "B"})
     os.environ["DESKMATE_FOLDERS"] = str(tmp_path / "Downloads")

@@ -113,9 +113,10 @@ def test_a_folder_cannot_carry_private_things_off(world, cli):
     assert "workspace folder" in cli.tool("delete_files", paths=["."]).text
 
 
-def test_a_key_under_a_harmless_name_is_not_read(folder):
+def test_a_key_under_a_harmless_name_is_not_read(folder, cli):
     plant(folder, {"backup.txt": "-----BEGIN OPENSSH PRIVATE KEY-----\ntreasure"})
     assert "private key" in read_file("backup.txt") and "No match" in search_files("treasure")
+    assert "private key" in cli.tool("edit_file", path="backup.txt", old="BEGIN", new="x").text
 
 
 def test_the_home_folder_is_taken_only_when_named(folder, cli):

@@ -3,7 +3,7 @@
 import csv
 import json
 import os
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import icalendar
 import pytest
@@ -11,7 +11,7 @@ import responses
 import xlsxwriter
 
 from deskmate.tools import add_study_task, import_tasks
-from tests.support import calendar, plant, tree
+from tests.support import NOW, calendar, plant, tree
 
 pytestmark = pytest.mark.usefixtures("server")
 
@@ -74,6 +74,53 @@ def test_uids_that_change_at_every_download(load, tasks):
     assert tasks("due") == ["2027-01-10", "2027-01-18"]
 
 
+def test_two_courses_lists_do_not_overwrite_each_other(load, tasks):
+    for course, day in (("Bio", "01"), ("Chem", "02")):
+        load(f"{course}/deadlines.csv", f"Task,Due\nMidterm,2027-02-{day}")
+        load(f"{course}.ics", calendar(f"UID:{course}|SUMMARY:Final|DTSTART;VALUE=DATE:202705{day}"))
+    assert tasks("due") == ["2027-02-01", "2027-05-01", "2027-02-02", "2027-05-02"]
+
+
+def test_a_finished_task_does_not_swallow_next_week_s(load, cli, tasks):
+    load("feed.ics", calendar(essay("04", uid="a")))
+    cli("done", 1)
+    load("feed.ics", calendar(essay("11", uid="b")))
+    assert tasks("done") == [True, False]
+
+
+def test_a_task_typed_by_hand_follows_the_list_and_a_backup_does_not_double_it(load, cli, tasks):
+    cli("add", "2h Poster due 2027-01-20"), cli("export", "b.json")
+    assert "Linked #1" in load("t.csv", "Task,Due\nPoster,2027-01-20").out
+    load("t.csv", "Task,Due\nPoster,2027-01-15")
+    cli("import", "b.json")
+    assert tasks("due", "hours") == [("2027-01-15", 2)]
+
+
+def test_a_relative_deadline_does_not_drift(load, cli, tasks, monkeypatch):
+    load("l.md", "- [ ] Slides due monday"), load("t.csv", "Task,Due\nQuiz,tomorrow"), cli("done", 1)
+    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: NOW + timedelta(9))
+    cli("import", "l.md"), cli("import", "t.csv")
+    assert tasks("due") == ["2026-12-28", "2026-12-26"]
+
+
+def test_a_row_that_looks_like_a_header_is_a_task(load, tasks):
+    rows = [
+        "Name:,Me",
+        "Assignment,Type,Due,Status",
+        "Essay,Paper,2027-01-10,",
+        "Homework,Project,2027-01-12,Done",
+    ]
+    result = load("t.csv", "\n".join([*rows, "Quiz,Test,2027-01-13,Cancelled"]))
+    assert tasks("title") == ["Essay", "Homework"] and "row 1: it is above the header" in result.out
+
+
+def test_a_to_do_s_rule_is_kept_or_reported(load, tasks):
+    counted = "UID:1|SUMMARY:A|DTSTART;VALUE=DATE:20270104|DURATION:P2D|RRULE:FREQ=WEEKLY;COUNT=3"
+    result = load("t.ics", calendar(counted, "UID:2|SUMMARY:B|RRULE:FREQ=MONTHLY;BYDAY=1MO", kind="VTODO"))
+    assert tasks("due", "repeat") == [("2027-01-06", "every week until 2027-01-20"), (None, None)]
+    assert "taken once" in result.out
+
+
 def test_to_dos_and_repeating_deadlines(load, tasks):
     load(
         "todo.ics",
@@ -129,6 +176,12 @@ def test_a_tracker_however_it_is_saved(load, tasks, separator, above, line_end, 
     assert 'title = "Assignment name", due = "Due date", course = "Class Code"' in result.out
 
 
+def test_a_total_row_is_no_task_and_old_mac_line_ends_do_no_harm(load, tasks):
+    assert "row 4" in load("t.csv", "Task,Hours\nA,1.50E+00\nB,１.５\nTotal,3").out
+    load("l.md", "# List\r- [ ] C 90min\r")
+    assert tasks("title", "hours") == [("A", 1.5), ("B", 1.5), ("C", 1.5)]
+
+
 def test_a_workbook(folder, tasks):
     with xlsxwriter.Workbook(folder / "t.xlsx", {"default_date_format": "d/m/yy"}) as book:
         book.add_worksheet("About").write(0, 0, "Read me")
@@ -170,14 +223,14 @@ def test_columns_can_be_named_and_bad_rows_are_reported(load, cli, tasks):
         ).text
     )
     result = cli("import", "t.csv", "--column", "title=thing", "--column", "due=Until")
-    assert tasks("title", "due") == [("A", "2027-02-03"), ("C", None)]
+    assert tasks("title", "due") == [("A", "2027-02-03"), ("C", None), ("D", None)]
     assert all(
         part in result.out
         for part in (
             "row 3: B",
             "row 4: it has no title",
             "Row 5 has no deadline yet",
-            "row 6: D",
+            "Row 6 has no estimate",
             "row 7: it has more cells",
         )
     )
@@ -195,9 +248,10 @@ def test_columns_can_be_named_and_bad_rows_are_reported(load, cli, tasks):
         ("a.json", '[{"title": "A"}, {"title": "B", "hours": -1}]', "hours"),
         ("a.json", '[{"title": "A", "hours": "x", "log": 3}]', "not a list of tasks"),
         ("a.json", '{"format": 99}', "newer"),
+        ("a.json", '[{"title": "A", "hours": Infinity}]', "not finite"),
         ("a.md", "just prose", "no checklist"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_bad_list_stores_nothing_and_names_the_cause(load, tasks, name, content, cause):
     result = load(name, content)
@@ -232,7 +286,8 @@ def test_checklists(load, tasks):
     load(
         "l.md",
         "# List\n- [ ] #task A ⏳ 2027-01-01 🛫 2027-01-02 ➕ 2027-01-03 📅 2027-01-04 ⏫ 🔁 every week on Monday\n"
-        "  * [X] B ✅ 2027-01-05\n- [-] C\n```\n- [ ] D\n```\n1. [ ] E (2h), due 20 December\n- [ ] F [due:: 2027-01-06]",
+        "  * [X] B ✅ 2027-01-05\n- [-] C\n```\n- [ ] D\n```\n"
+        "1. [ ] E (2h), due 20 December\n- [ ] F [due:: 2027-01-06]",
     )
     assert tasks("title", "due", "done", "hours") == [
         ("A", "2027-01-04", False, None),

@@ -20,6 +20,7 @@ TIMES = {
     "every day 9-5 except friday and sat": "Mon-Thu 09:00-17:00, Sun 09:00-17:00",
     "Tuesday and Thursday evenings 7-9": "Tue 19:00-21:00, Thu 19:00-21:00",
     "between noon and midnight, weekends off": "Mon-Fri 12:00-24:00",
+    "weekdays 9:00-22:00, sat 10am to 1am": "Mon-Fri 09:00-22:00, Sat 10:00-01:00",
     "fri 10pm to 1:30am": "Fri 22:00-01:30",
 }
 
@@ -31,7 +32,16 @@ def test_study_times(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "whenever", "mondays", "weekdays 7 to 9", "mon 25:00-26:00", "weekdays after class"]
+    "text",
+    [
+        "",
+        "whenever",
+        "mondays",
+        "weekdays 7 to 9",
+        "mon 25:00-26:00",
+        "weekdays after class",
+        "weekdays 9 to 5 except Friday afternoon",
+    ],
 )
 def test_unclear_study_times_are_refused(text):
     with pytest.raises(ValueError, match="unclear"):
@@ -124,6 +134,11 @@ def test_a_deadline_beyond_the_days_shown_counts():
         days=1,
     )
     assert "Short by 3 h: #1 Thesis, due Wed 13 Jan 2027" in plan.remarks(5)
+
+
+def test_the_verdict_on_a_repeat_does_not_depend_on_the_days_shown():
+    task = Task(1, "Project", 45, date(2027, 1, 8), repeat="every week")
+    assert plan_for(task).verdict() == plan_for(task, days=60).verdict() != plan_for().verdict()
 
 
 def test_repeats_are_counted_each_on_its_day_and_undated_work_comes_last():

@@ -44,6 +44,19 @@ def test_every_kind_of_document_is_read_and_searched(folder):
     assert "[page 2]\nThe late" in read_file("s.pdf") and "late policy\t2027-03-01" in read_file("w.xlsx")
 
 
+def test_no_text_of_a_word_file_is_lost(folder):
+    document = docx.Document()
+    for tag, text in (("ins", "9 April"), ("sdt", "15 March"), ("del", "never")):
+        wrapper = docx.oxml.OxmlElement(f"w:{tag}")
+        paragraph = document.add_paragraph("Due ")
+        wrapper.append(paragraph.add_run(text)._element)
+        paragraph._element.append(wrapper)
+    document.add_table(1, 1).cell(0, 0).add_table(1, 1).cell(0, 0).text = "Nested"
+    document.sections[0].header.paragraphs[0].text = "Header"
+    document.save(folder / "d.docx")
+    assert read_file("d.docx").splitlines()[1:] == ["Due 9 April", "Due 15 March", "Due ", "Nested", "Header"]
+
+
 def test_a_syllabus_and_200_files_each_fit_one_result(folder):
     plant(
         folder,

@@ -61,7 +61,7 @@ def test_later_work_is_left_and_the_rest_restored(folder, cli, tasks):
     plant(folder, {"a.txt": "A", "b.txt": "B", "c.txt": "C", "d.txt": "D"})
     with Desk("tidy", policy=Policy(yes=True)):
         tools.add_study_tasks([{"title": "Kept"}, {"title": "Gone"}])
-        tools.move_files([{"source": "[abc].txt", "destination": "x/"}])
+        tools.move_files([{"source": f"{name}.txt", "destination": "x/"} for name in "abc"])
         tools.edit_file("d.txt", "D", "d")
     cli("edit", "kept", "--hours", 2)
     plant(folder, {"x/a.txt": "A, revised", "b.txt": "a new b", "d.txt": "d, revised"})
@@ -85,6 +85,16 @@ def test_a_swap_of_which_one_half_was_edited_stays_as_it_is(folder, cli):
     cli.tool("move_files", moves=[{"source": "a", "destination": "b"}, {"source": "b", "destination": "a"}])
     plant(folder, {"a": "B, revised"})
     assert cli("undo", "--yes").status == 1 and tree(folder) == {"a": "B, revised", "b": "A"}
+
+
+def test_folders_and_files_made_later_are_not_taken_for_the_moved_ones(folder, cli):
+    plant(folder, {"Old/a": "A", "P/p": "P", "A/x.txt": "X", "B/y.txt": "Y"})
+    pairs = [("Old", "New"), ("P", "Q"), ("A/x.txt", "C/"), ("B/y.txt", "C/")]
+    cli.tool("move_files", moves=[{"source": source, "destination": target} for source, target in pairs])
+    (folder / "New").rename(folder / "Archive"), (folder / "A").rmdir()
+    plant(folder, later := {"New/later": "L", "P/p": "P", "A": "a file"})
+    assert cli("undo", "--yes").out.count("✗ Left") == 3
+    assert tree(folder) == later | {"Archive/a": "A", "Q/p": "P", "C/x.txt": "X", "B/y.txt": "Y"}
 
 
 def test_tasks_are_undone_only_where_they_were_made(folder, cli, tasks):

@@ -15,7 +15,7 @@ from deskmate.desk import Desk
 from deskmate.desk.file_changes import write_text
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.storage import read_json, write_json
-from deskmate.text import one_line, printable
+from deskmate.text import one_line, printable, shorten
 from deskmate.workspace.editing import TextFile
 
 MAX_TASKS = 20
@@ -55,6 +55,7 @@ def write_checkpoint(desk: Desk, name: str) -> None:
         raise DeskmateError(
             'There is no turn to write up yet. Run a request first, such as "Add 3 hours of biology homework".'
         )
+    desk.output.note(f'Writing up "{shorten(turn["request"], 80)}".')
     workspace = desk.workspace()
     path = workspace.locate(f"checkpoints/checkpoint_{name}.md").resolve()
     file = TextFile.open(path, workspace.show(path))

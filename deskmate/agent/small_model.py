@@ -13,7 +13,7 @@ from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 from deskmate.toolkit.base import Schema
 
-LONGEST_REPLY = 1_024
+LONGEST_REPLY = 512
 
 RULES = """\
 You are Deskmate. You manage a student's tasks and files by calling functions.

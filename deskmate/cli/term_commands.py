@@ -11,8 +11,6 @@ from deskmate.settings import program
 from deskmate.study.deadlines import DateOrder
 from deskmate.text import count
 
-EXPORTED_DAYS = 112
-
 
 @click.command("import")
 @click.argument("source", required=False)
@@ -61,6 +59,7 @@ def export(app: App, file: Path) -> None:
     """Write the tasks to a .json, .csv or .ics file."""
     from deskmate.study.formats.backup import write_backup
     from deskmate.study.formats.export import write_calendar, write_csv
+    from deskmate.study.planner import TERM_DAYS
     from deskmate.tools.schedule import current_plan
 
     suffix, path = file.suffix.lower(), file.resolve()
@@ -70,7 +69,7 @@ def export(app: App, file: Path) -> None:
     tasks = sorted(desk.client.all(), key=lambda task: task.id)
     what = count(len(tasks), "task")
     if suffix == ".ics":
-        blocks = current_plan(desk, EXPORTED_DAYS).blocks
+        blocks = current_plan(desk, TERM_DAYS).blocks
         data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {app.settings.home}", desk.now)
         deadlines = sum(bool(task.due) and not task.done for task in tasks)
         what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"

@@ -15,7 +15,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_expo
 
 from deskmate.client import builtin, failures
 from deskmate.client.builtin import Account
-from deskmate.errors import OutcomeUnknown, ServerError, SettingsError
+from deskmate.errors import InvalidInput, OutcomeUnknown, ServerError, SettingsError
 from deskmate.settings import Settings
 from deskmate.storage import read_json, write_json
 
@@ -114,6 +114,8 @@ class Connection:
         timeout = (CONNECT_SECONDS, self._settings.number("API_TIMEOUT", 60 if self.built_in else 15))
         try:
             return self._session.request(method, url, timeout=timeout, allow_redirects=False, **options)
+        except requests.exceptions.InvalidJSONError:
+            raise InvalidInput("A number in the change is not finite. Correct it, and try again.") from None
         except requests.RequestException as cause:
             error = failures.unreachable(cause, url, self.built_in)
             if not failures.never_sent(cause):

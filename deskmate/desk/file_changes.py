@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -75,14 +76,16 @@ class FileWrite(Change):
         undone = Undone()
         disk.remove(disk.scratch(path, step.key))
         if _holds(path, old):
-            pass
+            if step.state == "done":
+                desk.output.note(f"{name} is {'no longer there' if old is None else 'as it was already'}.")
         elif not _holds(path, step.intent["new"]):
             kept = f". Its earlier content is in {backup}" if backup.exists() else ""
             undone.left.append(f"Left {name}: it was changed since{kept}")
         elif old is not None and disk.digest(backup) != old:
             undone.left.append(f"Left {name}: its earlier content is no longer in the trash")
         else:
-            disk.copy(path, private_folder(backup.parent / f"undone-{step.key}") / path.name, step.key)
+            with suppress(OSError):  # A courtesy, which a full disk must not let stand in the way.
+                disk.copy(path, private_folder(backup.parent / f"undone-{step.key}") / path.name, step.key)
             if old is None:
                 path.unlink()
             else:
@@ -140,7 +143,8 @@ class FileMoves(Change):
 
     @staticmethod
     def undo(desk: Desk, step: Step) -> Undone:
-        back, left = take_back([Move(*move) for move in step.intent["moves"]], step.key, desk.output.progress)
+        moves = [Move(*move) for move in step.intent["moves"]]
+        back, left = take_back(moves, step.key, desk.output.progress, interrupted=step.state == "started")
         disk.remove_empty(step.intent["folders"])
 
         def show(path: str) -> str:
@@ -156,7 +160,7 @@ class FileMoves(Change):
 
     def _roll_back(self, desk: Desk, problem: str) -> DeskmateError:
         try:
-            if not take_back(self.batch.moves, self.key, desk.output.progress)[1]:
+            if not take_back(self.batch.moves, self.key, desk.output.progress, interrupted=True)[1]:
                 disk.remove_empty(self.batch.new_folders)
                 return DeskmateError(f"{problem} Everything is where it was.")
         except OSError:

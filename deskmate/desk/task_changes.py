@@ -16,7 +16,7 @@ from deskmate.text import count
 class TaskEdit:
     """What is to happen to one task. With no `task`, a new one is added."""
 
-    verb: Literal["add", "update", "complete", "log time on", "delete"]
+    verb: Literal["add", "update", "link", "complete", "log time on", "delete"]
     task: Task | None = None
     fields: Fields = field(default_factory=dict)
 

@@ -1,5 +1,7 @@
 """Takes back a whole turn, last step first."""
 
+from contextlib import suppress
+
 from deskmate.desk.change import Change
 from deskmate.desk.desk import Desk
 from deskmate.desk.file_changes import FileMoves, FileWrite
@@ -64,6 +66,10 @@ def _choose(desk: Desk, number: int | None) -> Turn | None:
 
 
 def _undo_step(desk: Desk, step: Step) -> bool:
+    with suppress(
+        DeskmateError
+    ):  # If this process dies now, the next undo knows to look for half-made copies.
+        desk.journal.mark(step.key, "started")
     undone = _KINDS[step.kind].undo(desk, step)
     desk.report("done", undone.restored)
     desk.report("failed", undone.left)

@@ -119,6 +119,8 @@ def _tokens(text: str) -> Iterator[re.Match[str]]:
         if not token:
             raise InvalidInput(f'"{text[position:][:20]}" is neither a day nor a span of time')
         position = token.end()
+        if token["off"] and re.match(rf" (\w+ ){{0,2}}?(\d|{'|'.join(_PARTS)})", text[position:]):
+            raise InvalidInput("an exception can only be whole days, so give that day's own times instead")
         if token.lastgroup:
             yield token
 
@@ -160,6 +162,10 @@ def _span(token: re.Match[str]) -> Span:
     if any(int(hour) > 24 or int(minute or 0) > 59 for hour, minute, _ in clocks):
         raise InvalidInput("a time does not exist")
     starts, ends = (_readings(*clock) for clock in clocks)
+    if not any(half for _, _, half in clocks) and len(starts) != len(
+        ends
+    ):  # One end is on the 24-hour clock.
+        starts, ends = ([int(hour) % 24 * 60 + int(minute or 0)] for hour, minute, _ in clocks)
     spans = sorted(
         ((start, start + ((end - start) % DAY or DAY)) for start in starts for end in ends), key=_length
     )

@@ -6,7 +6,7 @@ import re
 from deskmate.errors import InvalidInput
 from deskmate.study.task import MAX_HOURS
 from deskmate.study.words import NUMBER_WORD, with_digits
-from deskmate.text import shorten
+from deskmate.text import fold, shorten
 
 _DIGITS = r"(?:\d+ ?[½¼¾]|(?:\d+ )?[13]/[24]|\d+(?:\.\d+|,\d\d?)?|\.\d+|[½¼¾])"
 _AMOUNT = rf"(?:{_DIGITS}|{NUMBER_WORD}|(?:an?|(?:a )?couple(?: of)?)(?= ))"
@@ -25,7 +25,11 @@ DURATION = (
 
 def parse_hours(value: float | str) -> float:
     """Return a duration in hours. A bare number is hours already."""
-    hours = _read(" ".join(value.lower().split()).rstrip(".")) if isinstance(value, str) else value
+    hours = (
+        _read(fold(re.sub("([½¼¾])", r" \1", value)).replace("⁄", "/").rstrip("."))
+        if isinstance(value, str)
+        else value
+    )
     if not 0 <= hours <= MAX_HOURS or not math.isfinite(hours):
         raise InvalidInput(
             f"Hours must be a number from 0 to {MAX_HOURS}, not {shorten(str(value), 30)}. "
@@ -40,6 +44,8 @@ def _read(text: str) -> float:
         return -1
     if re.fullmatch(rf"{_DIGITS}|{NUMBER_WORD}", text):
         return _amount(text)
+    if re.fullmatch(r"\d(\.\d+)?e[+-]?\d\d?", text):  # A spreadsheet's scientific format.
+        return float(text)
     if clock := re.fullmatch(r"(\d{1,3}):([0-5]\d)(?::00)?(?: ?h)?", text):
         return int(clock[1]) + int(clock[2]) / 60
     match = re.fullmatch(DURATION, text)

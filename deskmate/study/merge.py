@@ -4,12 +4,12 @@ An imported task keeps in `source` what the list last said. A field follows the 
 has left it at that value.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 
-from deskmate.study.formats.found import Entry, Found
+from deskmate.study.formats.found import Found
 from deskmate.study.task import Fields, Task, due_from_json, show_due
 from deskmate.text import fold
 
@@ -22,6 +22,8 @@ class Merge:
 
     new: list[Fields] = field(default_factory=list)
     updates: list[tuple[Task, Fields]] = field(default_factory=list)
+    links: list[tuple[Task, Fields]] = field(default_factory=list)
+    """Tasks that were typed in by hand, and follow the list from now on."""
     unchanged: int = 0
     remarks: list[str] = field(default_factory=list)
     vanished: list[Task] = field(default_factory=list)
@@ -30,77 +32,90 @@ class Merge:
 def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
     """Work out the changes. `stored` includes deleted tasks, so that those stay deleted."""
     tasks = [task for task in stored if task.source or not task.deleted]
-    pairs, unmatched = _match(found, sorted(tasks, key=lambda task: (task.deleted, task.id)), now)
+    sources = [
+        {"origin": found.origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
+        for entry in found.entries
+    ]
+    pairs = _match(sources, sorted(tasks, key=lambda task: (task.deleted, task.id)))
     result = Merge()
-    for index, entry in enumerate(found.entries):
-        source = {"origin": found.origin, "key": entry.key, **_followed(entry.fields)}
-        if index not in pairs:
+    for index, (entry, source) in enumerate(zip(found.entries, sources, strict=True)):
+        task = pairs.get(index)
+        if task is None:
             result.new.append({"source": source} | entry.fields)
-        elif changes := _changes(pairs[index], entry, result.remarks, now):
-            result.updates.append((pairs[index], changes | {"source": source}))
+        elif task.deleted or "source" in entry.fields:  # A backup never overrides what is stored.
+            result.unchanged += 1
+        elif task.source is None:
+            result.links.append((task, {"source": source}))
+        elif changes := _changes(task, source, result.remarks, now):
+            result.updates.append((task, changes | {"source": source}))
         else:
             result.unchanged += 1
-    result.vanished = [
-        task for task in unmatched if _origin(task) == found.origin and not task.done and not task.deleted
-    ]
+    present = {task.id for task in pairs.values()}
+    missing = (task for task in tasks if task.id not in present and _origin(task) == found.origin)
+    result.vanished = [task for task in missing if not task.done and not task.deleted]
     return result
 
 
-def _match(found: Found, tasks: list[Task], now: datetime) -> tuple[dict[int, Task], list[Task]]:
+def _match(sources: list[Fields], tasks: list[Task]) -> dict[int, Task]:
     """Pair entries with tasks, from the surest sign to the weakest. No task is paired twice."""
     pairs: dict[int, Task] = {}
     free = {task.id: task for task in tasks}
 
-    def pair_by(sign: Callable[[Fields], Hashable], describe: Callable[[Task], Fields | None]) -> None:
+    def pair_by(
+        names: str,
+        describe: Callable[[Task], Fields | None],
+        fits: Callable[[Fields, Task], bool] = lambda *_: True,
+    ) -> None:
         candidates = defaultdict(list)
         for task in reversed(free.values()):
-            if fields := describe(task):
-                candidates[sign(fields)].append(task)
+            candidates[_sign(describe(task), names)].append(task)
         candidates.pop(None, None)
-        for index, entry in enumerate(found.entries):
-            if index not in pairs and (
-                matches := candidates.get(sign(entry.fields | {"key": entry.key, "origin": found.origin}))
-            ):
-                pairs[index] = free.pop(matches.pop().id)
+        for index, source in enumerate(sources):
+            matches = [] if index in pairs else candidates.get(_sign(source, names), [])
+            if match := next((task for task in reversed(matches) if fits(source, task)), None):
+                pairs[index] = free.pop(match.id)
+                matches[:] = (
+                    matches[:-1] if matches[-1] is match else [each for each in matches if each is not match]
+                )
 
-    def name(fields: Fields) -> tuple[str, str]:
-        return fold(str(fields.get("title"))), fold(str(fields.get("course") or ""))
+    for names in ("key origin", "key title course", "said origin title course", "title course due"):
+        pair_by(names, lambda task: task.source)
+    # Tasks that were typed in, or that a backup names by id.
+    for names in ("key title", "key course due", "title course due"):
+        pair_by(names, lambda task: None if task.deleted else task.fields() | {"key": f"#{task.id}"})
 
-    pair_by(
-        lambda fields: (fields["key"], fields.get("origin")) if fields.get("key") else None,
-        lambda task: task.source,
-    )
-    pair_by(
-        lambda fields: (fields["key"], name(fields)) if fields.get("key") else None, lambda task: task.source
-    )
-    pair_by(lambda fields: (name(fields), fields.get("due")), lambda task: task.source)
-    pair_by(
-        lambda fields: (name(fields), fields.get("due")), lambda task: None if task.deleted else task.fields()
-    )
+    shared = Counter(map(_origin, pairs.values()))
 
-    # What is left may have moved and changed its id, if it came from this list or another copy of it.
-    origins = {found.origin, *(_origin(task) for task in pairs.values() if task.source)}
-    earliest = min(
-        [str(now.date()), *(entry.fields["due"] for entry in found.entries if entry.fields.get("due"))]
-    )
+    def has_moved(source: Fields, task: Task) -> bool:
+        """Whether an entry with a new id and a new date is this task."""
+        is_a_copy = source["course"] and 2 * shared[_origin(task)] >= len(sources)
+        # A finished "Weekly quiz" has not become next week's.
+        is_the_next = (task.done or task.deleted) and _days_apart(
+            source["due"], (task.source or {}).get("due")
+        ) >= 6
+        return bool(_origin(task) == source["origin"] or is_a_copy) and not is_the_next
 
-    def may_have_moved(task: Task) -> Fields | None:
-        # Last month's finished "Weekly quiz" has dropped out of a feed. It has not become next week's.
-        dropped_out = (task.done or task.deleted) and str((task.source or {}).get("due") or "9") < earliest
-        return task.source if _origin(task) in origins and not dropped_out else None
-
-    pair_by(name, may_have_moved)
-    return pairs, list(free.values())
+    pair_by("title course", lambda task: task.source, has_moved)
+    return pairs
 
 
-def _changes(task: Task, entry: Entry, remarks: list[str], now: datetime) -> Fields:
-    if (
-        task.deleted or not task.source or "source" in entry.fields
-    ):  # A backup never overrides what is stored.
-        return {}
-    mine, changes = task.fields(), {}
-    for name, value in _followed(entry.fields).items():
-        last_said = task.source.get(name)
+def _sign(fields: Fields | None, names: str) -> tuple[str, ...] | None:
+    """Return the values to match on, or None if the first is missing."""
+    if not fields or not fields.get(names.partition(" ")[0]):
+        return None
+    return tuple(fold(str(fields.get(name) or "")) for name in names.split())
+
+
+def _days_apart(one: str | None, other: str | None) -> int:
+    return abs((date.fromisoformat(one[:10]) - date.fromisoformat(other[:10])).days) if one and other else 0
+
+
+def _changes(task: Task, source: Fields, remarks: list[str], now: datetime) -> Fields:
+    mine, before, changes = task.fields(), task.source or {}, {}
+    if source["said"] and source["said"] == before.get("said"):
+        source["due"] = before.get("due")
+    for name, value in _followed(source).items():
+        last_said = before.get(name)
         if value in (last_said, mine[name]):
             continue
         if mine[name] == last_said and value is not None:

@@ -15,6 +15,8 @@ from deskmate.study.task import Task, due_day, due_instant, show_due, show_hours
 from deskmate.text import count, first
 
 MAX_DAYS = 366
+TERM_DAYS = 112
+"""A repeat with no end is counted at least this far ahead."""
 HORIZON_DAYS = 4 * 366
 """A deadline further off than this counts as falling then."""
 
@@ -124,6 +126,8 @@ def make_plan(
     zone, today = now.tzinfo, now.date()
     tasks = [task for task in tasks if not task.done]
     last = max([today + timedelta(days - 1), *(due_day(task.due) for task in tasks if task.due)])
+    rules = [parse_repeat(task.repeat, now) for task in tasks if task.repeat and task.hours]
+    last = max([last, *(rule.until or today + timedelta(TERM_DAYS) for rule in rules)])
     last = min(last, today + timedelta(HORIZON_DAYS))
     midnights = [datetime.combine(today + timedelta(n), time(), zone) for n in range(days + 1)]
     end = due_instant(last, zone)

@@ -1,6 +1,5 @@
 """Calendar feeds, for the `import` command alone. An address is a secret: only its host is ever shown."""
 
-import hashlib
 import re
 import time
 from urllib.parse import urljoin, urlsplit
@@ -13,6 +12,7 @@ from deskmate.desk.file_changes import remember
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.storage import read_json
 from deskmate.study.formats.detect import is_calendar
+from deskmate.study.formats.found import origin_of
 from deskmate.text import decode
 from deskmate.tools.importing import apply_import
 from deskmate.workspace.documents import MAX_TEXT_BYTES
@@ -39,7 +39,7 @@ def import_feed(desk: Desk, address: str) -> None:
         raise InvalidInput(
             f"The reply from {name} is not a calendar. Copy the feed's address, not the page's."
         )
-    found = read_calendar(text, f"feed {hashlib.sha256(url.encode()).hexdigest()[:12]}", desk.now)
+    found = read_calendar(text, origin_of(url), desk.now)
     apply_import(desk, found, name.capitalize(), is_feed=True)
     if url not in saved_feeds(desk):
         remember(desk, _FILE, {"feeds": [*saved_feeds(desk), url]}, "your feeds", f", now with {name}")

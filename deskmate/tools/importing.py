@@ -41,7 +41,7 @@ def import_file(desk: Desk, path: Path, options: TableOptions) -> str:
     """Import a calendar, table, checklist or backup."""
     with Reader(desk.settings.home) as reader:
         sections = reader.read(path, path.name)
-    return apply_import(desk, read_list(path.name, sections, options, desk.now), path.name)
+    return apply_import(desk, read_list(path.resolve(), sections, options, desk.now), path.name)
 
 
 def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) -> str:
@@ -49,16 +49,18 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     stored = desk.client.all(include_deleted=True)
     result = merge(found, stored, desk.now)
     additions = [TaskEdit("add", fields=fields) for fields in result.new]
-    edits = [TaskEdit("update", task, fields) for task, fields in result.updates] + additions
-    known = len(desk.stored)
+    edits = [TaskEdit("update", *pair) for pair in result.updates]
+    edits += [TaskEdit("link", *pair) for pair in result.links]
+    first_added = len(desk.stored) + len(edits)
+    edits += additions
     if edits:
         change_tasks(desk, edits)
     zone = desk.now.tzinfo
-    added = [Task.from_json(task, zone) for task in desk.stored[known + len(result.updates) :]]
+    added = [Task.from_json(task, zone) for task in desk.stored[first_added:]]
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
     summary = (
         f"{name}: {len(additions):,} {verbs[0]}, {len(result.updates):,} {verbs[1]}, "
-        f"{result.unchanged:,} unchanged, {len(found.skipped):,} skipped."
+        f"{result.unchanged + len(result.links):,} unchanged, {len(found.skipped):,} skipped."
     )
     is_same_list = is_feed or result.unchanged or result.updates
     groups = [

@@ -10,7 +10,7 @@ from deskmate.desk.file_changes import remember
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.settings import program
 from deskmate.storage import read_json
-from deskmate.study.availability import DEFAULT, parse_availability
+from deskmate.study.availability import DEFAULT, Availability, parse_availability
 from deskmate.study.formats.detect import is_calendar
 from deskmate.study.planner import Busy, Plan, make_plan
 from deskmate.text import count
@@ -22,9 +22,10 @@ _FILE = "availability.json"
 def current_plan(desk: Desk, days: int) -> Plan:
     """Plan the open tasks with the saved study times and timetable."""
     saved = read_json(desk.settings.home / _FILE)
-    availability = parse_availability(saved.get("times", DEFAULT))
     tasks = desk.client.all(status="open")
-    plan = make_plan(tasks, availability, lambda start, end: _classes(saved, start, end), desk.now, days)
+    plan = make_plan(
+        tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days
+    )
     return replace(plan, study_times=_describe(saved))
 
 
@@ -41,7 +42,7 @@ def save_availability(
         raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
     saved = read_json(desk.settings.home / _FILE)
     if times.strip():
-        saved["times"] = str(parse_availability(times))
+        saved["week"] = parse_availability(times).week
     if forget_timetable:
         saved.pop("timetable", None)
     remark = ""
@@ -58,10 +59,16 @@ def save_availability(
     return remember(desk, _FILE, saved, "your study times", f": {_describe(saved)}{remark}")
 
 
+def _availability(saved: dict[str, Any]) -> Availability:
+    if "week" not in saved:
+        return parse_availability(DEFAULT)
+    return Availability(tuple(tuple(map(tuple, spans)) for spans in saved["week"]))
+
+
 def _describe(saved: dict[str, Any]) -> str:
-    default = f"{parse_availability(DEFAULT)} (the default; set yours with `{program()} availability`)"
+    default = "" if "week" in saved else f" (the default; set yours with `{program()} availability`)"
     timetable = f", less the classes in {saved['timetable']['name']}" if "timetable" in saved else ""
-    return f"{saved.get('times', default)}{timetable}"
+    return f"{_availability(saved)}{default}{timetable}"
 
 
 def _classes(saved: dict[str, Any], start: datetime, end: datetime) -> list[Busy]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import stat
 import subprocess
 import time
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 from deskmate.errors import InvalidInput
 from deskmate.storage import python_module, read_json, write_json
-from deskmate.text import decode
+from deskmate.text import Decoded, decode
 from deskmate.workspace.disk import explain
 
 DOCUMENTS = (".pdf", ".docx", ".pptx", ".xlsx")
@@ -44,12 +45,17 @@ def read_bytes(path: Path, name: str, limit: int) -> bytes:
         raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
 
 
-def text_of(data: bytes, name: str) -> str:
+def decoded_text(data: bytes, name: str) -> Decoded:
     """Return a text file's content, unless it is a private key under a harmless name."""
-    text = decode(data, name).text
-    if "PRIVATE KEY-----" in text:
+    decoded = decode(data, name)
+    if re.search(r"-----BEGIN [A-Z ]*PRIVATE KEY", decoded.text):
         raise InvalidInput(f"{name} holds a private key, so it is out of reach.")
-    return text
+    return decoded
+
+
+def text_of(data: bytes, name: str) -> str:
+    """Return just the text."""
+    return decoded_text(data, name).text
 
 
 class Reader:

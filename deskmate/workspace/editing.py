@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deskmate.errors import InvalidInput
-from deskmate.text import Decoded, decode
-from deskmate.workspace.documents import DOCUMENTS, IMAGES, MAX_TEXT_BYTES, read_bytes
+from deskmate.text import Decoded
+from deskmate.workspace.documents import DOCUMENTS, IMAGES, MAX_TEXT_BYTES, decoded_text, read_bytes
 
 _LINE_END = r"\r\n|\r|\n"
 
@@ -30,7 +30,7 @@ class TextFile:
         if not path.exists():
             return cls(path, name, None, Decoded(""))
         data = read_bytes(path, name, MAX_TEXT_BYTES)
-        decoded = decode(data, name)
+        decoded = decoded_text(data, name)
         if decoded.encode(decoded.text) != data:
             raise InvalidInput(f"The encoding of {name} could not be kept. Ask the user to save it as UTF-8.")
         if not path.stat().st_mode & 0o200:

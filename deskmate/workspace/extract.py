@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from deskmate.errors import InvalidInput
 
@@ -42,15 +43,31 @@ def _pdf(path: Path) -> Sections:
 
 def _docx(path: Path) -> Sections:
     from docx import Document
-    from docx.table import Table
+    from docx.oxml import parse_xml
 
-    lines = []
-    for block in Document(str(path)).iter_inner_content():
-        if isinstance(block, Table):
-            lines += [" | ".join(cell.text.replace("\n", " ") for cell in row.cells) for row in block.rows]
-        else:
-            lines.append(block.text)
-    yield "", "\n".join(lines)
+    document = Document(str(path))
+    kinds = ("/header", "/footer", "/footnotes", "/endnotes")
+    others = [
+        parse_xml(link.target_part.blob)
+        for link in document.part.rels.values()
+        if link.reltype.endswith(kinds)
+    ]
+    yield "", "".join(map(_word_text, [document.element, *others])).rstrip("\n")
+
+
+def _word_text(element: Any) -> str:
+    """Walk the XML, since `paragraph.text` leaves out content controls, tracked insertions and text boxes."""
+    tag = str(element.tag).rpartition("}")[2]
+    if tag == "t":
+        return str(element.text or "")
+    if tag in ("pPr", "del", "moveFrom", "Fallback"):  # Formatting, deleted text, and second copies.
+        return ""
+    text = "".join(map(_word_text, element))
+    if tag == "tc":
+        return " ".join(text.split()) + " | "
+    if tag == "tr":
+        return text.removesuffix(" | ") + "\n"
+    return text + {"p": "\n", "br": "\n", "tab": "\t", "noBreakHyphen": "-"}.get(tag, "")
 
 
 def _pptx(path: Path) -> Sections:

@@ -1,6 +1,7 @@
 """Works out and checks a whole batch of moves, before the first one is made."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,8 @@ from deskmate.workspace.names import check_new_name, is_unfinished
 from deskmate.workspace.paths import Workspace
 
 MAX_MOVES = 20_000
+
+_EXTENSION = re.compile(r"\.\d*[A-Za-z]\w*$")
 
 
 @dataclass
@@ -65,8 +68,8 @@ def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) ->
 
 
 def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path], bool]:
-    """Return what a source names, and whether it is a pattern. A file's own name may contain brackets."""
-    if not set(text) & set("*?[") or os.path.lexists(workspace.locate(text)):
+    """Return what a source names, and whether it is a pattern. Only * and ? are wildcards."""
+    if not set(text) & set("*?") or os.path.lexists(workspace.locate(text)):
         return [workspace.existing(text)], False
     matches = workspace.glob(text)
     if not matches:
@@ -80,7 +83,8 @@ def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path]
 def _means_folder(source: Path, target: Path, moving: set[Path]) -> bool:
     if os.path.lexists(target):
         return target not in moving and target.is_dir()
-    return bool(source.suffix) and not target.suffix and source.is_file()  # notes.pdf -> Biology
+    # notes.pdf -> Biology, or -> MIT 6.006
+    return bool(_EXTENSION.search(source.name)) and not _EXTENSION.search(target.name) and source.is_file()
 
 
 def _move(workspace: Workspace, source: Path, destination: Path, *, deleting: bool) -> Move:

@@ -2,7 +2,9 @@
 
 import os
 import stat
+import zlib
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from deskmate.workspace import disk
@@ -17,15 +19,17 @@ class Move(NamedTuple):
     destination: str
     inode: int
     size: int
-    """-1 for a folder, which is the same folder whatever happens inside it."""
+    """-1 for a folder."""
     modified: int
+    """For a folder, a checksum of the names in it."""
 
     @classmethod
     def of(cls, source: str, destination: str) -> "Move":
         """Describe the move of what is at `source` now."""
         status = os.lstat(source)
         if stat.S_ISDIR(status.st_mode):
-            return cls(source, destination, status.st_ino, -1, 0)
+            names = "/".join(sorted(name for name in os.listdir(source) if not name.startswith(".")))
+            return cls(source, destination, status.st_ino, -1, zlib.crc32(os.fsencode(names)))
         return cls(
             source,
             destination,
@@ -40,6 +44,12 @@ class Move(NamedTuple):
             there = Move.of(path, path)
         except OSError:
             return False
+        if (
+            self.size < 0
+        ):  # A folder stays itself whatever happens inside it, but a copy is known by its contents.
+            return there.size < 0 and (
+                there.inode == self.inode or (or_its_copy and there.modified == self.modified)
+            )
         # A drive with a coarser clock (FAT counts in 2 s) rounds the time of a copy.
         tolerance = 2 * 10**9 if there.modified % 10**7 == 0 else 1_000
         alike = there.size == self.size and abs(there.modified - self.modified) <= tolerance
@@ -63,11 +73,11 @@ def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
 
 
 def take_back(
-    moves: Sequence[Move], key: str, progress: Progress
+    moves: Sequence[Move], key: str, progress: Progress, *, interrupted: bool
 ) -> tuple[list[Move], list[tuple[Move, str]]]:
     """Put back whatever is unchanged. Return those moves, and the rest with the reason for leaving each.
 
-    It does not matter how many of the moves were made, or whether an earlier attempt was cut short.
+    It does not matter how many of the moves were made, or whether an earlier attempt was `interrupted`.
     """
     for folder in {os.path.dirname(path) for move in moves for path in move[:2]}:
         disk.remove(disk.scratch(os.path.join(folder, ""), key))
@@ -77,7 +87,7 @@ def take_back(
     for number, move in enumerate(moves):
         lay_by = _lay_by(move, key, number)
         place = _whereabouts(move, lay_by)
-        if move.destination not in sources and _is_doubled(move):
+        if interrupted and move.destination not in sources and _is_doubled(move):
             disk.discard_copy(move.destination, key)
         elif place is None and os.path.lexists(move.destination):
             left.append((move, "it was changed since"))
@@ -85,12 +95,9 @@ def take_back(
             left.append((move, "it is no longer there"))
         elif place not in (None, move.source):
             trips[move] = _Trip(place or "", move.source, lay_by)
-    linked = {
-        folder
-        for folder in {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
-        if _is_linked(folder)
-    }
-    while blocked := _blocked(trips, linked):
+    folders = {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
+    usurped = set(filter(_is_usurped, folders))
+    while blocked := _blocked(trips, usurped):
         left += [
             (move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked
         ]
@@ -149,21 +156,23 @@ def _is_doubled(move: Move) -> bool:
         move.is_at(move.source, or_its_copy=True)
         and move.is_at(move.destination, or_its_copy=True)
         and move.source.casefold() != move.destination.casefold()
-        and not _is_linked(os.path.dirname(move.source))
-        and not _is_linked(os.path.dirname(move.destination))
+        and not _is_usurped(os.path.dirname(move.source))
+        and not _is_usurped(os.path.dirname(move.destination))
         and disk.identical(move.source, move.destination)
     )
 
 
-def _is_linked(folder: str) -> bool:
-    return os.path.realpath(folder) != folder
+def _is_usurped(folder: str) -> bool:
+    """Whether a link or a file now stands where this folder, or one above it, was."""
+    nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
+    return os.path.realpath(folder) != folder or not nearest.is_dir()
 
 
-def _blocked(trips: dict[Move, _Trip], linked: set[str]) -> list[Move]:
+def _blocked(trips: dict[Move, _Trip], usurped: set[str]) -> list[Move]:
     leaving = {trip.start.casefold() for trip in trips.values()}
     return [
         move
         for move, trip in trips.items()
         if (os.path.lexists(trip.end) and trip.end.casefold() not in leaving)
-        or (linked and linked & {os.path.dirname(trip.start), os.path.dirname(trip.end)})
+        or (usurped and usurped & {os.path.dirname(trip.start), os.path.dirname(trip.end)})
     ]

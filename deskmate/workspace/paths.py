@@ -119,6 +119,7 @@ class Workspace:
     def glob(self, pattern: str) -> list[Path]:
         """Return the visible entries that match, in any case. `**` stands for any depth of folders."""
         parts = Path(self._absolute(pattern)).parts
+        parts = (*parts[:-1], "*") if parts[-1] == "**" else parts  # What is in a folder, not the folder.
         literal = len(parts) - 1
         while literal > 1 and not self._folder(os.path.join(*parts[:literal])).is_dir():
             literal -= 1
@@ -128,8 +129,9 @@ class Workspace:
             if part == "**":
                 found = [path for folder in folders for path in (folder, *self.walk(folder))]
             else:
+                wanted = fold(part).replace("[", "[[]")
                 children = (child for folder in folders for child in self.children(folder))
-                found = [child for child in children if fnmatch.fnmatchcase(fold(child.name), fold(part))]
+                found = [child for child in children if fnmatch.fnmatchcase(fold(child.name), wanted)]
         return list(dict.fromkeys(found))
 
     def check_movable(self, path: Path, *, deleting: bool) -> None:

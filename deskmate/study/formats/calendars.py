@@ -4,7 +4,8 @@ import html
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 from typing import Any
 from zoneinfo import available_timezones
@@ -33,9 +34,7 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
     """Return the to-dos, and the events that are deadlines: those that last all day, or no time at all."""
     with _readable():
         calendar = _parse(text)
-        found = Found(
-            origin or shorten(f"{calendar.get('PRODID', '')} {calendar.get('X-WR-CALNAME', '')}", 200)
-        )
+        found = Found(origin)
         series = Calendar()
         repeating = {
             event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event
@@ -48,7 +47,12 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
                 elif item.name == "VEVENT" and item.get("UID") in repeating:
                     series.add_component(item)
                 else:
-                    found.add(where, _words(item, now), now, _key(item))
+                    words = _words(item, now)
+                    found.add(where, words, now, _key(item))
+                    if "RRULE" in item and not words["repeat"]:
+                        found.remarks.append(
+                            f"The repeat of {where} is not one that Deskmate knows, so it is taken once"
+                        )
             except (ValueError, KeyError, AttributeError):
                 found.skip(where, "its date is missing or cannot be read")
         for item in _instances(series, now):
@@ -180,7 +184,7 @@ def _words(item: Any, now: datetime) -> dict[str, Any]:
     course = next(iter(item.categories), "")
     if not course and (bracketed := _BRACKETED_COURSE.fullmatch(title)):
         title, course = bracketed.groups()
-    due: Due | None = item["DUE"].dt if "DUE" in item else None
+    due: Due | None = item.end if "DUE" in item or "DURATION" in item else None
     if item.name == "VEVENT":
         due = item.start if isinstance(item.start, datetime) else max(item.start, item.end - timedelta(1))
     rank = int(item.get("PRIORITY") or 5)
@@ -196,18 +200,27 @@ def _words(item: Any, now: datetime) -> dict[str, Any]:
         "notes": str(item.get("DESCRIPTION", "")),
         "priority": "high" if 0 < rank < 5 else "low" if rank > 5 else None,
         "done": done or None,
-        "repeat": _repeat(item["RRULE"], now) if item.name == "VTODO" and "RRULE" in item else None,
+        "repeat": _repeat(item["RRULE"], due or now.date(), now)
+        if item.name == "VTODO" and "RRULE" in item
+        else None,
     }
 
 
-def _repeat(rule: Any, now: datetime) -> str | None:
-    text = f"every {rule.get('INTERVAL', [1])[0]} {_FREQUENCIES.get(rule['FREQ'][0])}"
+def _repeat(rule: Any, due: Due, now: datetime) -> str | None:
+    """Return a to-do's rule in Deskmate's words, if it can be said in them."""
     days = [name for name in WEEKDAYS if name[:2].upper() in rule.get("BYDAY", ())]
-    text += f" on {', '.join(days)}" if days else ""
-    text += f" until {due_day(rule['UNTIL'][0])}" if "UNTIL" in rule else ""
-    with suppress(InvalidInput):
-        return str(parse_repeat(text, now))
-    return None
+    is_plain = rule.keys() <= {"FREQ", "INTERVAL", "BYDAY", "UNTIL", "COUNT", "WKST"}
+    if not is_plain or len(days) != len(rule.get("BYDAY", ())):
+        return None
+    text = f"every {rule.get('INTERVAL', [1])[0]} {_FREQUENCIES.get(rule['FREQ'][0])}"
+    try:
+        repeat = parse_repeat(text + (f" on {', '.join(days)}" if days else ""), now).anchored(due)
+    except InvalidInput:
+        return None
+    for _ in range(min(rule.get("COUNT", [1])[0], 1_000) - 1):
+        due = (repeat.after(due) or (due,))[0]
+    last = due if "COUNT" in rule else rule.get("UNTIL", [None])[0]
+    return str(replace(repeat, until=last and due_day(last)))
 
 
 def _key(item: Any) -> str:

@@ -15,7 +15,8 @@ ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*
 _DUE = "📅📆🗓"
 _PRIORITIES = {"🔺": "high", "⏫": "high", "🔼": "normal", "🔽": "low", "⏬": "low"}
 _FIELD = re.compile(
-    rf"(?P<sign>[{_DUE}⏳⌛🛫➕✅❌])\s*(?P<day>\d[\d./-]+\d)|(?P<priority>[{''.join(_PRIORITIES)}])"
+    rf"(?P<sign>[{_DUE}⏳⌛🛫➕✅❌])\s*(?P<day>\d[\d./-]+\d(?: \d\d?:\d\d)?|[A-Za-z\d][A-Za-z\d ,:]*)"
+    rf"|(?P<priority>[{''.join(_PRIORITIES)}])"
     r"|🔁\s*(?P<repeat>[a-zA-Z0-9, ]+)|[🏁🆔⛔]\s*[\w,-]+|(?<!\S)#task(?!\S)"
     r"|[\[(](?P<name>\w+)::\s*(?P<value>[^\])]*)[\])]"
 )
@@ -39,7 +40,7 @@ def read_checklist(text: str, origin: str, now: datetime) -> Found:
                 found.remarks.append(
                     f'Line {number} is taken once: "{words.pop("repeat")}" is not a repeat that Deskmate knows'
                 )
-            found.add(where, words, now)
+            found.add(where, words, now, said=words.pop("said", None) or str(words.get("due")))
     return found
 
 
@@ -57,5 +58,5 @@ def _words(text: str, now: datetime) -> dict[str, Any]:
     title = " ".join(_FIELD.sub("", text).split())
     if not words.keys() & {"due", "repeat"}:
         with suppress(InvalidInput):  # Then the words stay in the title, where the user sees them.
-            return split_quick_add(title, now, LOOK_BACK_DAYS) | words
+            return split_quick_add(title, now, LOOK_BACK_DAYS) | words | {"said": title}
     return {"title": title} | words

@@ -29,12 +29,13 @@ _HEADINGS = {
     ),
     "course": (r"(course|class|module)( code| name| title)?|kurs|fach|curso|cours", r"subject|unit|project"),
     "priority": (r"priority|importance",),
-    "done": (r"done|completed?|finished|submitted|erledigt", r"status|state|progress"),
+    "done": (r"done|completed?|finished|submitted|(turned|handed) in|erledigt", r"status|state|progress"),
     "notes": (r"notes?|comments?|details|description",),
     "repeat": (r"repeats?|recurrence",),
     "spent": (r"spent hours|hours spent",),
 }
 FIELDS = tuple(_HEADINGS)
+_DATA = re.compile(r"\d|\w{3,9}\.? \d\d?, \d{4}")
 
 
 @dataclass(frozen=True)
@@ -57,12 +58,18 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
         raise InvalidInput(
             f"There is no field {', '.join(sorted(unknown))}. Choose from: {', '.join(FIELDS)}."
         )
-    headers = (
-        Header(number, list(row), _columns(row, chosen)) for number, row in enumerate(rows[:HEADER_ROWS])
-    )
     wanted = {"title", *(field for field, name in chosen.items() if name)}
-    usable = [header for header in headers if wanted <= header.columns.keys()]
-    return max(usable, key=lambda header: len(header.columns), default=None)
+    best = None
+    for number, row in enumerate(rows[:HEADER_ROWS]):
+        columns, known = _columns(row, chosen), len(best.columns) if best else 0
+        if any(map(_DATA.match, row)):  # A task may well be called "Homework".
+            if known > 1:
+                break
+            if best or len(columns) < 2:
+                continue
+        if wanted <= columns.keys() and len(columns) > known:
+            best = Header(number, list(row), columns)
+    return best
 
 
 def plain(heading: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.backup import read_backup
 from deskmate.study.formats.checklist import ITEM, read_checklist
-from deskmate.study.formats.found import Found
+from deskmate.study.formats.found import Found, origin_of
 from deskmate.study.formats.table import TableOptions, read_tables
 from deskmate.text import fold
 
@@ -18,11 +18,14 @@ def is_calendar(text: str) -> bool:
     return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
 
 
-def read_list(name: str, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime) -> Found:
+def read_list(
+    file: PurePath, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime
+) -> Found:
     """Read a file's (label, text) sections as a list of tasks."""
-    path = PurePath(fold(name))
-    origin = re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)[:200]  # "tracker (1)" is "tracker" again.
-    text = sections[0][1] if sections else ""
+    name, path = file.name, PurePath(fold(str(file)))
+    stem = re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)  # "tracker (1)" is "tracker" again.
+    origin = origin_of(str(path.parent / stem))
+    text = re.sub(r"\r\n?", "\n", sections[0][1]) if sections else ""
     if path.suffix in (".pdf", ".docx", ".pptx"):
         raise InvalidInput(f"{name} is a document, not a list. Have it read, and its deadlines added.")
     if not any(text.strip() for _, text in sections):
@@ -30,7 +33,7 @@ def read_list(name: str, sections: Sequence[tuple[str, str]], options: TableOpti
     if is_calendar(text):
         from deskmate.study.formats.calendars import read_calendar
 
-        return read_calendar(text, "", now)
+        return read_calendar(text, origin, now)
     if path.suffix == ".ics":
         raise InvalidInput(
             f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again."

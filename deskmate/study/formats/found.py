@@ -1,5 +1,6 @@
 """What a reader found in a list."""
 
+import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -21,6 +22,8 @@ class Entry:
     fields: Fields
     key: str = ""
     """The list's own id for it, if it has one."""
+    said: str = ""
+    """The words that gave its deadline. "Monday" has not moved just because a week has passed."""
 
 
 @dataclass
@@ -33,7 +36,7 @@ class Found:
     skipped: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
-    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "") -> None:
+    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", said: str = "") -> None:
         """Take in a row as a task, or note why it cannot be one."""
         if len(self.entries) + len(self.skipped) >= MAX_BATCH:
             raise InvalidInput(f"The list has over {MAX_BATCH:,} rows. Split it up.")
@@ -46,10 +49,15 @@ class Found:
         if not words["title"]:
             return self.skip(where, "it has no title")
         try:
-            return self.entries.append(Entry(where, new_task(words, now), key[:300]))
+            return self.entries.append(Entry(where, new_task(words, now), key[:200], said[-200:]))
         except InvalidInput as error:
             return self.skip(where, f"{shorten(words['title'], 40)}: {str(error).partition('. ')[0]}")
 
     def skip(self, where: str, reason: str) -> None:
         """Note a row that is not a task."""
         self.skipped.append(shorten(f"Skipped {where}: {reason}", 250))
+
+
+def origin_of(place: str) -> str:
+    """Return a name for the list at a path or address that gives neither away."""
+    return hashlib.sha256(place.encode(errors="replace")).hexdigest()[:16]

@@ -22,6 +22,7 @@ _NO_VALUE = ("", "-", "–", "—", "?", "n/a", "na", "#n/a", "none", "null", "n
 _DONE = re.compile(
     r"done|completed?|finished|submitted|graded|turned in|handed in|yes|y|true|x|1|100 ?%|[✓✔✅☑]|ja|wahr"
 )
+_NOT_A_TASK = re.compile(r"(grand |sub)?totals?( hours)?:?|summe?:?|[-=_`~]{3,}")
 _PRIORITIES = {"high": ("high", "highest", "urgent", "1", "p1"), "low": ("low", "lowest")}
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -95,6 +96,9 @@ def _read_rows(
         for number, row in enumerate(rows, 1)
         if number > header.row + 1 and any(row)
     ]
+    for number, row in enumerate(rows[: header.row], 1):
+        if sum(map(bool, row)) > 1:
+            found.skip(f"{prefix}row {number}", "it is above the header")
     records = []
     for where, row in body:
         cells = {
@@ -110,6 +114,10 @@ def _read_rows(
                 found.skip(where, f"it is a Todoist {fold(other.get('type', '')).replace('task', 'heading')}")
             else:
                 records.append((where, cells | _todoist(cells, other, options)))
+        elif _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
+            found.skip(where, f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
+        elif fold(cells.get("done", "")) in ("cancelled", "canceled", "dropped"):
+            found.skip(where, "it is cancelled")
         elif row != header.names:
             records.append((where, cells))
     order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
@@ -120,12 +128,20 @@ def _read_rows(
     for where, cells in records:
         if fold(cells.get("due", "")).startswith("tb"):
             found.remarks.append(f'{where.capitalize()} has no deadline yet ("{shorten(cells["due"], 10)}")')
+        if in_minutes and re.fullmatch(r"[\d.,]+", cells["hours"]):
+            cells["hours"] += " minutes"
         try:
-            words = _words(cells, bool(in_minutes), order, now)
+            parse_hours(0 if fold(cells.get("hours", "")) in _NO_VALUE else cells["hours"])
+        except InvalidInput:
+            found.remarks.append(
+                f'{where.capitalize()} has no estimate: "{shorten(cells.pop("hours"), 20)}" is unclear'
+            )
+        try:
+            words = _words(cells, order, now)
         except InvalidInput as error:
             found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
         else:
-            found.add(where, words, now)
+            found.add(where, words, now, said=f"{cells.get('due', '')} {cells.get('time', '')} {order}")
 
 
 def _todoist(cells: dict[str, str], other: dict[str, str], options: TableOptions) -> dict[str, str]:
@@ -148,13 +164,11 @@ def _todoist(cells: dict[str, str], other: dict[str, str], options: TableOptions
     }
 
 
-def _words(cells: dict[str, str], in_minutes: bool, order: DateOrder | None, now: datetime) -> dict[str, Any]:
+def _words(cells: dict[str, str], order: DateOrder | None, now: datetime) -> dict[str, Any]:
     given = {name: text for name, text in cells.items() if name == "title" or fold(text) not in _NO_VALUE}
     words: dict[str, Any] = {
         name: given.get(name) for name in ("title", "hours", "course", "notes", "repeat")
     }
-    if in_minutes and re.fullmatch(r"[\d.,]+", words["hours"] or ""):
-        words["hours"] += " minutes"
     if spent := parse_hours(given.get("spent", 0)):
         words["log"] = [{"day": str(now.date()), "hours": spent}]
     priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
