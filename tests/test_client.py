@@ -100,6 +100,12 @@ def test_a_post_to_a_bare_server_is_never_sent_twice(fake):
     assert posts.call_count == 1
 
 
+def test_a_bare_server_s_200_that_confirms_nothing_is_no_success(fake):
+    fake.replace("POST", f"{URL}/login", json={"access_token": TOKEN})
+    fake.post(f"{URL}/tasks", json={"error": "database locked"})
+    assert "Outcome unknown" in (told := add_study_task("Essay", 2)) and "database locked" in told
+
+
 class BareTask(BaseModel):
     title: str
     hours: float

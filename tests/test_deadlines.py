@@ -77,6 +77,7 @@ def test_deadline(text):
             "friday at 9",
             "friday 25:00",
         ),
+        *("tonight at 1am", "10.30"),
         *(
             "Tuesday 15 March 2027",
             "friday or monday",
@@ -158,6 +159,9 @@ def test_impossible_hours_are_refused(value):
         ("Homework 3 jan 15", {"title": "Homework 3", "due": "2027-01-15"}),
         ("Read chapter 5 monday", {"title": "Read chapter 5", "due": "2026-12-28"}),
         ("call home in 2 hours", {"title": "call home", "due": "2026-12-25T12:00:00+01:00"}),
+        ("tutor monday 14h30", {"title": "tutor", "due": "2026-12-28T14:30:00+01:00"}),
+        ("essay due in 1 hour 30 minutes", {"title": "essay", "due": "2026-12-25T11:30:00+01:00"}),
+        ("Black Friday due sunday", {"title": "Black Friday", "due": "2026-12-27"}),
         ("lab #chem !high", {"title": "lab", "course": "chem", "priority": "high"}),
         (
             "quiz every tuesday at 5pm",
@@ -187,14 +191,26 @@ def test_quick_add(text, expected):
             "Fix bug #12",
             "Due diligence report",
         ),
-        *("Read the essay by May Swenson", "Exercises on 5.3"),
+        *("Read the essay by May Swenson", "Exercises on 5.3", "Read the first hour of notes"),
     ],
 )
 def test_quick_add_leaves_a_plain_title_whole(title):
     assert split_quick_add(title, NOW) == {"title": title}
 
 
-@pytest.mark.parametrize("text", ["essay due next week", "essay due 3/4", "essay due friday at 9"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "essay due next week",
+        "essay due 3/4",
+        "essay due friday at 9",
+        "exam 3/4/2027 2pm",
+        "exam next week at 2pm",
+        "quiz monday 2pm to 4pm",
+        "essay a week on monday",
+        "essay mon 5 jan",
+    ],
+)
 def test_quick_add_does_not_hide_an_unclear_deadline_in_the_title(text):
     with pytest.raises(ValueError, match="unclear"):
         split_quick_add(text, NOW)

@@ -68,6 +68,7 @@ def test_calculate_refuses(expression):
             (2, "A", "mA", 2000),
             (300, "K", "C", 26.85),
         ),
+        *((60, "rpm", "Hz", 1), (1, "MOhm", "ohm", 1e6), (100, "Calories", "kJ", 418.4), (1, "MB", "Mb", 8)),
         *(
             (100, "C", "F", 212),
             (1, "C", "mC", 1000),

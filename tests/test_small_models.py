@@ -52,6 +52,7 @@ def test_a_small_model_gets_short_declarations_and_examples_that_are_not_saved(m
             (1.5, "2026-12-28"),
             False,
         ),
+        ("Add biology, 2 hours, for Monday", {}, (2, "2026-12-28"), False),
         ("Zwei Stunden Biologie bis Montag", {"hours": 2, "due": "monday"}, (2, "2026-12-28"), False),
     ],
 )
@@ -89,8 +90,20 @@ def test_a_large_model_is_not_second_guessed(model, cli, tasks):
 def test_an_open_task_is_not_added_again_and_an_unnamed_one_is_not_touched(model, cli, tasks):
     cli("add", "Biology homework"), cli("add", "Read chapter 1")
     model.will(
-        add(), "Hm.", call("complete_tasks", tasks=["1"]), call("complete_tasks", tasks=["2"]), "Done."
+        add(),
+        "Hm.",
+        call("complete_tasks", tasks=["1"]),
+        call("complete_tasks", tasks=["chapter 1"]),
+        "Done.",
     )
     assert cli("I finished the biology homework").status == 1 and "on the list already" in model.told[-1]
     assert cli("I finished chapter 1").status == 0
     assert tasks("done") == [False, True]
+
+
+def test_nothing_is_deleted_or_added_without_a_sign_of_it(model, cli, tasks):
+    cli("add", "Biology homework")
+    model.will(
+        [call("delete_tasks", tasks=["biology"]), call("add_study_task", title="Latin translation")], "Hm."
+    )
+    assert cli("--yes", "I am done with biology").status == 1 and tasks("title") == ["Biology homework"]

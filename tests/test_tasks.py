@@ -74,6 +74,33 @@ def test_titles_find_one_task_or_return_the_candidates(cli, tasks):
     assert tasks("done") == [True, False, True, False, True]
 
 
+@pytest.mark.parametrize(
+    ("titles", "name", "completed"),
+    [
+        (["Worksheet B"], "Worksheet A", []),
+        (["Exercise 2.1"], "Exercise 1.2", []),
+        (["Handout 5 problems 1-3"], "Handout 3", []),
+        (["Safety quiz", "Task 1"], "Task 1", ["Task 1"]),
+        (["Safety quiz", "Essay"], "task 1", ["Safety quiz"]),
+        (["Class notes", "Classical music"], "every class", ["Class notes"]),
+        (["Homework", "Homework corrections"], "homework", ["Homework"]),
+    ],
+)
+def test_a_near_miss_never_changes_the_wrong_task(cli, tasks, titles, name, completed):
+    add_study_tasks([{"title": title} for title in titles])
+    cli("done", name), cli("done", name)
+    assert [title for title, done in tasks("title", "done") if done] == completed
+
+
+def test_options_keep_the_title_whole_and_a_time_alone_keeps_the_day(cli, tasks):
+    (
+        cli("add", "Watch 60 Minutes on Black Friday", "--hours", 2, "--due", "15 March"),
+        cli("edit", 1, "--due", "3pm"),
+    )
+    assert tasks("title", "due") == [("Watch 60 Minutes on Black Friday", "2027-03-15T15:00:00+01:00")]
+    assert cli("add", "Essay 2 to 3 hours").status == 1 and cli("list", "\udce9").status == 0
+
+
 def test_one_call_estimates_every_quiz(tasks):
     add_study_tasks([{"title": title} for title in ("Quiz 1", "Reading quiz", "Essay")])
     update_tasks(["all quizzes"], hours="an hour")

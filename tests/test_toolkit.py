@@ -190,6 +190,7 @@ def stamp() -> str:
 
 @read_only
 def peek() -> str:
+    print("noise")
     return "seen"
 
 @needs_approval
@@ -201,6 +202,7 @@ def risky() -> str:
 def test_a_user_s_tools_write_unless_they_say_otherwise(cli, home, folder, model, tasks):
     plant(home, {"tools/mine.py": MINE})
     assert [tool["name"] for tool in cli.json("tools")][22:] == ["stamp", "peek", "risky"]
+    assert cli.json("call", "peek")["answer"] == "seen"
     model.will([call("stamp"), call("peek")], "Done.", [call("stamp"), call("stamp"), call("risky")], "Done.")
     assert cli("--dry-run", "go").status == 0 and model.told[1] == "seen" and not (folder / "stamps").exists()
     assert cli("go").status == 1 and "approval" in model.told[2] and (folder / "stamps").read_text() == "x"
@@ -216,7 +218,7 @@ def test_a_user_s_tools_write_unless_they_say_otherwise(cli, home, folder, model
         ("x = 1\ndef broken(:\n", "mine.py, line 2: SyntaxError"),
         ("\n\nimport no_such_module", "mine.py, line 3: ModuleNotFoundError"),
         ("def read_file(): ...", "Two tools are called read_file"),
-        ("import socket\ndef odd(s: socket.socket): ...", "odd cannot be a tool"),
+        ("import socket\ndef odd(s: socket.socket): ...", "mine.py, line 2: odd cannot be a tool"),
     ],
 )
 def test_a_broken_tool_file_is_named(cli, folder, source, complaint):

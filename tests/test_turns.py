@@ -125,6 +125,37 @@ def test_a_repeated_call_gets_the_first_answer(model, cli, tasks):
     assert (result.status, result.out.count("✓"), len(tasks()), len(set(model.told))) == (0, 1, 1, 1)
 
 
+def test_the_same_change_in_other_words_is_made_once(model, cli, tasks):
+    cli("add", "Gym every day")
+    model.will(
+        [
+            call("add_study_task", title="Lab", hours=3),
+            call("add_study_task", title="Lab", hours="3 h", priority="normal"),
+        ],
+        [call("log_time", task="lab", hours=1), call("log_time", task="2", hours="60 min")],
+        [call("complete_tasks", tasks=["Gym"]), call("complete_tasks", tasks=["gym"])],
+        "Done.",
+    )
+    assert cli("go").status == 0
+    assert tasks("title", "done", "spent_hours") == [("Gym", True, 0), ("Lab", False, 1), ("Gym", False, 0)]
+
+
+def test_a_success_in_another_course_is_another_item(model, cli, tasks):
+    unclear = call("add_study_task", title="Reading", course="A", due="3/4")
+    model.will(unclear, call("add_study_task", title="Reading", course="B"), "Done.")
+    model.will(unclear, call("add_study_task", title="Reading", course="A", due="3 April"), "Done.")
+    assert (cli("go").status, cli("go").status) == (1, 0)
+
+
+def test_after_broken_turns_a_change_is_made_again_only_on_purpose(model, cli, tasks, wire):
+    failure = FATAL[wire][0][0]
+    model.will(ADD, failure, failure, ADD, failure, ADD, ADD, "Added another.")
+    cli(REQUEST), cli("--continue", "go on"), cli("--continue")
+    assert len(tasks()) == 1
+    assert cli("--continue", "add one more of those").status == 0
+    assert len(tasks()) == 2 and "a second time" in model.told[-2]
+
+
 def test_the_same_call_after_a_change_to_its_item_is_no_repeat(model, cli, tasks):
     cli("add", "Essay")
     model.will(*(call("update_tasks", tasks=["1"], hours=hours) for hours in (2, 5, 2)), "Done.")

@@ -22,14 +22,19 @@ from deskmate.toolkit import ToolCall
 LONGEST_CHECKED = 500
 
 _SETS_FIELDS = ("add_study_task", "update_tasks", "log_time")
-_NAMES_TASKS = {
-    "update_tasks": "tasks",
-    "complete_tasks": "tasks",
-    "delete_tasks": "tasks",
-    "log_time": "task",
-}
+_NAMES = dict.fromkeys(("update_tasks", "complete_tasks", "delete_tasks"), "tasks")
+_NAMES |= {"log_time": "task", "add_study_task": "title"}
 _READS_FILES = ("read_file", "search_files")
-_SIGNS = {"priority": r"priorit|urgent|important", "repeat": r"\b(every|each|daily|weekly|monthly|repeat)"}
+# An argument or a change of this kind stands only if the request has one of these signs.
+_SIGNS = {
+    "priority": r"priorit|urgent|important",
+    "repeat": r"\b(every|each|daily|weekly|monthly|repeat)",
+    "delete_tasks": r"\b(delet|remov|drop|cancel|rid|eras|clear|wipe|scrap|trash|forget|discard|yes)|\btake\b.*\boff\b",
+    "log_time": r"\b(spent|worked|studied|did|done|log|record|track|practi[sc]ed|put in|been|yes)",
+    "complete_tasks": r"\b(done|did|finish|complet|submit|hand|turned|sent|wrapp|off|tick|check|close|yes)",
+}
+_INSTEAD = {"delete_tasks": "complete_tasks", "complete_tasks": "update_tasks", "log_time": "update_tasks"}
+_ABOUT_TIME = re.compile(r"\d|\b(week|month|term|semester|next|end|tb[acd])", re.I)
 
 
 class Grounding:
@@ -41,7 +46,7 @@ class Grounding:
 
     def __call__(self, call: ToolCall) -> ToolCall:
         """Return the call to make, or raise BadArgument."""
-        request = self._exchanges[-1].request
+        request = self._words
         calls = [each for exchange in self._exchanges for reply in exchange.replies for each in reply.calls]
         has_read = any(each.tool_name in _READS_FILES for each in calls)
         if has_read or len(request) > LONGEST_CHECKED or not isinstance(call.arguments, dict):
@@ -50,18 +55,36 @@ class Grounding:
             self._refuse_if_open(str(call.arguments.get("title", "")))
         if not mentions.is_english(request):
             return call
-        if call.tool_name in _NAMES_TASKS:
-            self._refuse_if_unnamed(call.arguments.get(_NAMES_TASKS[call.tool_name]), request)
+        if not re.search(_SIGNS.get(call.tool_name, ""), request, re.I):
+            raise BadArgument(
+                f"The user did not ask for that. Call {_INSTEAD[call.tool_name]} if it fits, or ask them."
+            )
+        if call.tool_name in _NAMES:
+            self._refuse_if_unnamed(call.arguments.get(_NAMES[call.tool_name]), request)
         return (
             replace(call, arguments=self._fields(call, request)) if call.tool_name in _SETS_FIELDS else call
         )
 
+    @property
+    def _words(self) -> str:
+        """The request. One that points back, as "add it" does, is read with the one before."""
+        requests = [exchange.request for exchange in self._exchanges[-2:]]
+        return (
+            " ; ".join(requests)
+            if re.search(r"\b(it|that|them|those|yes)\b", requests[-1], re.I)
+            else requests[-1]
+        )
+
     def _fields(self, call: ToolCall, request: str) -> dict[str, Any]:
         now, arguments = self._desk.now, dict(call.arguments)
-        self._settle(arguments, "hours", mentions.durations_in(request), parse_hours)
+        # Where one call stands for the whole request, all that the request mentions is meant for it.
+        alone = len(self._exchanges[-1].replies[-1].calls) == 1 and not self._desk.touched
+        alone = alone and request == self._exchanges[-1].request
+        complete = alone and call.tool_name == "add_study_task"
+        self._settle(arguments, "hours", mentions.durations_in(request), parse_hours, alone, complete)
         if call.tool_name != "log_time":
             said = [due.isoformat() for due in mentions.deadlines_in(request, now)]
-            self._settle(arguments, "due", said, lambda text: parse_deadline(str(text), now))
+            self._settle(arguments, "due", said, lambda text: parse_deadline(str(text), now), alone, complete)
         for name in ("course", "priority", "repeat", "notes", "day"):
             value = str(arguments.get(name) or "")
             is_said = (
@@ -72,20 +95,32 @@ class Grounding:
         return arguments
 
     def _settle(
-        self, arguments: dict[str, Any], name: str, said: list[str], read: Callable[[Any], object]
+        self,
+        arguments: dict[str, Any],
+        name: str,
+        said: list[str],
+        read: Callable[[Any], object],
+        alone: bool,
+        complete: bool,
     ) -> None:
         """Keep a value that the user gave. Replace any other by the one that they did give, if any."""
         value = arguments.get(name)
+        if not value and complete and len(said) == 1:
+            arguments[name] = said[0]
         if not value or self._said_earlier(str(value)):
             return
         try:
             is_said = read(value) in map(read, said)
-        except InvalidInput:  # If these are the user's words, the tool will ask what they mean.
-            is_said = not said and similar.covers(self._exchanges[-1].request, str(value))
+        except InvalidInput:  # If the user really said "week 5", the tool will ask what that means.
+            is_said = (
+                not said
+                and bool(_ABOUT_TIME.search(str(value)))
+                and similar.covers(self._exchanges[-1].request, str(value))
+            )
         if not is_said and len(said) > 1:
             raise BadArgument(f"The user did not say {value}. For {name}, use one of: {', '.join(said)}.")
         if not is_said:
-            self._correct(arguments, name, next(iter(said), None))
+            self._correct(arguments, name, said[0] if said and alone else None)
 
     def _correct(self, arguments: dict[str, Any], name: str, value: str | None) -> None:
         wrong = arguments.pop(name)
@@ -97,24 +132,27 @@ class Grounding:
             )
 
     def _refuse_if_open(self, title: str) -> None:
-        client = self._desk.client
-        if (
-            not similar.words(title)
-            or client.is_bare
-            or re.search(r"\b(add|another|new)\b", self._exchanges[-1].request, re.I)
-        ):
+        """Unless the user says "add", a title like an open task's, or "the essay", means that task."""
+        client, request = self._desk.client, self._exchanges[-1].request.lower()
+        if not similar.words(title) or re.search(r"\b(add|another|new)\b", request) or client.is_bare:
             return
+        definite = [
+            word for word in re.findall(r"\b(?:the|my) (\w+)", request) if similar.covers(title, word)
+        ]
         for task in client.page(1_000, status="open")[0]:
-            if similar.covers(task.title, title) or similar.covers(title, task.title):
+            if similar.covers(title, task.title) or any(
+                similar.covers(task.title, name) for name in [title, *definite]
+            ):
                 raise BadArgument(
-                    f'"{task.title}" is on the list already. Use complete_tasks, update_tasks or log_time.'
+                    f'"{task.title}" is on the list already. Call update_tasks to change it, '
+                    "or complete_tasks if it is finished."
                 )
 
     def _refuse_if_unnamed(self, names: object, request: str) -> None:
         for name in map(str, names if isinstance(names, list) else [names or ""]):
             if number := re.fullmatch(r"#?(\d+)", name):  # "Chapter 5" does not name task 5.
                 is_said = bool(re.search(rf"(#|\b(tasks?|number|id|and|,) ){number[1]}\b", request, re.I))
-                is_said = is_said or self._said_earlier(f"#{number[1]} ")
+                is_said = is_said or self._said_earlier(f"#{number[1]}")
             else:
                 is_said = self._said_earlier(name) or any(
                     similar.covers(name, word) for word in similar.words(request)

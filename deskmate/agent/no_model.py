@@ -43,9 +43,8 @@ def answer_without_model(desk: Desk) -> Outcome:
 
 def quick_add(desk: Desk, text: str, **given: str | None) -> None:
     """Add the task that `text` describes. What is `given` outright wins over what the text says."""
-    words: dict[str, Any] = split_quick_add(text, desk.now) | {
-        name: value for name, value in given.items() if value
-    }
+    known = {name: value for name, value in given.items() if value}
+    words: dict[str, Any] = split_quick_add(text, desk.now, known=known) | known
     if words["title"].split(" ")[0].islower():
         words["title"] = words["title"][0].upper() + words["title"][1:]
     with desk:

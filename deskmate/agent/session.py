@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import takewhile
 
 from deskmate.agent import small_model
 from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
@@ -15,7 +16,7 @@ from deskmate.desk.desk import Reading
 from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.providers.history import Exchange
-from deskmate.providers.turn import Provider, Turn, Usage
+from deskmate.providers.turn import Limits, Provider, Turn, Usage
 from deskmate.text import count, first, printable
 from deskmate.toolkit import BaseTool, definition
 
@@ -55,6 +56,9 @@ class Session:
             outcome.status, outcome.error = error.exit_status, desk.settings.redact(str(error))
         except KeyboardInterrupt:
             outcome.status, outcome.error = INTERRUPTED, "Interrupted."
+            for exchange in self.conversation.exchanges[-1:]:
+                exchange.settle(in_doubt=desk.changed_something)
+                self._save(desk)
         return outcome
 
     def _converse(self, desk: Desk, usage: Usage, resume: bool) -> Runner:
@@ -63,14 +67,10 @@ class Session:
         if small_model.is_small(self.provider, desk.settings):
             runner = Runner(desk, tools, Grounding(desk, exchanges))
             system, examples = system_prompt(desk, voice, small_model.RULES), small_model.examples(tools)
-            tools, longest_reply = small_model.shortened(tools), small_model.LONGEST_REPLY
+            tools, limits = small_model.shortened(tools), small_model.LIMITS
         else:
-            runner, system, examples, longest_reply = (
-                Runner(desk, tools),
-                system_prompt(desk, voice),
-                [],
-                None,
-            )
+            runner, limits = Runner(desk, tools), Limits()
+            system, examples = system_prompt(desk, voice), []
 
         # A third of what is left of the context stays free for the results of this turn.
         declared = sum(len(json.dumps(definition(tool, "gemini"))) for tool in tools)
@@ -79,7 +79,7 @@ class Session:
         desk.reading.part_size = max(2_000, min(Reading.part_size, room))
         desk.reading.media_bytes = self.provider.media_bytes
 
-        self._recall_broken_turn(runner, resume)
+        self._recall_broken_turns(runner, resume)
         if not resume:
             self._add_request(desk)
         if conversation.phase in READ_ONLY_PHASES:
@@ -94,17 +94,21 @@ class Session:
         save = partial(self._save, desk)
         save()
         self.provider.answer(
-            Turn(system, tools, [*examples, *recent], runner.run, save, desk.output, longest_reply, usage)
+            Turn(system, tools, [*examples, *recent], runner.run, save, desk.output, limits, usage)
         )
         return runner
 
-    def _recall_broken_turn(self, runner: Runner, resume: bool) -> None:
-        exchanges = self.conversation.exchanges
-        if exchanges and not exchanges[-1].finished:
-            exchanges[-1].settle()
-            for reply in exchanges[-1].replies:
+    def _recall_broken_turns(self, runner: Runner, resume: bool) -> None:
+        broken = list(
+            takewhile(lambda exchange: not exchange.finished, reversed(self.conversation.exchanges))
+        )
+        for exchange in reversed(broken):
+            exchange.settle()
+            for reply in (
+                [] if self.conversation.news else exchange.replies
+            ):  # What was undone may be done again.
                 for call, result in zip(reply.calls, reply.results, strict=True):
-                    runner.recall(call, result, counts=resume)
+                    runner.recall(call, result, same_turn=resume)
 
     def _add_request(self, desk: Desk) -> None:
         if not 0 < len(desk.request.strip()) <= MAX_REQUEST:

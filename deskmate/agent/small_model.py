@@ -8,12 +8,13 @@ from typing import Any
 
 from deskmate.errors import SettingsError
 from deskmate.providers.history import Exchange, Reply
-from deskmate.providers.turn import Provider
+from deskmate.providers.turn import Limits, Provider
 from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 from deskmate.toolkit.base import Schema
 
-LONGEST_REPLY = 512
+LIMITS = Limits(requests=4, reply_tokens=512)
+"""Given longer, a small model that has gone wrong tries one change after another."""
 
 RULES = """\
 You are Deskmate. You manage a student's tasks and files by calling functions.
@@ -26,9 +27,12 @@ _SHORT: dict[str, tuple[str, str] | None] = {
     "add_study_task": ("Add a new task or reminder.", "title hours due repeat"),
     "add_study_tasks": None,
     "list_tasks": ("Show the tasks and when they are due.", "due_by"),
-    "update_tasks": ("Change a task's deadline, hours or priority.", "tasks due hours priority"),
-    "complete_tasks": ("Mark tasks as finished.", "tasks"),
-    "delete_tasks": ("Remove tasks from the list.", "tasks"),
+    "update_tasks": (
+        "Postpone a task, or change its deadline, hours or priority.",
+        "tasks due hours priority",
+    ),
+    "complete_tasks": ("Mark tasks as done: finished, submitted or crossed off.", "tasks"),
+    "delete_tasks": ("Delete unwanted tasks.", "tasks"),
     "log_time": ("Record time already spent on a task.", "task hours"),
     "study_report": ("Sum the hours studied.", "period"),
     "plan_week": ("Plan the week and see if all work fits.", ""),
@@ -48,14 +52,15 @@ _SHORT: dict[str, tuple[str, str] | None] = {
 }
 
 _EXAMPLES: list[tuple[str, str, dict[str, Any], str]] = [
-    ("Which tasks are open?", "list_tasks", {}, "Shown."),
     (
-        "Add 4 hours of Latin translation",
+        "I must renew my bus pass by 9 June",
         "add_study_task",
-        {"title": "Latin translation", "hours": "4 hours"},
+        {"title": "Renew bus pass", "due": "9 June"},
         "Added.",
     ),
-    ("I have wrapped up the zoology sketch", "complete_tasks", {"tasks": ["zoology sketch"]}, "Completed."),
+    ("Which tasks are open?", "list_tasks", {}, "Shown."),
+    ("Drop the robotics demo task", "delete_tasks", {"tasks": ["robotics demo"]}, "Deleted."),
+    ("Sent in the zoology sketch", "complete_tasks", {"tasks": ["zoology sketch"]}, "Completed."),
     (
         "Shift the music quiz to Saturday",
         "update_tasks",
@@ -69,20 +74,26 @@ _EXAMPLES: list[tuple[str, str, dict[str, Any], str]] = [
         {"task": "ethics summary", "hours": "25 minutes"},
         "Logged.",
     ),
-    ("Drop the robotics demo task", "delete_tasks", {"tasks": ["robotics demo"]}, "Deleted."),
+    ("Rename a.md to b.md", "move_files", {"moves": [{"source": "a.md", "destination": "b.md"}]}, "Moved."),
+    ("Mark #14 as done", "complete_tasks", {"tasks": ["14"]}, "Completed."),
     (
         "The botany review takes 7 hours",
         "update_tasks",
         {"tasks": ["botany review"], "hours": "7 hours"},
         "Updated.",
     ),
-    ("Rename a.md to b.md", "move_files", {"moves": [{"source": "a.md", "destination": "b.md"}]}, "Moved."),
     ("Exams are stressful", "", {}, "They are. One step at a time will get you there."),
     (
-        "I must renew my bus pass by 9 June",
+        "Add 4 hours of Latin translation",
         "add_study_task",
-        {"title": "Renew bus pass", "due": "9 June"},
+        {"title": "Latin translation", "hours": "4 hours"},
         "Added.",
+    ),
+    (
+        "The film review is finished, strike it off",
+        "complete_tasks",
+        {"tasks": ["film review"]},
+        "Completed.",
     ),
 ]
 

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -153,6 +153,7 @@ class JsonOutput(PlainOutput):
         super().__init__(verbose=verbose)
         self._report: dict[str, Any] = {"answer": "", "error": "", "receipts": [], "notes": []}
         self._printed = False
+        self._stdout, sys.stdout = sys.stdout, sys.stderr  # A user's tool may print.
 
     def answer(self, text: str, *, markdown: bool = False) -> None:
         self.transcript.append(text)
@@ -171,7 +172,8 @@ class JsonOutput(PlainOutput):
         self._report["notes"].append(text)
 
     def data(self, value: Any) -> None:
-        super().data(value)
+        with redirect_stdout(self._stdout):
+            super().data(value)
         self._printed = True
 
     def close(self, status: int, **details: Any) -> None:
@@ -184,6 +186,7 @@ class JsonOutput(PlainOutput):
             }
             for call, result in self.calls
         ]
+        sys.stdout = self._stdout
         if not self._printed:
             self.data({"ok": status == 0, "exit_status": status, **self._report, "calls": calls, **details})
 

@@ -11,6 +11,7 @@ from deskmate.client.connection import Connection, outcome_unknown
 from deskmate.errors import ServerError
 from deskmate.settings import Settings, program
 from deskmate.study.task import Fields, Task
+from deskmate.text import shorten
 
 _PAGE = 5_000
 _IDS_PER_REQUEST = 400
@@ -86,11 +87,14 @@ class TaskClient:
             reply = response.json() if response.content or response.status_code != 201 else {}
         except ValueError:
             raise outcome_unknown(failures.not_json(response)) from None
-        if not isinstance(reply, dict):
-            return {}
-        return next(
+        reply = reply if isinstance(reply, dict) else {}
+        task = next(
             (value for value in reply.values() if isinstance(value, dict) and "title" in value), reply
         )
+        if response.status_code != 201 and not task.keys() & {"id", "title"}:
+            said = f"It answered HTTP {response.status_code}, not 201, with: {shorten(response.text, 150)}"
+            raise outcome_unknown(ServerError(said, response.status_code))
+        return task
 
     def _tasks(self, response: requests.Response) -> list[Task]:
         try:

@@ -43,6 +43,10 @@ class Change(ABC):
         """Return a diff or a table, if the plan does not say it all."""
         return ""
 
+    def identity(self) -> str:
+        """Return what is the same for the same change, however a call spelt it."""
+        return self.key
+
     @abstractmethod
     def items(self) -> set[str]:
         """Return the ids of the tasks, or the paths of the files, that it touches."""

@@ -12,6 +12,7 @@ from typing import Self
 
 from deskmate.client import TaskClient
 from deskmate.desk.change import Change, PartlyDone
+from deskmate.desk.once import Once
 from deskmate.desk.output import Output, Receipt, Status
 from deskmate.errors import Declined, DeskmateError, OutcomeUnknown
 from deskmate.journal import Journal, Step
@@ -74,7 +75,10 @@ class Desk:
         """The server's replies about the tasks that were written."""
         self.meanings: dict[str, set[str]] = defaultdict(set)
         """What each name in a call turned out to stand for."""
-        self.refusals: set[str] = set()
+        self.found: dict[str, int] = {}
+        """The task that each title has stood for. It goes on standing for it throughout the turn."""
+        self._refusals: set[str] = set()
+        self._made = Once[str | OutcomeUnknown](self.touched)
         self._turn: int | None = None
         self._tokens: list[Token[Desk | None]] = []
 
@@ -114,7 +118,12 @@ class Desk:
             self.touched.append(change.items())
             told = self.report("planned", [f"Would {line}" for line in change.plan()])
             self.output.preview(change.detail())
-            return f"{told}\nThis is a dry run: nothing was changed. Go on as if it had been."
+            return f"{told}\nThis is a dry run: nothing was changed, so later calls will not find it."
+        if earlier := self._made.earlier(change.identity()):
+            self.output.note("The same change was asked for twice. It was not made again.")
+            if isinstance(earlier, OutcomeUnknown):
+                raise earlier
+            return earlier
         if change.question:
             self.require_approval(change.question, change.detail() or "\n".join(change.plan()))
         with self.journal.lock() if change.exclusive else nullcontext():
@@ -122,14 +131,14 @@ class Desk:
 
     def require_approval(self, question: str, preview: str) -> None:
         """Return only if the user agrees, now or by `--yes`. Nothing that a model or a file says counts."""
-        answer = self.policy.yes or (preview not in self.refusals and self.output.approve(question, preview))
+        answer = self.policy.yes or (preview not in self._refusals and self.output.approve(question, preview))
         if answer is None:
             raise Declined(
                 "Not done: this needs the user's approval, and there is no terminal to ask in. "
                 "The user can run it in a terminal, or add --yes."
             )
         if not answer:
-            self.refusals.add(preview)
+            self._refusals.add(preview)
             raise Declined("Not done: the user said no. Do not try another way.")
 
     def report(self, status: Status, lines: Iterable[str]) -> str:
@@ -158,6 +167,8 @@ class Desk:
             raise
         except (OutcomeUnknown, PartlyDone) as error:
             self.touched.append(change.items())
+            if isinstance(error, OutcomeUnknown):
+                self._made.remember(change.identity(), error, len(self.touched) - 1)
             self.report(
                 "unknown", [f"Tried to {'; '.join(first(change.plan(), 3))}. {shorten(str(error), 700)}"]
             )
@@ -168,6 +179,7 @@ class Desk:
             raise
         self.touched.append(change.items())
         told = self.report("done", lines)
+        self._made.remember(change.identity(), told, len(self.touched) - 1)
         with suppress(DeskmateError):  # Undo can work from the intent alone.
             self.journal.finish(change.key, self._summary(lines), outcome)
         return told

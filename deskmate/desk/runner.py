@@ -7,6 +7,7 @@ from typing import Any
 
 from deskmate.desk.desk import Desk
 from deskmate.desk.foreign import ForeignCall
+from deskmate.desk.once import Once
 from deskmate.errors import BadArgument
 from deskmate.text import fold, printable, shorten
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult
@@ -16,13 +17,6 @@ MAX_RESULT = 100_000
 
 Check = Callable[[ToolCall], ToolCall]
 """Looks at a call before it runs. It returns the call to make, or raises BadArgument."""
-
-
-@dataclass(frozen=True)
-class _Answer:
-    result: ToolCallResult
-    items: set[str]
-    changes_so_far: int
 
 
 @dataclass
@@ -39,7 +33,8 @@ class Runner:
         self._desk = desk
         self._tools = {tool.name: tool for tool in tools}
         self._check = check
-        self._answers: dict[str, _Answer] = {}
+        self._answers = Once[ToolCallResult](desk.touched)
+        self._from_broken_turn: dict[str, str] = {}
         self._failures: list[_Failure] = []
 
     @property
@@ -66,34 +61,31 @@ class Runner:
         except Exception as error:
             result = failure(call, error)
         result.content = _for_model(desk.settings.redact(str(result.content)))
-        changed = len(desk.touched) > changes
-        if changed:
-            self._answers[identity] = _Answer(result, set().union(*desk.touched[changes:]), len(desk.touched))
+        result.changed = len(desk.touched) > changes
+        if result.changed:
+            self._answers.remember(identity, result, changes)
         if result.error and not any(receipt.status == "unknown" for receipt in desk.receipts[receipts:]):
             desk.report(
                 "failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)]
             )
-        self._keep_score(call.tool_name, _subjects(arguments), result, changed)
+        self._keep_score(call.tool_name, _subjects(arguments), result, result.changed)
         desk.output.result(call, result)
         return result
 
-    def recall(self, call: ToolCall, result: ToolCallResult, *, counts: bool) -> None:
-        """Take in a call from a turn that was broken off, so that the model cannot repeat it.
-
-        If it `counts`, its failure is also this turn's.
-        """
+    def recall(self, call: ToolCall, result: ToolCallResult, *, same_turn: bool) -> None:
+        """Take in a call from before a turn was broken off, so that the model does not repeat it."""
         try:
             tool = self._find(call)
             arguments = tool.checked_arguments(call)
         except BadArgument:
             return
-        changed = tool.effect is not Effect.READS and (
-            not result.error or "Outcome unknown" in result.content
-        )
-        if changed:
-            self._answers[_identity(tool, arguments)] = _Answer(result, set(), 0)
-        if counts:
-            self._keep_score(tool.name, _subjects(arguments), result, changed)
+        identity = _identity(tool, arguments) if result.changed and tool.effect is not Effect.READS else None
+        if identity and same_turn:
+            self._answers.remember(identity, result, len(self._desk.touched))
+        elif identity:
+            self._from_broken_turn[identity] = result.content
+        if same_turn:
+            self._keep_score(tool.name, _subjects(arguments), result, result.changed)
 
     def _find(self, call: ToolCall) -> BaseTool:
         if call.tool_name not in self._tools:
@@ -113,18 +105,19 @@ class Runner:
             return change.result or ToolCallResult(call.id_, told)
 
     def _earlier_answer(self, identity: str) -> ToolCallResult | None:
-        answer = self._answers.get(identity)
-        if answer is None or any(
-            answer.items & items for items in self._desk.touched[answer.changes_so_far :]
-        ):
-            return None
-        return answer.result
+        # A new request may mean "go on" or "do it again". Only the model can tell, so it is asked once.
+        if before := self._from_broken_turn.pop(identity, None):
+            again = "If the user now wants it done a second time, make this call again."
+            return ToolCallResult(
+                "", f"Not run: the turn that was broken off made this call, and got: {before}\n{again}"
+            )
+        return self._answers.earlier(identity)
 
     def _keep_score(self, tool: str, items: list[str], result: ToolCallResult, changed: bool) -> None:
         if result.error:
             self._failures.append(_Failure(tool, result.rejected, items))
             return
-        succeeded = set().union(*map(self._meanings, items))
+        succeeded = {item.partition("\n")[0] for item in items}.union(*map(self._meanings, items))
         for earlier in self._failures:
             if earlier.tool == tool:
                 earlier.items = [item for item in earlier.items if not self._meanings(item) & succeeded]
@@ -153,9 +146,15 @@ def _identity(tool: BaseTool, arguments: dict[str, Any]) -> str:
 def _subjects(arguments: dict[str, Any]) -> list[str]:
     """Return what a call is about: its first argument, or each item of that."""
     subject = next(iter(arguments.values()), "")
-    items = subject if isinstance(subject, list) else [subject]
-    names = (next(iter(item.values()), "") if isinstance(item, dict) else item for item in items)
-    return list(filter(None, (fold(str(name)) for name in names)))
+    return list(filter(None, map(_name, subject if isinstance(subject, list) else [arguments])))
+
+
+def _name(item: Any) -> str:
+    if not isinstance(item, dict):
+        return fold(str(item))
+    name = fold(str(next(iter(item.values()), "")))
+    # Two courses may each have a new task called "Reading".
+    return f"{name}\n{fold(str(item['course']))}" if name and "title" in item and item.get("course") else name
 
 
 def _for_model(text: str) -> str:

@@ -1,5 +1,6 @@
 """Changes to tasks, and their inverses."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from typing import Any, Literal
@@ -26,6 +27,12 @@ class TaskEdit:
             return {"op": "create", "task": self.fields}
         return _guarded("delete" if self.verb == "delete" else "update", self.task, self.fields)
 
+    def identity(self) -> str:
+        """Return what it comes to. For time worked, that is the new entry."""
+        fields = {"log": self.fields["log"][-1]} if self.verb == "log time on" else self.fields
+        defaults = {} if self.task else {"priority": "normal"}
+        return json.dumps([self.verb, self.task and self.task.id, defaults | fields], sort_keys=True)
+
     def expected(self, zone: tzinfo | None) -> Task:
         """Return the task as it will be."""
         before = self.task.fields() | {"id": self.task.id} if self.task else {}
@@ -51,6 +58,9 @@ class TaskChanges(Change):
 
     def plan(self) -> list[str]:
         return [f"{edit.verb} {edit.expected(self.zone)}" for edit in self.edits]
+
+    def identity(self) -> str:
+        return "\n".join(edit.identity() for edit in self.edits)
 
     def items(self) -> set[str]:
         return {f"#{edit.task.id}" for edit in self.edits if edit.task} | self._added
@@ -106,6 +116,9 @@ class BareAdd(Change):
 
     def plan(self) -> list[str]:
         return [f"add {Task.from_json(self.fields, self.zone)}"]
+
+    def identity(self) -> str:
+        return TaskEdit("add", fields=self.fields).identity()
 
     def items(self) -> set[str]:
         return set()

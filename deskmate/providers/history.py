@@ -40,16 +40,14 @@ class Exchange:
         """Whether the model has had its last word."""
         return bool(self.replies) and not self.replies[-1].calls
 
-    def settle(self) -> None:
-        """Answer the calls that a crash or Ctrl-C left open, without running them."""
+    def settle(self, *, in_doubt: bool = True) -> None:
+        """Answer the calls that a crash or Ctrl-C left open. The first may have run, if that is `in_doubt`."""
         for reply in self.replies:
             for number, call in enumerate(reply.pending):
-                text = (
-                    "Not run: the turn was broken off."
-                    if number
-                    else "Outcome unknown: the turn was broken off. Check before going on."
-                )
-                reply.results.append(ToolCallResult(call.id_, f"Error: {text}", error=True))
+                unknown = in_doubt and number == 0
+                text = "Outcome unknown, so check before going on" if unknown else "Not run"
+                content = f"Error: {text}. The turn was broken off."
+                reply.results.append(ToolCallResult(call.id_, content, error=True, changed=unknown))
 
     def size(self) -> int:
         """Return roughly how many characters it takes in a request."""

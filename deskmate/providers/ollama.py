@@ -40,7 +40,10 @@ class Ollama(ReActProvider):
             "messages": messages,
             "tools": [definition(tool, "ollama") for tool in turn.tools],
             "stream": False,
-            "options": {"num_ctx": self._context, "num_predict": turn.longest_reply or self._context // 2},
+            "options": {
+                "num_ctx": self._context,
+                "num_predict": turn.limits.reply_tokens or self._context // 2,
+            },
         }
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))

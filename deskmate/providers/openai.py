@@ -43,8 +43,8 @@ class OpenAI(ReActProvider):
         request: dict[str, Any] = {"model": self.model, "messages": messages}
         if turn.tools:
             request["tools"] = [definition(tool, "openai") for tool in turn.tools]
-        if turn.longest_reply:
-            request["max_tokens"] = turn.longest_reply
+        if turn.limits.reply_tokens:
+            request["max_tokens"] = turn.limits.reply_tokens
         if self.model.startswith(_TOOLS_NEED_NO_REASONING):
             request["reasoning_effort"] = "none"
         try:

@@ -48,6 +48,14 @@ class Usage:
         self.tokens_out += written or 0
 
 
+@dataclass(frozen=True)
+class Limits:
+    """How long a model may go on in one turn."""
+
+    requests: int = MAX_REQUESTS
+    reply_tokens: int | None = None
+
+
 @dataclass
 class Turn:
     """The last of `exchanges` while it is being answered."""
@@ -58,8 +66,7 @@ class Turn:
     run: Callable[[ToolCall], ToolCallResult]
     save: Callable[[], None]
     output: Output
-    longest_reply: int | None = None
-    """In tokens. It keeps a small model from rambling on for minutes."""
+    limits: Limits = field(default_factory=Limits)
     usage: Usage = field(default_factory=Usage)
     _replies: int = 0
 
@@ -72,7 +79,7 @@ class Turn:
             pass
         problem = ""
         for _ in range(MAX_UNUSABLE):
-            if self._replies == MAX_REQUESTS:
+            if self._replies == self.limits.requests:
                 break
             self._replies += 1
             hint = problem and f"Your last reply {problem}. Do not repeat a call that already has its result."
@@ -85,7 +92,7 @@ class Turn:
             except Unusable as error:
                 problem = str(error)
                 continue
-            if reply.calls and self._replies == MAX_REQUESTS:
+            if reply.calls and self._replies == self.limits.requests:
                 break
             self.exchanges[-1].replies.append(reply)
             self.save()
@@ -96,7 +103,7 @@ class Turn:
                 "Put the request differently, or choose another --model."
             )
         raise DeskmateError(
-            f"Stopped: the model was not done after {MAX_REQUESTS} requests. Ask for less at a time."
+            f"Stopped: the model was not done after {self._replies} requests. Ask for less at a time."
         )
 
     def run_next(self) -> ToolCall | None:

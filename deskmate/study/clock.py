@@ -12,6 +12,7 @@ _NAMED = re.compile(rf"{_LEAD}?\b(?:12(?::00)? )?(noon|midday|midnight)\b")
 _CLOCKS = (
     rf"{_LEAD}?(?<![\d/.:])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d)(?::\d\d)?)? ?(?P<half>[ap])m?\b",
     rf"{_LEAD}?(?<![\d/.:])(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?(?: ?h)?\b",
+    rf"{_LEAD}?\b(?P<hour>1\d|2[0-3])h(?P<minute>\d\d)\b",
     rf"{_LEAD}?\b(?P<hour>\d\d?) ?o'?clock\b",
     r"(?:\bat |@ ?)(?P<hour>\d\d?)(?:[.h](?P<minute>\d\d))?(?![\w/.-])",
 )
@@ -34,6 +35,15 @@ def split_time(text: str) -> tuple[str, time | None]:
     return text, time(9) if part_of_day == "morning" else None
 
 
+def is_only_a_time(text: str) -> bool:
+    """Whether a lower-case phrase, such as "3pm", names a time and no day."""
+    try:
+        rest, clock = split_time(text)
+    except InvalidInput:
+        return False
+    return clock is not None and not rest.strip()
+
+
 def _time(clock: dict[str, str], part_of_day: str) -> time:
     hour, minute = int(clock["hour"]), int(clock.get("minute") or 0)
     half = clock.get("half") or {"": "", "morning": "a"}.get(part_of_day, "p")
@@ -41,8 +51,8 @@ def _time(clock: dict[str, str], part_of_day: str) -> time:
         raise InvalidInput("that time does not exist")
     if hour > 12 or (clock["hour"].startswith("0") and not half):
         return time(hour, minute)
-    if "night" in part_of_day and not clock.get("half") and (hour == 12 or hour < 5):
-        raise InvalidInput("a time after midnight needs its own day, and am")
+    if "night" in part_of_day and (half == "a" or hour == 12 or hour < 5):
+        raise InvalidInput("a time after midnight falls on the next day, so name that day")
     if not half:
         if 7 <= hour <= 11 and not clock.get("minute"):
             raise InvalidInput(f"it could be {hour} am or {hour} pm")

@@ -5,10 +5,20 @@ from datetime import datetime
 from typing import Any
 
 from deskmate.errors import InvalidInput
+from deskmate.study.clock import is_only_a_time
 from deskmate.study.deadlines import parse_deadline
 from deskmate.study.durations import parse_hours
 from deskmate.study.repeats import parse_repeat
-from deskmate.study.task import MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields, Task, due_from_json, due_to_json
+from deskmate.study.task import (
+    MAX_COURSE,
+    MAX_NOTES,
+    MAX_TITLE,
+    Fields,
+    Task,
+    due_day,
+    due_from_json,
+    due_to_json,
+)
 from deskmate.text import fold, one_line, printable
 
 _CLEARS = ("none", "null", "no deadline", "never")
@@ -25,6 +35,8 @@ def new_task(words: Mapping[str, Any], now: datetime) -> Fields:
 def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> Fields:
     """Return the fields that `words` sets. An empty value is left alone, and "none" clears one."""
     given = {name: value for name, value in words.items() if value is not None and str(value).strip()}
+    if task and task.due and "due" in given and is_only_a_time(fold(given["due"])):
+        given["due"] = f"{due_day(task.due)} at {given['due'].removeprefix('at ')}"
     fields = {name: _field(name, value, now) for name, value in given.items()}
     if fields.get("repeat"):
         rule = parse_repeat(fields["repeat"], now)

@@ -5,11 +5,11 @@ import re
 
 from deskmate.errors import InvalidInput
 from deskmate.study.task import MAX_HOURS
-from deskmate.study.words import NUMBER_WORD, with_digits
+from deskmate.study.words import CARDINAL_WORD, with_digits
 from deskmate.text import fold, shorten
 
 _DIGITS = r"(?:\d+ ?[½¼¾]|(?:\d+ )?[13]/[24]|\d+(?:\.\d+|,\d\d?)?|\.\d+|[½¼¾])"
-_AMOUNT = rf"(?:{_DIGITS}|{NUMBER_WORD}|(?:an?|(?:a )?couple(?: of)?)(?= ))"
+_AMOUNT = rf"(?:{_DIGITS}|{CARDINAL_WORD}|(?:an?|(?:a )?couple(?: of)?)(?= ))"
 _HOURS = r"[ -]?(?:hours?|hrs?|h)(?![a-z])"
 _MINUTES = r"[ -]?(?:minutes?|mins?|m)(?![a-z])"
 _FRACTION = r"(?:(?:a )?half(?: of)?(?: an)?|(?:a |three )?quarters?(?: of an)?)"
@@ -42,7 +42,7 @@ def _read(text: str) -> float:
     text = re.sub(r"^(about|around|roughly|approx\.?|~) ?", "", text)
     if text.startswith("-") and text[1:2].isdigit():
         return -1
-    if re.fullmatch(rf"{_DIGITS}|{NUMBER_WORD}", text):
+    if re.fullmatch(rf"{_DIGITS}|{CARDINAL_WORD}", text):
         return _amount(text)
     if re.fullmatch(r"\d(\.\d+)?e[+-]?\d\d?", text):  # A spreadsheet's scientific format.
         return float(text)

@@ -4,26 +4,43 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from deskmate.study.task import Task, due_day
 from deskmate.text import fold
 
 _FILLERS = frozenset(("a", "an", "and", "the", "my", "of", "for", "on", "to", "task", "due"))
+_PLURALS = ("", "s", "es", "zes")
 _MAX_COMPARED = 50
 
 
 def words(text: str) -> list[str]:
-    """Return the words and numbers that carry a title's meaning."""
-    return [word for word in re.findall(r"\d+|[^\W\d_]+", fold(text)) if word not in _FILLERS]
+    """Return the words and numbers that carry a title's meaning. The A of "Worksheet A" does."""
+    found = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", fold(text))
+    return [
+        word
+        for place, word in enumerate(found, 1)
+        if word not in _FILLERS or (word, place) == ("a", len(found))
+    ]
 
 
 def covers(whole: str, part: str) -> bool:
-    """Whether every word of `part` is a word of `whole`, or the start of one. "Quiz 1" is not "Quiz 12"."""
+    """Whether each word of `part` is in `whole`, or starts one there. "Quiz 1" is not in "Quiz 2, part 1"."""
     have, wanted = words(whole), words(part)
+    numbered = [pair for pair in pairwise(have) if pair[1][0].isdigit()]
+    for pair in pairwise(wanted):
+        if pair[1][0].isdigit() and pair not in numbered and pair[0] in dict(numbered):
+            return False
     return bool(wanted) and all(
-        word in have or (not word.isdigit() and len(word) > 2 and any(each.startswith(word) for each in have))
+        word in have or (word.isalpha() and len(word) > 2 and any(each.startswith(word) for each in have))
         for word in wanted
     )
+
+
+def has_words(whole: str, part: str) -> bool:
+    """Whether each word of `part` is a whole word of `whole`, in the singular or the plural."""
+    have = {word + ending for word in words(whole) for ending in _PLURALS}
+    return all(any(word + ending in have for ending in _PLURALS) for word in words(part))
 
 
 def alike(one: str, other: str) -> bool:

@@ -15,6 +15,15 @@ from deskmate.text import shorten
 # What a symbol may mean besides Pint's own reading. The pair of units decides: nm to A is ångströms.
 _ALSO = {"A": "angstrom", "C": "degC", "F": "degF", "c": "degC", "f": "degF", "k": "kelvin", "kph": "km/h"}
 _ALSO |= {"ev": "eV", "Cal": "kcal", "j": "J", "kj": "kJ", "kwh": "kWh", "hz": "Hz", "pa": "Pa", "kpa": "kPa"}
+_ALSO |= {
+    "AU": "au",
+    "Nm": "N*m",
+    "KB": "kB",
+    "Mb": "Mbit",
+    "Gb": "Gbit",
+    "Calorie": "kcal",
+    "Calories": "kcal",
+}
 
 
 def convert(value: float, from_unit: str, to_unit: str) -> str:
@@ -24,12 +33,21 @@ def convert(value: float, from_unit: str, to_unit: str) -> str:
     sources, targets = _readings(from_unit), _readings(to_unit)
     for source, target in product(sources, targets):
         with suppress(PintError, ArithmeticError):
-            result = _registry().Quantity(value, source).to(target)
+            result = (
+                _registry()
+                .Quantity(value * _turns(source, target) / _turns(target, source), source)
+                .to(target)
+            )
             return f"{value:.10g} {source:~P} = {result.magnitude:.10g} {target:~P}"
     raise BadArgument(
         f"{from_unit} ({sources[-1].dimensionality}) and {to_unit} ({targets[-1].dimensionality}) measure "
         "different things. Give two units of one kind."
     )
+
+
+def _turns(unit: Any, other: Any) -> float:
+    """Pint takes 1 Hz for one radian a second. Against rpm or rad/s, it is a whole turn."""
+    return math.tau if "hertz" in str(unit) and "radian" in str(_registry().get_root_units(other)[1]) else 1
 
 
 @cache
@@ -41,7 +59,8 @@ def _readings(text: str) -> list[Any]:
     text = re.sub(r"^(degrees?|deg|°) +(?=\w)", "", text.strip())
     spelt = re.sub(r"(?<=[a-zA-Z])(-?[234])\b", r"^\1", text)  # m2, cm3
     units = []
-    for name in (text, spelt, _ALSO.get(text), text.lower() if len(text) > 3 else None):
+    recased = (text[0] + text[1:].lower(), text.lower()) if len(text) > 3 else ()  # MOhm is not mohm.
+    for name in (text, spelt, _ALSO.get(text), *recased):
         if name and len(name) <= 60 and _is_plain(name):
             with suppress(Exception):  # Pint's parser raises many kinds.
                 units.append(_registry().Unit(name))

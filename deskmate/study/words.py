@@ -29,6 +29,7 @@ _VALUES = (
 _UNITS = "|".join(_CARDINALS.split()[:9] + _ORDINALS.split()[:9])
 
 NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_UNITS})|{'|'.join(_VALUES)})\b"
+CARDINAL_WORD = rf"(?!(?:{_ORDINALS.replace(' ', '|')})\b){NUMBER_WORD}"
 
 
 def with_digits(text: str) -> str:

@@ -38,6 +38,8 @@ class ToolCallResult:
     rejected: bool = False
     """The call was turned away before it ran."""
     media: Media | None = None
+    changed: bool = False
+    """The call changed something, or may have."""
 
 
 class BaseTool(ABC):

@@ -53,9 +53,11 @@ class SimpleFunctionTool(BaseTool):
         try:
             schema = flatten(self._model.model_json_schema())
         except (NameError, TypeError, RuntimeError) as error:
+            code = getattr(inspect.unwrap(self.func), "__code__", None)
+            where = f"{code.co_filename}, line {code.co_firstlineno}: " if code else ""
             reason = shorten(str(error).partition("\n")[0].partition(". ")[0], 150)
             raise SettingsError(
-                f"{self.name} cannot be a tool: {reason}. Use types that JSON can carry."
+                f"{where}{self.name} cannot be a tool: {reason}. Use types that JSON can carry."
             ) from None
         schema.pop("description", None)
         for parameter in self.docstring.params:

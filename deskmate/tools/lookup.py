@@ -11,12 +11,12 @@ from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study import similar
 from deskmate.study.deadlines import add_months, parse_deadline
 from deskmate.study.task import Task, due_instant
-from deskmate.text import count, first, fold, shorten
+from deskmate.text import count, first, fold, one_line, shorten
 
 PAGE = 50
 MAX_CANDIDATES = 8
 
-_ID = re.compile(r"(?:task )?#?([0-9]{1,18})|#([0-9]{1,18}) .*")
+_ID = re.compile(r"(?:task #|#)?([0-9]{1,18})|#([0-9]{1,18}) .*")
 _EVERY = re.compile(r"(?:every|each|all)\b(?: of)?(?: my| the)?(?: open)? ?(.*?)(?: ?tasks?)?|\*|everything")
 
 
@@ -25,46 +25,52 @@ def find_tasks(desk: Desk, names: Sequence[str], *, done: bool = False) -> list[
     wanted = [fold(str(name)) for name in names]
     if not wanted or not all(wanted):
         raise BadArgument("No task was named. Give its id or title.")
-    ids = {name: int(match[1] or match[2]) for name in wanted if (match := _ID.fullmatch(name))}
-    by_id = desk.client.by_id(ids.values())
+    ids = {name: int(match[1] or match[2]) for name in wanted if (match := _ID.fullmatch(name))} | desk.found
+    by_id = desk.client.by_id(ids[name] for name in wanted if name in ids)
     found: dict[int, Task] = {}
     for name in wanted:
-        tasks = (
-            [by_id[ids[name]]] if ids.get(name) in by_id else _by_title(desk, name, done, is_id=name in ids)
-        )
+        tasks = [by_id[ids[name]]] if ids.get(name) in by_id else _by_title(desk, name, done)
         desk.means(name, (f"#{task.id}" for task in tasks))
         found |= {task.id: task for task in tasks}
     return list(found.values())
 
 
-def _by_title(desk: Desk, name: str, done: bool, is_id: bool) -> list[Task]:
+def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
     every = _EVERY.fullmatch(name)
-    phrase = re.sub(r"(zes|s)$", "", every[1] or "") if every else name
-    candidates = desk.client.all(q=" ".join(similar.words(phrase))[:500])
-    for status in (done, not done):
-        tasks = [task for task in candidates if task.done == status]
-        matches = [task for task in tasks if fold(task.title) == name]
-        if not matches and every and status == done:
-            if matches := [task for task in tasks if not phrase or similar.covers(_full_name(task), phrase)]:
-                return matches
-        elif not matches and not is_id:
-            matches = [task for task in tasks if similar.covers(task.title, name)]
-            matches = matches or [task for task in tasks if similar.covers(_full_name(task), name)]
-        if len(matches) == 1:
-            return matches
-        if matches:
-            problem = f'"{shorten(name, 60)}" matches {count(len(matches), "task")}. Ask the user which, and use its id'
-            raise _unsure(desk, name, problem, matches)
-    if is_id:
-        raise InvalidInput(
-            f"There is no task #{name.removeprefix('task ').lstrip('#')}. List the tasks to see their ids."
+    phrase = (every[1] or "") if every else name
+    stems = (re.sub(r"(?<=\w\w)(z?es|s)$", "", word) for word in similar.words(phrase))
+    candidates = desk.client.all(q=" ".join(stems)[:500])
+    preferred = [task for task in candidates if task.done == done]
+    exact = [task for task in candidates if fold(task.title) == name]
+    number = re.fullmatch(r"(?:task |#)?([0-9]{1,18})", name)
+    if number and not exact:
+        if numbered := list(desk.client.by_id([int(number[1])]).values()):
+            return numbered
+        raise InvalidInput(f"There is no task #{number[1]}. List the tasks to see their ids.")
+    if (
+        every
+        and not exact
+        and (bulk := [task for task in preferred if similar.has_words(_full_name(task), phrase)])
+    ):
+        return bulk
+    matches = (
+        [task for task in exact if task.done == done]
+        or exact
+        or [task for task in preferred if similar.covers(task.title, name)]
+        or [task for task in preferred if similar.covers(_full_name(task), name)]
+        or [task for task in candidates if similar.covers(_full_name(task), name)]
+    )
+    if len(matches) == 1:
+        desk.found[name] = matches[0].id
+        return matches
+    quoted = f'"{shorten(name, 60)}"'
+    if matches:
+        raise _unsure(
+            desk, name, f"{quoted} matches {len(matches)} tasks. Ask the user which, and use its id", matches
         )
     close = [task for task in desk.client.page(1_000, status="open")[0] if similar.alike(task.title, name)]
     raise _unsure(
-        desk,
-        name,
-        f'No task matches "{shorten(name, 60)}". {"The closest" if close else "List the tasks"}',
-        close,
+        desk, name, f"No task matches {quoted}. {'The closest' if close else 'List the tasks'}", close
     )
 
 
@@ -96,8 +102,8 @@ def filters(due_by: str = "", course: str = "", search: str = "", status: str = 
         last = datetime.combine(last, time(23, 59, 59), now.tzinfo)
     return {
         "status": status,
-        "course": course or None,
-        "q": search or None,
+        "course": one_line(course) or None,
+        "q": one_line(search) or None,
         "due_by": last and last.isoformat(),
     }
 

@@ -1,0 +1,85 @@
+"""Times whole processes, each in a scratch home. Linux and macOS only."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from deskmate.client import builtin
+from tests.scripted import ScriptedModel, call
+from tests.support import command
+
+HERE = Path(__file__).resolve().parent
+BARE = "bare google-genai"
+
+
+class Bench:
+    """A scratch home and workspace, an instant scripted model, and the measurements so far."""
+
+    def __init__(self, scratch: Path, model: ScriptedModel) -> None:
+        self.home, self.folder, self.model = scratch / "home", scratch / "Uni", model
+        self.folder.mkdir()
+        self.seconds: dict[str, list[float]] = defaultdict(list)
+        self.megabytes: dict[str, list[float]] = defaultdict(list)
+
+    def run(self, name: str, line: list[str]) -> None:
+        """Run a process, which must succeed, and note its time and peak memory."""
+        settings = {"DESKMATE_HOME": str(self.home), "TZ": "Europe/Berlin", **self.model.settings("gemini")}
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            line, cwd=self.folder, env=settings, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        self.seconds[name].append(time.perf_counter() - start)
+        self.megabytes[name].append(usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            sys.exit(f"{name} failed: {line}")
+
+    def deskmate(self, name: str, *arguments: object) -> None:
+        """Run a Deskmate command."""
+        self.run(name, command(*arguments))
+
+    def turn(self, name: str, line: list[str]) -> None:
+        """Run a process that makes one call and then answers."""
+        self.model.will(call("add_study_task", title="Biology homework", hours=3), "Done.")
+        self.run(name, line)
+        if self.model.steps or "Added" not in self.model.told[0]:
+            sys.exit(f"{name} did not run its tool.")
+
+    def bare_turn(self) -> None:
+        """Run the yardstick."""
+        self.turn(BARE, [sys.executable, str(HERE / "bare_sdk.py")])
+
+    def new_home(self) -> None:
+        """Start again with no tasks, and the server running."""
+        builtin.stop(self.home)
+        self.home = Path(tempfile.mkdtemp(dir=self.folder.parent))
+        self.deskmate("start the server", "list")
+
+    def median(self, name: str) -> float:
+        """Return the median seconds."""
+        return statistics.median(self.seconds[name])
+
+    def show(self, name: str, against: str | None = None) -> None:
+        """Print a measurement, and its ratio to another."""
+        ratio = f"  {self.median(name) / self.median(against):.2f} x {against}" if against else ""
+        memory = f"{statistics.median(self.megabytes[name]):5.0f} MB" if self.megabytes[name] else " " * 8
+        print(f"{name:<34} {self.median(name):6.2f} s {memory}{ratio}")
+
+
+@contextmanager
+def bench() -> Iterator[Bench]:
+    """Set up a bench, and clear it away afterwards."""
+    with tempfile.TemporaryDirectory() as scratch, ScriptedModel() as model:
+        made = Bench(Path(scratch).resolve(), model)
+        try:
+            yield made
+        finally:
+            builtin.stop(made.home)
