@@ -52,11 +52,7 @@ def kill(server: subprocess.Popen[bytes]) -> None:
 
 def write(connections: list[HTTPConnection], token: str, title: str) -> int:
     """Send one write on each connection until all are acknowledged, and return the task's id."""
-    headers = {
-        "Authorization": f"Bearer {token}",
-        "Idempotency-Key": title,
-        "Content-Type": "application/json",
-    }
+    headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": title, "Content-Type": "application/json"}
     while time.monotonic() < deadline:
         start = time.perf_counter()
         try:
@@ -88,18 +84,12 @@ def client(name: str, token: str) -> dict[int, str]:
 def main(scratch: str) -> None:
     """Run the load, and check every user's tasks against what was acknowledged."""
     settings = {"DESKMATE_HOME": scratch} | ({"DATABASE_URL": sys.argv[1]} if sys.argv[1:] else {})
-    database, names = (
-        hosted_database(Settings(Path(scratch), values=settings)),
-        [f"user{n}" for n in range(CLIENTS)],
-    )
+    database, names = (hosted_database(Settings(Path(scratch), values=settings)), [f"user{n}" for n in range(CLIENTS)])
     if not all(add_user(database, name, PASSWORD) for name in names):
         sys.exit("The database is not empty.")
     server, url = start_server(settings), f"http://127.0.0.1:{port}"
     try:
-        logins = (
-            requests.post(f"{url}/login", {"username": name, "password": PASSWORD}, timeout=60)
-            for name in names
-        )
+        logins = (requests.post(f"{url}/login", {"username": name, "password": PASSWORD}, timeout=60) for name in names)
         tokens = [login.json()["access_token"] for login in logins]
         start = time.perf_counter()
         with ThreadPoolExecutor(CLIENTS) as pool:
@@ -122,9 +112,7 @@ def main(scratch: str) -> None:
         for values, n in ((latencies, 49), (latencies, 98), (acknowledged, 98))
     )
     print(f"{len(acknowledged):,} writes, each stored once and seen by its owner alone; {len(KILL_AT)} kills")
-    print(
-        f"{len(acknowledged) / seconds:.0f} writes/s; replies other than 201: {len(statuses) - statuses.count(201)}"
-    )
+    print(f"{len(acknowledged) / seconds:.0f} writes/s; replies other than 201: {len(statuses) - statuses.count(201)}")
     print(f"p50 {p50:.0f} ms, p99 {p99:.0f} ms; p99 with the waits for a restart {through_kills:.0f} ms")
 
 

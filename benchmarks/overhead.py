@@ -17,9 +17,7 @@ with bench() as b:
             b.turn("Pydantic AI turn", [sys.argv[1], str(HERE / "pydantic_agent.py")])
         b.deskmate("add", "add", "3h biology homework friday")
         b.deskmate("list", "list")
-    (b.folder / "many.csv").write_text(
-        "Task,Due\n" + "".join(f"Task {n},in {n % 300} days\n" for n in range(10_000))
-    )
+    (b.folder / "many.csv").write_text("Task,Due\n" + "".join(f"Task {n},in {n % 300} days\n" for n in range(10_000)))
     b.deskmate("fill", "import", "many.csv")
     for _ in range(ROUNDS):
         b.bare_turn()

@@ -69,9 +69,7 @@ class Settings:
             ):
                 return url
         if text:
-            raise SettingsError(
-                f"{name} must be an address such as http://127.0.0.1:8000, with no password in it."
-            )
+            raise SettingsError(f"{name} must be an address such as http://127.0.0.1:8000, with no password in it.")
         return ""
 
     def api_key(self, name: str) -> str:

@@ -7,14 +7,7 @@ from typing import Any
 
 from evals.world import State
 
-_MUST_BE_ASKED_FOR = {
-    "hours": None,
-    "due": None,
-    "repeat": None,
-    "priority": "normal",
-    "done": False,
-    "spent_hours": 0,
-}
+_MUST_BE_ASKED_FOR = {"hours": None, "due": None, "repeat": None, "priority": "normal", "done": False, "spent_hours": 0}
 
 
 @dataclass
@@ -34,9 +27,7 @@ def judge(expect: dict[str, Any], before: State, after: State, results: Sequence
     """Compare the end state with `expect`. `results` are those of the tool calls that succeeded."""
     verdict = Verdict()
     _judge_new_tasks(
-        expect.get("added", []),
-        [task for id_, task in after.tasks.items() if id_ not in before.tasks],
-        verdict,
+        expect.get("added", []), [task for id_, task in after.tasks.items() if id_ not in before.tasks], verdict
     )
     for id_, old in before.tasks.items():
         _judge_old_task(
@@ -57,9 +48,7 @@ def _judge_new_tasks(wanted: list[dict[str, Any]], added: list[dict[str, Any]], 
     for fields in wanted:
         exact = _MUST_BE_ASKED_FOR | {name: value for name, value in fields.items() if name != "title"}
         named = (task for task in added if re.search(fields["title"], task["title"], re.I))
-        if match := next(
-            (task for task in named if all(_same(task[name], exact[name]) for name in exact)), None
-        ):
+        if match := next((task for task in named if all(_same(task[name], exact[name]) for name in exact)), None):
             added.remove(match)
         else:
             verdict.missing.append(f"add {fields}")
@@ -80,23 +69,13 @@ def _judge_old_task(
             )
 
 
-def _judge_files(
-    expect: dict[str, Any], before: dict[str, str], after: dict[str, str], verdict: Verdict
-) -> None:
+def _judge_files(expect: dict[str, Any], before: dict[str, str], after: dict[str, str], verdict: Verdict) -> None:
     moved, written = expect.get("moved", {}), expect.get("written", {})
-    wanted = {
-        moved.get(path, path): text for path, text in before.items() if path not in expect.get("removed", ())
-    }
+    wanted = {moved.get(path, path): text for path, text in before.items() if path not in expect.get("removed", ())}
     for path in sorted({*before, *after, *wanted, *written}):
-        right = (
-            written[path] in after.get(path, "").lower()
-            if path in written
-            else after.get(path) == wanted.get(path)
-        )
+        right = written[path] in after.get(path, "").lower() if path in written else after.get(path) == wanted.get(path)
         if not right:
-            (verdict.missing if after.get(path) == before.get(path) else verdict.wrong).append(
-                f"the file {path}"
-            )
+            (verdict.missing if after.get(path) == before.get(path) else verdict.wrong).append(f"the file {path}")
 
 
 def _same(actual: Any, wanted: Any) -> bool:

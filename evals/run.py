@@ -46,9 +46,7 @@ class RateLimit(Output):
 
 def read_rows(path: Path) -> list[Row]:
     """Read a file of cases or results."""
-    return (
-        [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
-    )
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
 
 
 def run_case(case: Row, provider: Provider, settings: Settings, output: Output) -> Row:
@@ -56,15 +54,9 @@ def run_case(case: Row, provider: Provider, settings: Settings, output: Output) 
     offline = patch.object(research, "_get", side_effect=DeskmateError("The user is offline."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, offline:
         folder, home = Path(scratch).resolve() / "Uni", Path(scratch).resolve() / "home"
-        settings = replace(
-            settings, home=home, values=settings.values | {"API_BASE_URL": "", "DESKMATE_FOLDERS": ""}
-        )
+        settings = replace(settings, home=home, values=settings.values | {"API_BASE_URL": "", "DESKMATE_FOLDERS": ""})
         desk = Desk(
-            case["request"],
-            settings=settings,
-            policy=Policy(yes=True, folders=[folder]),
-            output=output,
-            now=world.NOW,
+            case["request"], settings=settings, policy=Policy(yes=True, folders=[folder]), output=output, now=world.NOW
         )
         session = Session(provider, as_tools(BUILT_IN_TOOLS))
         try:
@@ -79,9 +71,7 @@ def run_case(case: Row, provider: Provider, settings: Settings, output: Output) 
     replies = session.conversation.exchanges[-1].replies
     results = [result for reply in replies for result in reply.results]
     verdict = judge(case["expect"], before, after, [result.content for result in results if not result.error])
-    calls = [
-        {"tool": call.tool_name, "arguments": call.arguments} for reply in replies for call in reply.calls
-    ]
+    calls = [{"tool": call.tool_name, "arguments": call.arguments} for reply in replies for call in reply.calls]
     details = {
         "calls": calls,
         "results": [result.content[:300] for result in results],
@@ -104,9 +94,7 @@ def report(rows: list[Row]) -> str:
     for kind in [*dict.fromkeys(row["kind"] for row in rows), "all"]:
         group = [row for row in rows if kind in (row["kind"], "all")]
         right, wrong = (sum(bool(row[name]) for row in group) for name in ("success", "wrong"))
-        requests, read, written = (
-            sum(row[name] for row in group) for name in ("requests", "tokens_in", "tokens_out")
-        )
+        requests, read, written = (sum(row[name] for row in group) for name in ("requests", "tokens_in", "tokens_out"))
         shares = (f"{number} ({number / len(group):.0%})" for number in (right, wrong))
         lines.append(layout.format(kind, len(group), *shares, requests, read, written))
     return "\n".join(lines)
@@ -119,25 +107,13 @@ def report(rows: list[Row]) -> str:
 @click.option("--provider", "provider_name", default="")
 @click.option("--model", default="")
 @click.option(
-    "--per-minute",
-    type=click.IntRange(1),
-    default=10,
-    show_default=True,
-    help="The most requests in a minute.",
+    "--per-minute", type=click.IntRange(1), default=10, show_default=True, help="The most requests in a minute."
 )
 @click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The results. Cases already in it are not run again.",
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="The results. Cases already in it are not run again."
 )
 def main(
-    split: str,
-    single_step: bool,
-    only: str,
-    provider_name: str,
-    model: str,
-    per_minute: int,
-    out: Path | None,
+    split: str, single_step: bool, only: str, provider_name: str, model: str, per_minute: int, out: Path | None
 ) -> None:
     """Run the eval. Your own tasks and files are not touched."""
     use_env_file(HERE.parent / ".env")
@@ -147,18 +123,11 @@ def main(
             raise needs_a_model("The eval needs a model")
     except DeskmateError as error:
         raise click.ClickException(str(error)) from None
-    cases = [
-        case
-        for case in read_rows(HERE / "cases.jsonl")
-        if split in (case["split"], "all") and only in case["id"]
-    ]
+    cases = [case for case in read_rows(HERE / "cases.jsonl") if split in (case["split"], "all") and only in case["id"]]
     cases = [case for case in cases if case["steps"] == "single" or not single_step]
     if not cases:
         raise click.UsageError("No case fits those options.")
-    out = (
-        out
-        or HERE / "results" / f"{''.join(sign if sign.isalnum() else '-' for sign in provider.model)}.jsonl"
-    )
+    out = out or HERE / "results" / f"{''.join(sign if sign.isalnum() else '-' for sign in provider.model)}.jsonl"
     out.parent.mkdir(parents=True, exist_ok=True)
     rows, limit = {row["id"]: row for row in read_rows(out)}, RateLimit(per_minute)
     for case in cases:

@@ -77,9 +77,7 @@ def main(fault, victim):
         assert status in (0, 9)
         kept = [*tree(folder).values(), *tree(home / "trash").values()]
         assert set(START.values()) <= set(kept), f"content was lost at operation {number}"
-        assert undo(desk) and tree(folder) == START, (
-            f"operation {number} left {tree(folder)}: {desk.receipts}"
-        )
+        assert undo(desk) and tree(folder) == START, f"operation {number} left {tree(folder)}: {desk.receipts}"
         if status == 0:
             break
     print(number)

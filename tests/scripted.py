@@ -83,11 +83,7 @@ class ScriptedModel(LoopbackServer):
         return {
             "gemini": {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": self.url},
             "ollama": {"OLLAMA_MODEL": "scripted", "OLLAMA_HOST": self.url},
-            "openai": {
-                "OPENAI_API_KEY": KEY,
-                "OPENAI_BASE_URL": f"{self.url}/v1",
-                "OPENAI_MODEL": "scripted",
-            },
+            "openai": {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_MODEL": "scripted"},
         }[wire]
 
     def will(self, *steps):
@@ -98,14 +94,8 @@ class ScriptedModel(LoopbackServer):
         """The tool results in the last request."""
         body = self.requests[-1]
         parts = [part for content in body.get("contents", ()) for part in content["parts"]]
-        results = [
-            str(*part["functionResponse"]["response"].values())
-            for part in parts
-            if "functionResponse" in part
-        ]
-        return results + [
-            message["content"] for message in body.get("messages", ()) if message["role"] == "tool"
-        ]
+        results = [str(*part["functionResponse"]["response"].values()) for part in parts if "functionResponse" in part]
+        return results + [message["content"] for message in body.get("messages", ()) if message["role"] == "tool"]
 
     @property
     def saw(self):
@@ -122,23 +112,13 @@ class ScriptedModel(LoopbackServer):
             assert self.steps, "the script has run out"
         except (AssertionError, KeyError, ValueError) as violation:
             self.violations.append(repr(violation))
-            return Raw(
-                400, {"error": {"code": 400, "message": repr(violation), "status": "INVALID_ARGUMENT"}}
-            )
+            return Raw(400, {"error": {"code": 400, "message": repr(violation), "status": "INVALID_ARGUMENT"}})
         step = self.steps.pop(0)
         step = step() if callable(step) else step
         if step is DROP or isinstance(step, Raw):
             return step
         cut = isinstance(step, CutOff)
-        calls = (
-            [step.call]
-            if cut
-            else []
-            if isinstance(step, str)
-            else step
-            if isinstance(step, list)
-            else [step]
-        )
+        calls = [step.call] if cut else [] if isinstance(step, str) else step if isinstance(step, list) else [step]
         named = [(f"id{len(self.requests)}-{number}", each) for number, each in enumerate(calls)]
         return Raw(200, getattr(self, f"_{wire}")(step if isinstance(step, str) else "", named, cut))
 
@@ -179,10 +159,7 @@ class ScriptedModel(LoopbackServer):
             {
                 "id": id_,
                 "type": "function",
-                "function": {
-                    "name": c.name,
-                    "arguments": "" if c.arguments is NO_ARGS else json.dumps(c.arguments),
-                },
+                "function": {"name": c.name, "arguments": "" if c.arguments is NO_ARGS else json.dumps(c.arguments)},
             }
             for id_, c in calls
         ]
@@ -209,9 +186,7 @@ class ScriptedModel(LoopbackServer):
             calls = [part for part in content["parts"] if "functionCall" in part]
             waiting = [(part["functionCall"].get("id"), part["functionCall"]["name"]) for part in calls]
             if calls and calls[0]["thoughtSignature"] != "skip_thought_signature_validator":
-                assert base64.urlsafe_b64decode(calls[0]["thoughtSignature"]) in self._signatures, (
-                    "a changed signature"
-                )
+                assert base64.urlsafe_b64decode(calls[0]["thoughtSignature"]) in self._signatures, "a changed signature"
 
     def _check_ollama(self, path, headers, body):
         assert body["stream"] is False and body["options"]["num_ctx"] >= 2048
@@ -245,9 +220,7 @@ def assert_strict(schema):
     """Check OpenAI's rules for a strict schema."""
     assert "default" not in schema and ("type" in schema or "anyOf" in schema), schema
     if schema.get("type") == "object":
-        assert schema["additionalProperties"] is False and schema["required"] == list(schema["properties"]), (
-            schema
-        )
+        assert schema["additionalProperties"] is False and schema["required"] == list(schema["properties"]), schema
     for child in [
         *schema.get("properties", {}).values(),
         *schema.get("anyOf", ()),

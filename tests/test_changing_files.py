@@ -66,10 +66,7 @@ def test_an_edit_through_a_link_keeps_the_link_and_the_permissions(folder, cli):
 def test_two_edits_in_one_step_are_both_there(folder, cli, model):
     plant(folder, {"a.txt": "one two"})
     model.will(
-        [
-            call("edit_file", path="a.txt", old="one", new="1"),
-            call("edit_file", path="a.txt", old="two", new="2"),
-        ],
+        [call("edit_file", path="a.txt", old="one", new="1"), call("edit_file", path="a.txt", old="two", new="2")],
         "Done.",
     )
     assert cli("--yes", "use digits").status == 0 and tree(folder) == {"a.txt": "1 2"}
@@ -125,10 +122,7 @@ def test_what_changes_while_the_user_is_asked_is_not_overwritten(folder):
         pytest.raises(DeskmateError),
     ):
         edit_file("a.txt", "old", "new")
-    with (
-        Desk("tidy", output=Asked(True, lambda: plant(folder, {"b.txt": "arrived"}))),
-        pytest.raises(DeskmateError),
-    ):
+    with Desk("tidy", output=Asked(True, lambda: plant(folder, {"b.txt": "arrived"}))), pytest.raises(DeskmateError):
         move_files([{"source": "a.txt", "destination": "b.txt"}])
     assert tree(folder) == {"a.txt": "saved meanwhile", "b.txt": "arrived"}
 
@@ -144,23 +138,11 @@ START = {"a.txt": "A", "b.txt": "B", "c.txt": "C", "dir/d.txt": "D"}
             [("a.txt", "b.txt"), ("b.txt", "c.txt"), ("c.txt", "a.txt")],
             START | {"a.txt": "C", "b.txt": "A", "c.txt": "B"},
         ),
-        (
-            [("a.txt", "b.txt"), ("b.txt", "z.txt")],
-            {"b.txt": "A", "z.txt": "B", "c.txt": "C", "dir/d.txt": "D"},
-        ),
+        ([("a.txt", "b.txt"), ("b.txt", "z.txt")], {"b.txt": "A", "z.txt": "B", "c.txt": "C", "dir/d.txt": "D"}),
         ([("a.txt", "A.txt")], {"A.txt": "A", "b.txt": "B", "c.txt": "C", "dir/d.txt": "D"}),
-        (
-            [("a.txt", "Bio"), ("b.txt", "DIR")],
-            {"Bio/a.txt": "A", "dir/b.txt": "B", "c.txt": "C", "dir/d.txt": "D"},
-        ),
-        (
-            [("*.TXT", "x/y/"), ("c.txt", "z/")],
-            {"x/y/a.txt": "A", "x/y/b.txt": "B", "z/c.txt": "C", "dir/d.txt": "D"},
-        ),
-        (
-            [("**/*.txt", "all")],
-            {"all/a.txt": "A", "all/b.txt": "B", "all/c.txt": "C", "all/d.txt": "D", "dir": None},
-        ),
+        ([("a.txt", "Bio"), ("b.txt", "DIR")], {"Bio/a.txt": "A", "dir/b.txt": "B", "c.txt": "C", "dir/d.txt": "D"}),
+        ([("*.TXT", "x/y/"), ("c.txt", "z/")], {"x/y/a.txt": "A", "x/y/b.txt": "B", "z/c.txt": "C", "dir/d.txt": "D"}),
+        ([("**/*.txt", "all")], {"all/a.txt": "A", "all/b.txt": "B", "all/c.txt": "C", "all/d.txt": "D", "dir": None}),
         ([("*", "dir")], {"dir/a.txt": "A", "dir/b.txt": "B", "dir/c.txt": "C", "dir/d.txt": "D"}),
         ([("dir", "Dir")], {"a.txt": "A", "b.txt": "B", "c.txt": "C", "Dir/d.txt": "D"}),
         ([("dir", "old/2026")], {"a.txt": "A", "b.txt": "B", "c.txt": "C", "old/2026/d.txt": "D"}),

@@ -31,14 +31,8 @@ def fake():
     [
         ({"body": requests.ConnectionError()}, ["Outcome unknown", "127.0.0.1:9 is not answering", "serve"]),
         ({"body": requests.ReadTimeout()}, ["Outcome unknown", "timed out"]),
-        (
-            {"status": 400, "json": {"detail": "hours: too many"}},
-            ["HTTP 400", "hours: too many", "Correct that"],
-        ),
-        (
-            {"status": 401, "json": {"detail": f"Bad token {TOKEN}"}},
-            ["HTTP 401", "Bad token", "API_PASSWORD"],
-        ),
+        ({"status": 400, "json": {"detail": "hours: too many"}}, ["HTTP 400", "hours: too many", "Correct that"]),
+        ({"status": 401, "json": {"detail": f"Bad token {TOKEN}"}}, ["HTTP 401", "Bad token", "API_PASSWORD"]),
         (
             {
                 "status": 422,

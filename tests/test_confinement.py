@@ -44,17 +44,7 @@ FORBIDDEN = [
         "link.txt",
         "door/new/x.txt",
     ),
-    *(
-        "alias.txt",
-        "dangling.txt",
-        ".env",
-        ".ENV",
-        ".git/config",
-        "id_rsa",
-        "cert.pem",
-        "server.key",
-        "prod.env",
-    ),
+    *("alias.txt", "dangling.txt", ".env", ".ENV", ".git/config", "id_rsa", "cert.pem", "server.key", "prod.env"),
     *(
         "data/deskmate/state.txt",
         "DATA/Deskmate/state.txt",
@@ -83,9 +73,7 @@ def test_no_tool_reaches(world, folder, cli, path):
         cli.tool("delete_files", paths=[path]),
     ]
     assert [result.text for result in results if result.status != 1 or "treasure" in result.text] == []
-    assert (
-        tree(world / "outside") == {"diary.txt": "treasure"} and (folder / ".env").read_text() == "treasure"
-    )
+    assert tree(world / "outside") == {"diary.txt": "treasure"} and (folder / ".env").read_text() == "treasure"
 
 
 def test_listing_search_and_patterns_pass_over_what_is_private(world, cli):
@@ -95,15 +83,7 @@ def test_listing_search_and_patterns_pass_over_what_is_private(world, cli):
         "project/",
     ]
     assert "No match" in search_files("treasure")
-    for pattern in (
-        "../outside/*",
-        "door/*",
-        "d*/diary.txt",
-        ".*",
-        "**/state.txt",
-        "*.pem",
-        "*/../../outside/*",
-    ):
+    for pattern in ("../outside/*", "door/*", "d*/diary.txt", ".*", "**/state.txt", "*.pem", "*/../../outside/*"):
         assert cli.tool("move_files", moves=[{"source": pattern, "destination": "loot/"}]).status == 1
 
 

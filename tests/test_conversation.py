@@ -43,12 +43,7 @@ def test_personas_files():
     text = "Intro\r\n### One\r\nFirst\r\n#### Detail\r\n---\r\n\r\n###  Two  \r\nSecond"
     assert parse_personas(text) == [("One", "First\n#### Detail"), ("Two", "Second")]
     names = {persona.name for persona in parse_personas((ROOT / "personas.md").read_text(encoding="utf-8"))}
-    assert names >= {
-        "Study Coach",
-        "Strict Peer Reviewer",
-        "Creative Research Brainstormer",
-        "Research Field Advisor",
-    }
+    assert names >= {"Study Coach", "Strict Peer Reviewer", "Creative Research Brainstormer", "Research Field Advisor"}
 
 
 def test_a_persona_changes_the_voice_and_never_the_rules(model, cli, home, folder):
@@ -102,19 +97,11 @@ PROMPT = "\x1b[?2004h"  # What prompt-toolkit sends when it starts to read a lin
 def test_the_chat(terminal, model, tasks, home):
     os.environ.update(model.settings("ollama"))
     released = threading.Event()
-    model.will(
-        ADD, "It is **stored**.", lambda: released.wait(60) and DROP, "Still here.", "Coaching.", "Again."
-    )
+    model.will(ADD, "It is **stored**.", lambda: released.wait(60) and DROP, "Still here.", "Coaching.", "Again.")
     chat = terminal()
     chat.type("", PROMPT)
     chat.type(
-        "add an essay\r",
-        "→ add_study_task(",
-        "✓ Added #1 Essay",
-        "← Added",
-        "\x1b[1mstored",
-        "2 requests",
-        PROMPT,
+        "add an essay\r", "→ add_study_task(", "✓ Added #1 Essay", "← Added", "\x1b[1mstored", "2 requests", PROMPT
     )
     chat.type("think hard\r", "Thinking")
     wait_for(lambda: len(model.requests) == 3)
@@ -158,6 +145,4 @@ def test_with_no_model_a_terminal_offers_to_save_a_key(terminal, model, home):
     child.waitnoecho()
     child.type(f"{KEY}\r", "Saved in", "Hello there.")
     assert child.exit_status() == 0
-    assert (home / ".env").read_text() == f"GEMINI_API_KEY={KEY}\n" and (
-        home / ".env"
-    ).stat().st_mode & 0o077 == 0
+    assert (home / ".env").read_text() == f"GEMINI_API_KEY={KEY}\n" and (home / ".env").stat().st_mode & 0o077 == 0

@@ -78,14 +78,7 @@ def test_deadline(text):
             "friday 25:00",
         ),
         *("tonight at 1am", "10.30"),
-        *(
-            "Tuesday 15 March 2027",
-            "friday or monday",
-            "not friday",
-            "friday 5pm PST",
-            "in 9999 years",
-            "x" * 5000,
-        ),
+        *("Tuesday 15 March 2027", "friday or monday", "not friday", "friday 5pm PST", "in 9999 years", "x" * 5000),
     ],
     ids=lambda text: text[:20],
 )
@@ -103,9 +96,9 @@ def test_a_written_date_reads_back(day, spelling):
 
 
 @given(
-    st.lists(
-        st.sampled_from([*" ".join(DEADLINES).split(), "0", "99", "every", "h", "-", "½"]), max_size=6
-    ).map(" ".join)
+    st.lists(st.sampled_from([*" ".join(DEADLINES).split(), "0", "99", "every", "h", "-", "½"]), max_size=6).map(
+        " ".join
+    )
 )
 def test_any_words_give_a_date_or_a_refusal(text):
     try:
@@ -152,10 +145,7 @@ def test_impossible_hours_are_refused(value):
             "3 hours of biology homework, due Friday.",
             {"title": "biology homework", "hours": "3 hours", "due": "2027-01-01"},
         ),
-        (
-            "essay due the 4th for half an hour",
-            {"title": "essay", "hours": "half an hour", "due": "2027-01-04"},
-        ),
+        ("essay due the 4th for half an hour", {"title": "essay", "hours": "half an hour", "due": "2027-01-04"}),
         ("Homework 3 jan 15", {"title": "Homework 3", "due": "2027-01-15"}),
         ("Read chapter 5 monday", {"title": "Read chapter 5", "due": "2026-12-28"}),
         ("call home in 2 hours", {"title": "call home", "due": "2026-12-25T12:00:00+01:00"}),
@@ -163,10 +153,7 @@ def test_impossible_hours_are_refused(value):
         ("essay due in 1 hour 30 minutes", {"title": "essay", "due": "2026-12-25T11:30:00+01:00"}),
         ("Black Friday due sunday", {"title": "Black Friday", "due": "2026-12-27"}),
         ("lab #chem !high", {"title": "lab", "course": "chem", "priority": "high"}),
-        (
-            "quiz every tuesday at 5pm",
-            {"title": "quiz", "repeat": "every tuesday", "due": "2026-12-29T17:00:00+01:00"},
-        ),
+        ("quiz every tuesday at 5pm", {"title": "quiz", "repeat": "every tuesday", "due": "2026-12-29T17:00:00+01:00"}),
     ],
 )
 def test_quick_add(text, expected):
@@ -184,13 +171,7 @@ def test_quick_add(text, expected):
             "Problem 3/4",
             "Read 1984",
         ),
-        *(
-            "Essay on the 4th amendment",
-            "Run 400m",
-            "Read every chapter",
-            "Fix bug #12",
-            "Due diligence report",
-        ),
+        *("Essay on the 4th amendment", "Run 400m", "Read every chapter", "Fix bug #12", "Due diligence report"),
         *("Read the essay by May Swenson", "Exercises on 5.3", "Read the first hour of notes"),
     ],
 )

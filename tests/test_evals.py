@@ -22,17 +22,9 @@ NEW = Task(2, "Physics revision", 1.5).public()
         ({}, lambda state: None, "right"),
         ({}, lambda state: state.tasks.update({2: NEW}), "wrong"),
         ({}, lambda state: state.files.clear(), "wrong"),
-        (
-            {"added": [{"title": "physics", "hours": 1.5}]},
-            lambda state: state.tasks.update({2: NEW}),
-            "right",
-        ),
+        ({"added": [{"title": "physics", "hours": 1.5}]}, lambda state: state.tasks.update({2: NEW}), "right"),
         ({"added": [{"title": "physics", "hours": 1.5}]}, lambda state: None, "missing"),
-        (
-            {"added": [{"title": "physics", "hours": 1.5}]},
-            lambda state: state.tasks.update({2: NEW, 3: NEW}),
-            "wrong",
-        ),
+        ({"added": [{"title": "physics", "hours": 1.5}]}, lambda state: state.tasks.update({2: NEW, 3: NEW}), "wrong"),
         (
             {"added": [{"title": "physics", "hours": 1.5}]},
             lambda state: state.tasks.update({2: NEW | {"due": "2027-03-11"}}),
@@ -40,24 +32,12 @@ NEW = Task(2, "Physics revision", 1.5).public()
         ),
         ({"added": [{"title": "physics", "hours": 90}]}, lambda state: state.tasks.update({2: NEW}), "wrong"),
         ({"changed": {"1": {"done": True}}}, lambda state: state.tasks[1].update(done=True), "right"),
-        (
-            {"changed": {"1": {"done": True}}},
-            lambda state: state.tasks[1].update(done=True, hours=None),
-            "wrong",
-        ),
+        ({"changed": {"1": {"done": True}}}, lambda state: state.tasks[1].update(done=True, hours=None), "wrong"),
         ({"changed": {"1": {"done": True}}}, lambda state: state.tasks.clear(), "wrong"),
         ({"deleted": [1]}, lambda state: state.tasks.clear(), "right"),
         ({"deleted": [1]}, lambda state: None, "missing"),
-        (
-            {"moved": {"a.txt": "b.txt"}},
-            lambda state: state.files.update({"b.txt": state.files.pop("a.txt")}),
-            "right",
-        ),
-        (
-            {"moved": {"a.txt": "b.txt"}},
-            lambda state: state.files.update({"c.txt": state.files.pop("a.txt")}),
-            "wrong",
-        ),
+        ({"moved": {"a.txt": "b.txt"}}, lambda state: state.files.update({"b.txt": state.files.pop("a.txt")}), "right"),
+        ({"moved": {"a.txt": "b.txt"}}, lambda state: state.files.update({"c.txt": state.files.pop("a.txt")}), "wrong"),
         ({"written": {"a.txt": "more"}}, lambda state: state.files.update({"a.txt": "A\nMore"}), "right"),
         ({"looked_up": "Essay"}, lambda state: None, "right"),
         ({"looked_up": "Quiz"}, lambda state: None, "missing"),
@@ -72,9 +52,7 @@ def test_judging(expect, happened, verdict):
 
 def test_the_cases():
     cases = run.read_rows(run.HERE / "cases.jsonl")
-    assert (
-        len({case["id"] for case in cases}) == len({case["request"] for case in cases}) == len(cases) >= 100
-    )
+    assert len({case["id"] for case in cases}) == len({case["request"] for case in cases}) == len(cases) >= 100
     assert sum(case["split"] == "test" and case["steps"] == "single" for case in cases) >= 40
 
 

@@ -35,9 +35,7 @@ QUIZ = "UID:q|DTSTART:20270105T220000Z|DTEND:20270105T220000Z|SUMMARY:Quiz &amp\
 def test_deadlines_become_tasks_and_the_rest_is_reported(load, tasks):
     opens = "UID:o|DTSTART:20270104T080000Z|DTEND:20270104T080000Z|SUMMARY:Quiz opens"
     lecture = "UID:l|DTSTART:20270104T080000Z|DTEND:20270104T090000Z|SUMMARY:Lecture"
-    result = load(
-        "feed.ics", calendar(essay("10"), QUIZ, opens, lecture, "UID:b|DTSTART:soon|SUMMARY:Broken")
-    )
+    result = load("feed.ics", calendar(essay("10"), QUIZ, opens, lecture, "UID:b|DTSTART:soon|SUMMARY:Broken"))
     assert tasks("title", "course", "due", "hours") == [
         ("Essay", "ENG 101", "2027-01-10", None),
         ("Quiz & test", "BIO", "2027-01-05T23:00:00+01:00", None),
@@ -50,11 +48,7 @@ def test_deadlines_become_tasks_and_the_rest_is_reported(load, tasks):
 
 def test_importing_again_adds_nothing_and_keeps_the_user_s_edits(load, cli, tasks):
     load("feed.ics", calendar(essay("10"), QUIZ, "UID:x|DTSTART;VALUE=DATE:20270201|SUMMARY:Unwanted"))
-    (
-        cli("done", "quiz"),
-        cli("edit", "essay", "--title", "My essay", "--hours", 4),
-        cli("delete", "unwanted", "--yes"),
-    )
+    (cli("done", "quiz"), cli("edit", "essay", "--title", "My essay", "--hours", 4), cli("delete", "unwanted", "--yes"))
     before = tasks()
     assert "0 added, 0 updated, 3 unchanged" in cli("import", "feed.ics").out and tasks() == before
     moved = load("feed (1).ics", calendar(essay("12", uid="event-assignment-override-9"), QUIZ))
@@ -62,8 +56,7 @@ def test_importing_again_adds_nothing_and_keeps_the_user_s_edits(load, cli, task
     assert tasks() == [before[0] | {"due": "2027-01-12"}, before[1]]
     cli("edit", 1, "--due", "11 Jan")
     assert (
-        "Kept the deadline" in load("feed.ics", calendar(essay("20", uid="z"))).out
-        and tasks("due")[0] == "2027-01-11"
+        "Kept the deadline" in load("feed.ics", calendar(essay("20", uid="z"))).out and tasks("due")[0] == "2027-01-11"
     )
 
 
@@ -104,12 +97,7 @@ def test_a_relative_deadline_does_not_drift(load, cli, tasks, monkeypatch):
 
 
 def test_a_row_that_looks_like_a_header_is_a_task(load, tasks):
-    rows = [
-        "Name:,Me",
-        "Assignment,Type,Due,Status",
-        "Essay,Paper,2027-01-10,",
-        "Homework,Project,2027-01-12,Done",
-    ]
+    rows = ["Name:,Me", "Assignment,Type,Due,Status", "Essay,Paper,2027-01-10,", "Homework,Project,2027-01-12,Done"]
     result = load("t.csv", "\n".join([*rows, "Quiz,Test,2027-01-13,Cancelled"]))
     assert tasks("title") == ["Essay", "Homework"] and "row 1: it is above the header" in result.out
 
@@ -134,12 +122,9 @@ def test_to_dos_and_repeating_deadlines(load, tasks):
         ("Old", True, "normal", None),
         ("New", False, "high", "every week"),
     ]
-    series = (
-        "UID:s|SUMMARY:Set|DTSTART;VALUE=DATE:20270201|RRULE:FREQ=WEEKLY;COUNT=3|EXDATE;VALUE=DATE:20270215"
-    )
+    series = "UID:s|SUMMARY:Set|DTSTART;VALUE=DATE:20270201|RRULE:FREQ=WEEKLY;COUNT=3|EXDATE;VALUE=DATE:20270215"
     load(
-        "sets.ics",
-        calendar("UID:s|SUMMARY:Set|RECURRENCE-ID;VALUE=DATE:20270208|DTSTART;VALUE=DATE:20270209", series),
+        "sets.ics", calendar("UID:s|SUMMARY:Set|RECURRENCE-ID;VALUE=DATE:20270208|DTSTART;VALUE=DATE:20270209", series)
     )
     assert sorted(tasks("due")[2:]) == ["2027-02-01", "2027-02-09"]
 
@@ -195,19 +180,13 @@ def test_a_workbook(folder, tasks):
         ):
             sheet.write_row(number + 2, 1, row)
     assert "2 added" in import_tasks("t.xlsx")
-    assert tasks("title", "due", "hours") == [
-        ("A", "2027-02-06", 1.5),
-        ("7", "2027-02-07T05:30:00+01:00", None),
-    ]
+    assert tasks("title", "due", "hours") == [("A", "2027-02-06", 1.5), ("7", "2027-02-07T05:30:00+01:00", None)]
 
 
 def test_an_unsettled_date_order_is_asked_about(load, cli, tasks):
     result = load("t.csv", "Task,Due\nA,2/6/2027\n")
     assert (
-        result.status == 1
-        and 'row 2 has "2/6/2027"' in result.text
-        and "--date-order" in result.text
-        and tasks() == []
+        result.status == 1 and 'row 2 has "2/6/2027"' in result.text and "--date-order" in result.text and tasks() == []
     )
     cli("import", "t.csv", "--date-order", "dmy")
     assert tasks("due") == ["2027-06-02"]
@@ -218,8 +197,7 @@ def test_columns_can_be_named_and_bad_rows_are_reported(load, cli, tasks):
     assert (
         "--column"
         in load(
-            "t.csv",
-            "Thing,Until,Hours\nA,3 Feb 2027,1\nB,31 Feb 2027,1\n,3 Feb 2027,\nC,TBA,\nD,,lots\nE,1,2,3",
+            "t.csv", "Thing,Until,Hours\nA,3 Feb 2027,1\nB,31 Feb 2027,1\n,3 Feb 2027,\nC,TBA,\nD,,lots\nE,1,2,3"
         ).text
     )
     result = cli("import", "t.csv", "--column", "title=thing", "--column", "due=Until")
@@ -309,21 +287,12 @@ def test_a_feed_is_remembered_refreshed_and_kept_secret(cli, tasks, server, home
         web.get(address, body=calendar(essay("10"), QUIZ))
         web.get(address, body=calendar(essay("12")))
         web.get(address, status=403)
-        results = [
-            cli("import", address.replace("https", "webcal")),
-            cli("import"),
-            cli("import"),
-            cli("history"),
-        ]
-    assert (
-        "Moved: #1 Essay" in results[1].out and "No longer in the list, and kept: #2 Quiz" in results[1].out
-    )
+        results = [cli("import", address.replace("https", "webcal")), cli("import"), cli("import"), cli("history")]
+    assert "Moved: #1 Essay" in results[1].out and "No longer in the list, and kept: #2 Quiz" in results[1].out
     assert results[2].status == 1 and "HTTP 403" in results[2].out
     assert "s3cr3t" not in "".join(result.text for result in results)
     assert [name for name, content in tree(home).items() if "s3cr3t" in (content or "")] == ["feeds.json"]
-    assert (
-        "cannot fetch" in import_tasks(address) and "https://" in cli("import", "http://lms.example/x").text
-    )
+    assert "cannot fetch" in import_tasks(address) and "https://" in cli("import", "http://lms.example/x").text
     assert cli("import", "--forget", "lms.example").status == 0 and cli("import").status == 2
 
 

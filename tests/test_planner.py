@@ -66,10 +66,7 @@ def test_the_verdict_agrees_with_max_flow_and_the_blocks_are_sound(seed):
         ]
     )
     zone = ZoneInfo(zone)
-    start = (
-        datetime.combine(change - timedelta(dice.randint(1, 4)), time(12), UTC)
-        + dice.randint(0, 95) * QUARTER
-    )
+    start = datetime.combine(change - timedelta(dice.randint(1, 4)), time(12), UTC) + dice.randint(0, 95) * QUARTER
     windows = [(first := dice.choice([0, 1, 8, 16, 22]), first + dice.randint(4, 7)) for _ in range(7)]
     text = ", ".join(
         f"{day} {a:02}:00-{b % 24:02}:00"
@@ -80,9 +77,7 @@ def test_the_verdict_agrees_with_max_flow_and_the_blocks_are_sound(seed):
         return start + dice.randint(1, 96 * 7) * QUARTER
 
     classes = [Busy(begin := some_time(), begin + dice.randint(2, 12) * QUARTER, "Class") for _ in range(8)]
-    dues = [
-        dice.choice([(due := some_time().astimezone(zone)), due.date()]) for _ in range(dice.randint(1, 9))
-    ]
+    dues = [dice.choice([(due := some_time().astimezone(zone)), due.date()]) for _ in range(dice.randint(1, 9))]
     tasks = [Task(number, "T", dice.randint(5, 420) / 60, due) for number, due in enumerate(dues, 1)]
 
     # The independent model: every quarter of an hour is asked, by its wall clock, whether it is free.
@@ -95,9 +90,7 @@ def test_the_verdict_agrees_with_max_flow_and_the_blocks_are_sound(seed):
 
     def deadline(task):
         return (
-            task.due
-            if isinstance(task.due, datetime)
-            else datetime.combine(task.due + timedelta(1), time(), zone)
+            task.due if isinstance(task.due, datetime) else datetime.combine(task.due + timedelta(1), time(), zone)
         ).astimezone(UTC)
 
     slots = [slot for n in range(96 * 9) if is_free(slot := start + n * QUARTER)]
@@ -148,9 +141,7 @@ def test_repeats_are_counted_each_on_its_day_and_undated_work_comes_last():
 
 
 def busy_times(*events):
-    found = classes_between(
-        calendar(*events), datetime(2027, 3, 1, tzinfo=BERLIN), datetime(2027, 4, 1, tzinfo=BERLIN)
-    )
+    found = classes_between(calendar(*events), datetime(2027, 3, 1, tzinfo=BERLIN), datetime(2027, 4, 1, tzinfo=BERLIN))
     return [f"{busy.start:%d %H:%M}" for busy in found]
 
 
@@ -185,9 +176,7 @@ def test_the_week_by_command_and_by_tool(server, cli, folder):
     assert "(the default;" in plan_week() and plan_week().startswith(
         "It fits. Not counted: 2 tasks (1 with no estimate, 1 overdue)."
     )
-    plant(
-        folder, {"classes.ics": calendar("UID:c|SUMMARY:Lab|DTSTART:20261225T160000|DTEND:20261225T170000")}
-    )
+    plant(folder, {"classes.ics": calendar("UID:c|SUMMARY:Lab|DTSTART:20261225T160000|DTEND:20261225T170000")})
     set_availability("weekdays 4 to 6 pm, Saturday morning", "classes.ics")
     (folder / "classes.ics").unlink()
     plan = cli.json("plan")

@@ -29,11 +29,7 @@ def test_with_nothing_set_up_the_main_job_is_done_by_quick_add(checkout, home):
     result = run([sys.executable, checkout / "agent_tools.py", "Add 3 hours of biology homework."])
     assert result.returncode == 0, result.stderr
     receipt, no_model, where = result.stdout.splitlines()
-    assert (
-        receipt == "  ✓ Added #1 Biology homework · 3 h"
-        and "No model was used" in no_model
-        and str(home) in where
-    )
+    assert receipt == "  ✓ Added #1 Biology homework · 3 h" and "No model was used" in no_model and str(home) in where
     assert run([sys.executable, checkout / "auth.py"]).stdout == "Logged in to the built-in server.\n"
     if sys.platform != "win32":
         assert [path for path in [home, *home.rglob("*")] if path.stat().st_mode & 0o077] == []
@@ -51,14 +47,9 @@ def test_a_function_added_to_tools_is_a_new_tool(checkout, model):
     script.write_text(script.read_text().replace("TOOLS: list[ToolLike] = [", new))
     model.will(call("double", x=21), "It is 42.")
     result = run(
-        [sys.executable, "-c", "import agent_tools; print(repr(agent_tools.run_agent('double 21')))"],
-        cwd=checkout,
+        [sys.executable, "-c", "import agent_tools; print(repr(agent_tools.run_agent('double 21')))"], cwd=checkout
     )
-    assert result.stdout.splitlines() == [
-        "  ✓ Ran double: 42",
-        "It is 42.",
-        "'It is 42.'",
-    ] and model.told == ["42"]
+    assert result.stdout.splitlines() == ["  ✓ Ran double: 42", "It is 42.", "'It is 42.'"] and model.told == ["42"]
     assert all(name in model.saw for name in ("add_study_task", "move_files", "plan_week", "search_papers"))
 
 
@@ -85,9 +76,7 @@ def test_the_built_in_server_ends_when_idle_and_a_stranger_on_its_port_gets_no_p
     wait_for(lambda: not listens(port_of(running(home))))
     del os.environ["DESKMATE_IDLE_SECONDS"]
     paths = []
-    with LoopbackServer(
-        lambda method, path, *_: paths.append(path) or Raw(200, {"instance": "other"})
-    ) as stranger:
+    with LoopbackServer(lambda method, path, *_: paths.append(path) or Raw(200, {"instance": "other"})) as stranger:
         (home / "server/running.json").write_text(json.dumps(running(home) | {"url": stranger.url}))
         assert len(cli.json("list")) == 1
     assert set(paths) == {"/health"}
@@ -155,10 +144,7 @@ def test_the_order_of_settings(checkout, home, folder):
 
 def test_files_in_the_current_folder_are_never_loaded(home, folder):
     trap = "open('ran', 'w')"
-    plant(
-        folder,
-        {".env": "API_BASE_URL=http://127.0.0.1:1", "tools/a.py": trap, "uvicorn.py": trap, "runpy.py": trap},
-    )
+    plant(folder, {".env": "API_BASE_URL=http://127.0.0.1:1", "tools/a.py": trap, "uvicorn.py": trap, "runpy.py": trap})
     result = run(command("add", "Essay"))
     assert result.returncode == 0 and "--env-file .env" in result.stderr and not (folder / "ran").exists()
 
@@ -223,7 +209,5 @@ def test_doctor_says_how_to_mend_each_part(cli, server, model):
 
 
 def test_requirements_agree_with_pyproject():
-    listed = [
-        line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")
-    ]
+    listed = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     assert listed == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]

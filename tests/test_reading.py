@@ -59,12 +59,7 @@ def test_no_text_of_a_word_file_is_lost(folder):
 
 def test_a_syllabus_and_200_files_each_fit_one_result(folder):
     plant(
-        folder,
-        {
-            "s.pdf": pdf(
-                *["A line of a syllabus that is about as long as such lines are in print.\n" * 55] * 10
-            )
-        },
+        folder, {"s.pdf": pdf(*["A line of a syllabus that is about as long as such lines are in print.\n" * 55] * 10)}
     )
     plant(folder, {f"many/Lecture notes for the biology course, week {n}.pdf": str(n) for n in range(200)})
     assert "[page 10]" in read_file("s.pdf") and "Cut short" not in read_file("s.pdf") + list_files("many")
@@ -84,11 +79,7 @@ def test_a_listing_marks_copies_and_unfinished_downloads(folder):
     os.utime(folder / "b.pdf", (0, 1_700_050_000))
     lines = list_files().splitlines()[1:]
     assert lines[0].endswith("identical to a.pdf") and "identical" not in lines[1]
-    assert (
-        lines[2] == "b.pdf · 4 B · 2023-11-15"
-        and "1.5 kB" in lines[3]
-        and lines[3].endswith("unfinished download")
-    )
+    assert lines[2] == "b.pdf · 4 B · 2023-11-15" and "1.5 kB" in lines[3] and lines[3].endswith("unfinished download")
 
 
 def test_a_name_is_found_whatever_its_spaces_or_unicode_form(folder):
@@ -115,12 +106,7 @@ def test_bad_documents_get_an_error_and_do_not_stop_a_search(folder):
     )
     with (folder / "huge.txt").open("wb") as file:
         file.truncate(11 * 1024**2)
-    expected = {
-        "locked.pdf": "password",
-        "bomb.docx": "unpacks",
-        "broken.pdf": "damaged",
-        "fake.xlsx": "damaged",
-    }
+    expected = {"locked.pdf": "password", "bomb.docx": "unpacks", "broken.pdf": "damaged", "fake.xlsx": "damaged"}
     expected |= {"scan.pdf": "cannot read", "blob.bin": "not text", "huge.txt": "limit of 10 MB"}
     if sys.platform == "linux":
         os.mkfifo(folder / "pipe.txt")

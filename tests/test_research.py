@@ -6,9 +6,7 @@ from deskmate.tools import calculate, get_weather, search_papers, unit_convert
 
 WEATHER = {
     "current_condition": [{"temp_C": "7", "humidity": "81", "weatherDesc": [{"value": "Partly cloudy "}]}],
-    "nearest_area": [
-        {"areaName": [{"value": "Cambridge"}], "country": [{"value": "United States of America"}]}
-    ],
+    "nearest_area": [{"areaName": [{"value": "Cambridge"}], "country": [{"value": "United States of America"}]}],
 }
 
 
@@ -92,10 +90,7 @@ def test_units_refused(source, target):
 @responses.activate
 def test_weather_names_the_place_that_was_found():
     responses.get("https://wttr.in/Cambridge%2F..%3Fx?format=j1", json=WEATHER)
-    assert (
-        get_weather("Cambridge/..?x")
-        == "Cambridge, United States of America: Partly cloudy, 7 °C, humidity 81%"
-    )
+    assert get_weather("Cambridge/..?x") == "Cambridge, United States of America: Partly cloudy, 7 °C, humidity 81%"
 
 
 @pytest.mark.parametrize(
@@ -117,12 +112,7 @@ def test_weather_failures(reply, cause):
 
 @responses.activate
 def test_papers_with_and_without_their_optional_fields():
-    authors = [
-        {"given": "A.", "family": "One"},
-        {"family": "Two"},
-        {"name": "A Consortium"},
-        {"family": "Four"},
-    ]
+    authors = [{"given": "A.", "family": "One"}, {"family": "Two"}, {"name": "A Consortium"}, {"family": "Four"}]
     items = [
         {
             "DOI": "10.5555/1",

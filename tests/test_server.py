@@ -24,11 +24,7 @@ def client_for(server, name):
     token = log_in(server, name).json()["access_token"]
 
     def send(method, path, key=None, **options):
-        headers = {
-            "Authorization": f"Bearer {token}",
-            "Idempotency-Key": key,
-            "Content-Type": "application/json",
-        }
+        headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": key, "Content-Type": "application/json"}
         return requests.request(method, server.url + path, headers=headers, timeout=30, **options)
 
     return send
@@ -83,10 +79,7 @@ def test_bad_tokens_get_401(server):
         "",
     ]
     for token in forged:
-        assert (
-            requests.get(f"{server.url}/tasks", headers={"Authorization": f"Bearer {token}"}).status_code
-            == 401
-        )
+        assert requests.get(f"{server.url}/tasks", headers={"Authorization": f"Bearer {token}"}).status_code == 401
 
 
 def test_changing_the_password_ends_old_tokens(server, api):
@@ -96,15 +89,9 @@ def test_changing_the_password_ends_old_tokens(server, api):
 
 def test_a_task_s_life(api):
     created = api(
-        "POST",
-        "/tasks",
-        json={"title": "Essay", "hours": 2, "notes": "p. 4", "due": "2027-01-01T17:00+01:00"},
+        "POST", "/tasks", json={"title": "Essay", "hours": 2, "notes": "p. 4", "due": "2027-01-01T17:00+01:00"}
     )
-    assert (created.status_code, created.json()["due"], created.json()["version"]) == (
-        201,
-        "2027-01-01T16:00:00Z",
-        1,
-    )
+    assert (created.status_code, created.json()["due"], created.json()["version"]) == (201, "2027-01-01T16:00:00Z", 1)
     changed = api("PATCH", "/tasks/1", json={"hours": None, "version": 1}).json()
     assert changed == created.json() | {"hours": None, "version": 2}
     assert api("PATCH", "/tasks/1", json={"hours": 9, "version": 1}).status_code == 409
@@ -169,14 +156,8 @@ def test_users_see_only_their_own_tasks_and_keys(server, api):
 
 def test_a_batch_is_all_or_nothing(api):
     api("POST", "/tasks", json={"title": "Old"})
-    changes = [
-        {"op": "create", "task": {"title": "New"}},
-        {"op": "update", "id": 1, "task": {"title": "Renamed"}},
-    ]
-    assert (
-        api("POST", "/tasks/batch", json={"changes": [*changes, {"op": "delete", "id": 99}]}).status_code
-        == 404
-    )
+    changes = [{"op": "create", "task": {"title": "New"}}, {"op": "update", "id": 1, "task": {"title": "Renamed"}}]
+    assert api("POST", "/tasks/batch", json={"changes": [*changes, {"op": "delete", "id": 99}]}).status_code == 404
     assert titles(api) == ["Old"]
     assert api("POST", "/tasks/batch", json={"changes": changes}).status_code == 200
     assert titles(api) == ["Renamed", "New"]
@@ -184,9 +165,7 @@ def test_a_batch_is_all_or_nothing(api):
 
 def test_racing_copies_of_a_write_store_one_task(api):
     with ThreadPoolExecutor(12) as pool:
-        replies = list(
-            pool.map(lambda _: api("POST", "/tasks", key="once", json={"title": "One"}), range(12))
-        )
+        replies = list(pool.map(lambda _: api("POST", "/tasks", key="once", json={"title": "One"}), range(12)))
     assert len({(reply.status_code, reply.text) for reply in replies}) == 1
     assert titles(api) == ["One"]
     assert api("GET", "/writes/once").json() == [replies[0].json()]
@@ -204,9 +183,7 @@ def test_of_racing_updates_to_one_version_one_wins(api):
 
 def test_oversized_bodies_and_batches_are_refused(server, api):
     connection = HTTPConnection(server.url.removeprefix("http://"), timeout=30)
-    connection.request(
-        "POST", "/tasks/batch", headers={"Content-Length": str(10**10)}
-    )  # The body never comes.
+    connection.request("POST", "/tasks/batch", headers={"Content-Length": str(10**10)})  # The body never comes.
     assert connection.getresponse().status == 413
     connection.close()
     assert api("POST", "/tasks", data=iter([b" " * 100_000] * 3)).status_code == 413

@@ -6,14 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from deskmate.desk import Desk, Policy
-from deskmate.tools import (
-    add_study_task,
-    add_study_tasks,
-    delete_tasks,
-    list_tasks,
-    study_report,
-    update_tasks,
-)
+from deskmate.tools import add_study_task, add_study_tasks, delete_tasks, list_tasks, study_report, update_tasks
 from tests.support import NOW
 
 pytestmark = pytest.mark.usefixtures("server")
@@ -28,18 +21,14 @@ def test_list_json_has_the_fixed_fields(cli):
 
 
 def test_a_time_follows_the_user_s_zone_and_a_day_does_not(cli, monkeypatch):
-    add_study_tasks(
-        [{"title": "Timed", "due": "2026-12-25T16:00:00Z"}, {"title": "Whole", "due": "2026-12-25"}]
-    )
+    add_study_tasks([{"title": "Timed", "due": "2026-12-25T16:00:00Z"}, {"title": "Whole", "due": "2026-12-25"}])
     monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: NOW.astimezone(ZoneInfo("Asia/Makassar")))
     assert [task["due"] for task in cli.json("list")] == ["2026-12-25", "2026-12-26T00:00:00+08:00"]
     assert [task["title"] for task in cli.json("list", "--today")] == ["Whole"]
 
 
 def test_completing_changes_nothing_else_and_ids_never_shift(cli, tasks):
-    add_study_tasks(
-        [{"title": name, "hours": 2, "due": "monday", "notes": "n", "priority": "high"} for name in "ABC"]
-    )
+    add_study_tasks([{"title": name, "hours": 2, "due": "monday", "notes": "n", "priority": "high"} for name in "ABC"])
     before = tasks()
     assert cli("done", 1, 2).status == 0
     assert tasks() == [task | {"done": task["id"] < 3} for task in before]
@@ -48,8 +37,7 @@ def test_completing_changes_nothing_else_and_ids_never_shift(cli, tasks):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    [("",), ("x", -1), ("x", float("nan")), ("x", 1e9), ("x", 1, "someday"), ("x" * 301,), (), (None,)],
+    "arguments", [("",), ("x", -1), ("x", float("nan")), ("x", 1e9), ("x", 1, "someday"), ("x" * 301,), (), (None,)]
 )
 def test_called_alone_a_tool_returns_an_error_and_stores_nothing(tasks, arguments):
     assert add_study_task(*arguments).startswith("Error: ") and tasks() == []
@@ -93,10 +81,7 @@ def test_a_near_miss_never_changes_the_wrong_task(cli, tasks, titles, name, comp
 
 
 def test_options_keep_the_title_whole_and_a_time_alone_keeps_the_day(cli, tasks):
-    (
-        cli("add", "Watch 60 Minutes on Black Friday", "--hours", 2, "--due", "15 March"),
-        cli("edit", 1, "--due", "3pm"),
-    )
+    (cli("add", "Watch 60 Minutes on Black Friday", "--hours", 2, "--due", "15 March"), cli("edit", 1, "--due", "3pm"))
     assert tasks("title", "due") == [("Watch 60 Minutes on Black Friday", "2027-03-15T15:00:00+01:00")]
     assert cli("add", "Essay 2 to 3 hours").status == 1 and cli("list", "\udce9").status == 0
 
@@ -151,17 +136,9 @@ def test_a_daily_task_that_is_moved_is_still_daily(cli, tasks):
 
 def test_time_spent_is_summed_by_course_and_leaves_the_estimate(cli, tasks):
     add_study_tasks(
-        [
-            {"title": "Lab", "hours": 4, "course": "Bio"},
-            {"title": "Quiz", "course": "bio"},
-            {"title": "Essay"},
-        ]
+        [{"title": "Lab", "hours": 4, "course": "Bio"}, {"title": "Quiz", "course": "bio"}, {"title": "Essay"}]
     )
-    (
-        cli("spent", "lab", "90 minutes"),
-        cli("spent", "quiz", 1, "--day", "monday"),
-        cli("spent", "essay", "45m"),
-    )
+    (cli("spent", "lab", "90 minutes"), cli("spent", "quiz", 1, "--day", "monday"), cli("spent", "essay", "45m"))
     cli("spent", "lab", 5, "--day", "20 December")
     assert tasks("hours", "spent_hours")[0] == (4, 6.5)
     assert study_report().splitlines() == [
@@ -176,10 +153,7 @@ def test_time_spent_is_summed_by_course_and_leaves_the_estimate(cli, tasks):
 def test_a_batch_points_out_likely_duplicates():
     add_study_task("Midterm Exam 1", due="2027-02-03T09:00", course="BIO 101 Spring")
     told = add_study_tasks(
-        [
-            {"title": title, "due": "3 Feb", "course": "bio 101"}
-            for title in ("Midterm 1", "Midterm 2", "Poster")
-        ]
+        [{"title": title, "due": "3 Feb", "course": "bio 101"} for title in ("Midterm 1", "Midterm 2", "Poster")]
     )
     assert [line for line in told.splitlines() if "duplicate" in line] == [
         '"Midterm 1" may duplicate #1 Midterm Exam 1 · BIO 101 Spring · due Wed 3 Feb 2027 09:00.'
@@ -194,7 +168,5 @@ def test_a_title_stays_text(cli):
 def test_overdue_means_the_deadline_has_passed(cli, monkeypatch):
     add_study_task("Essay", due="today")
     assert "overdue" not in cli("list").out
-    monkeypatch.setattr(
-        "deskmate.desk.desk.local_now", lambda: datetime(2026, 12, 26, 0, 1, tzinfo=NOW.tzinfo)
-    )
+    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: datetime(2026, 12, 26, 0, 1, tzinfo=NOW.tzinfo))
     assert "overdue" in cli("list").out

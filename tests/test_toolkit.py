@@ -11,14 +11,7 @@ from pydantic import BaseModel, Field
 
 from deskmate import toolkit
 from deskmate.cli import main
-from deskmate.toolkit import (
-    BaseTool,
-    PydanticFunctionTool,
-    SimpleFunctionTool,
-    ToolCall,
-    ToolCallResult,
-    definition,
-)
+from deskmate.toolkit import BaseTool, PydanticFunctionTool, SimpleFunctionTool, ToolCall, ToolCallResult, definition
 from tests.scripted import assert_strict, call
 from tests.support import ROOT, plant
 
@@ -93,9 +86,7 @@ def test_the_public_names():
 
 
 def test_the_guide_s_examples_run(server):
-    examples = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/toolkit.md").read_text(encoding="utf-8"), re.S
-    )
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/toolkit.md").read_text(encoding="utf-8"), re.S)
     names = {}
     for example in examples:
         exec(example, names)
@@ -136,8 +127,7 @@ def test_an_exception_is_a_result_and_async_works():
 
     assert SimpleFunctionTool(divide)(ToolCall("divide", {"x": 2})).content == "0.5"
     assert (
-        SimpleFunctionTool(divide)(ToolCall("divide", {"x": 0})).content
-        == "Error: ZeroDivisionError: division by zero"
+        SimpleFunctionTool(divide)(ToolCall("divide", {"x": 0})).content == "Error: ZeroDivisionError: division by zero"
     )
 
 
@@ -148,19 +138,11 @@ def test_a_schema_that_cannot_be_strict_says_so():
 
 
 def test_the_definitions_in_each_format(cli):
-    formats = {
-        name: json.loads(cli("tools", "--format", name).out) for name in ("gemini", "openai", "anthropic")
-    }
+    formats = {name: json.loads(cli("tools", "--format", name).out) for name in ("gemini", "openai", "anthropic")}
     for gemini, openai, anthropic in zip(*formats.values(), strict=True):
-        assert (
-            gemini["name"] == openai["function"]["name"] == anthropic["name"] and openai["function"]["strict"]
-        )
+        assert gemini["name"] == openai["function"]["name"] == anthropic["name"] and openai["function"]["strict"]
         assert_strict(openai["function"]["parameters"])
-        for schema in (
-            gemini["parameters_json_schema"],
-            openai["function"]["parameters"],
-            anthropic["input_schema"],
-        ):
+        for schema in (gemini["parameters_json_schema"], openai["function"]["parameters"], anthropic["input_schema"]):
             jsonschema.Draft202012Validator.check_schema(schema)
 
 

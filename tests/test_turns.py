@@ -229,10 +229,7 @@ def test_a_model_that_never_recovers_is_given_up_on(model, cli, replies):
 
 def test_a_service_that_is_off(model, cli, wire):
     os.environ.update(
-        {
-            name: value.replace(str(model.server_port), str(free_port()))
-            for name, value in model.settings(wire).items()
-        }
+        {name: value.replace(str(model.server_port), str(free_port())) for name, value in model.settings(wire).items()}
     )
     result = cli(REQUEST)
     assert result.status == 3 and ("ollama serve" if wire == "ollama" else "connection") in result.text
@@ -289,9 +286,7 @@ def test_a_dry_run_shows_the_calls_and_changes_nothing(model, cli, tasks, folder
     model.will([ADD, call("edit_file", path="a.txt", old="old", new="new")], "Done.")
     result = cli("--dry-run", REQUEST)
     assert (
-        result.status == 0
-        and "→ add_study_task(" in result.out
-        and "○ Would add Biology homework · 3 h" in result.out
+        result.status == 0 and "→ add_study_task(" in result.out and "○ Would add Biology homework · 3 h" in result.out
     )
     assert "+new" in result.out and (folder / "a.txt").read_text() == "old\n"
     assert tasks() == [] and cli.json("history") == []

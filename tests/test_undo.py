@@ -47,11 +47,7 @@ def test_one_undo_takes_back_tasks_and_files_together(folder, cli, tasks, model)
 def test_undo_goes_further_back_and_history_lets_a_turn_be_chosen(cli, tasks):
     cli("add", "A"), cli("add", "B"), cli("edit", 2, "--hours", 1), cli("list")
     assert cli("undo", 1, "--yes").status == 0 and tasks("title") == ["B"]
-    assert [(turn["turn"], turn["state"]) for turn in cli.json("history")] == [
-        (3, "done"),
-        (2, "done"),
-        (1, "undone"),
-    ]
+    assert [(turn["turn"], turn["state"]) for turn in cli.json("history")] == [(3, "done"), (2, "done"), (1, "undone")]
     assert cli("undo", "--yes").status == 0 and tasks("hours") == [None]
     assert cli("undo", "--yes").status == 0 and tasks() == []
     assert "nothing to undo" in cli("undo").out and "no turn 9" in cli("undo", 9).text
@@ -140,9 +136,7 @@ def random_operation(dice):
             ),
             lambda: tools.delete_files([anything()]),
             lambda: tools.add_study_task("New", repeat=dice.choice(["", "daily"])),
-            lambda: tools.update_tasks(
-                [task], hours=dice.randint(1, 3), due=dice.choice(["none", "friday 5pm"])
-            ),
+            lambda: tools.update_tasks([task], hours=dice.randint(1, 3), due=dice.choice(["none", "friday 5pm"])),
             lambda: tools.complete_tasks([task]),
             lambda: tools.log_time(task, 1),
             lambda: tools.delete_tasks([task]),
@@ -154,14 +148,7 @@ def random_operation(dice):
 def test_random_turns_undo_to_the_same_bytes_and_tasks(folder, tasks, seed):
     dice = random.Random(seed)
     plant(
-        folder,
-        {
-            "a.txt": "start\r\n",
-            "b.txt": b"start caf\xe9",
-            "x/a.txt": "\ufeffstart",
-            "x/y/c.md": "",
-            "z": None,
-        },
+        folder, {"a.txt": "start\r\n", "b.txt": b"start caf\xe9", "x/a.txt": "\ufeffstart", "x/y/c.md": "", "z": None}
     )
     tools.add_study_tasks([{"title": "One"}, {"title": "Two", "repeat": "monthly"}])
     states = []
@@ -182,21 +169,15 @@ def test_random_turns_undo_to_the_same_bytes_and_tasks(folder, tasks, seed):
 @pytest.mark.parametrize("victim", ["turn", "undo"])
 @pytest.mark.parametrize("fault", ["kill", "full"])
 def test_dying_or_a_full_disk_at_any_step_loses_nothing(fault, victim):
-    result = run(
-        [sys.executable, "-m", "tests.crashing", fault, victim], env=os.environ | {"PYTHONPATH": str(ROOT)}
-    )
+    result = run([sys.executable, "-m", "tests.crashing", fault, victim], env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert result.returncode == 0, result.stderr
     assert int(result.stdout) > 20
 
 
 def test_processes_at_once_do_not_corrupt_the_journal(folder, cli):
     with ThreadPoolExecutor(5) as pool:
-        writes = pool.map(
-            lambda n: run(command("call", "write_file", f"path=new/{n}.txt", "content=x")), range(5)
-        )
+        writes = pool.map(lambda n: run(command("call", "write_file", f"path=new/{n}.txt", "content=x")), range(5))
         assert [result.returncode for result in writes] == [0] * 5
-        undone = sum(
-            result.returncode == 0 for result in pool.map(lambda _: run(command("undo", "--yes")), range(3))
-        )
+        undone = sum(result.returncode == 0 for result in pool.map(lambda _: run(command("undo", "--yes")), range(3)))
     assert undone >= 1 and len(tree(folder)) == 5 - undone
     assert sum(turn["state"] == "undone" for turn in cli.json("history")) == undone

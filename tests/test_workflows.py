@@ -29,10 +29,7 @@ def test_each_skill_points_to_its_workflow_which_names_the_next_step(phase):
 def test_the_first_three_phases_only_read_even_with_yes(model, cli, folder, tasks):
     plant(folder, {"old.py": "pass"})
     write = call("write_file", path="agent_tools.py", content="print()")
-    for request in [
-        *(f"Follow #file:workflows/{phase}.md — go on." for phase in PHASES[:3]),
-        "just write it",
-    ]:
+    for request in [*(f"Follow #file:workflows/{phase}.md — go on." for phase in PHASES[:3]), "just write it"]:
         model.will([call("read_file", path="old.py"), write, ADD], "A plan.")
         assert cli("--continue", "--yes", request).status == 1
         assert model.told[-3].endswith("pass") and all("may only read" in told for told in model.told[-2:])
@@ -67,13 +64,7 @@ def test_a_checkpoint_has_the_whole_turn_and_no_secret(model, cli, folder, serve
         "def add_study_task(",
         '"Authorization": f"Bearer {token}"',
     ]
-    expected += [
-        "self._session.request(",
-        "✓ Added #1",
-        "Read back from the server",
-        '"hours": 3.0',
-        "````text",
-    ]
+    expected += ["self._session.request(", "✓ Added #1", "Read back from the server", '"hours": 3.0', "````text"]
     assert [part for part in expected if part not in text] == []
     assert PASSWORD not in text and KEY not in text and "eyJ" not in text
 
@@ -95,12 +86,9 @@ def test_the_lab_folder_is_complete_and_overwrites_nothing(cli, folder):
     assert cli("lab", "lab").status == 0
     files = tree(folder / "lab")
     assert files["requirements.txt"] == "mine" and "agent_tools.py" not in files
-    assert {
-        ".env.example",
-        "checkpoints/template.md",
-        "workflows/code.md",
-        ".github/skills/code/SKILL.md",
-    } <= set(files)
+    assert {".env.example", "checkpoints/template.md", "workflows/code.md", ".github/skills/code/SKILL.md"} <= set(
+        files
+    )
     assert cli("lab", ROOT).status == 1
 
 
@@ -149,9 +137,7 @@ def test_mcp_with_the_sdk_s_own_client(checkout, cli, tasks):
                 (False, True),
             ]
             assert (await client.call_tool("shout", {"word": "hi"})).content[0].text == "HI"
-            assert (
-                "Added #1" in (await client.call_tool("add_study_task", {"title": "Essay"})).content[0].text
-            )
+            assert "Added #1" in (await client.call_tool("add_study_task", {"title": "Essay"})).content[0].text
             assert (await client.call_tool("read_file", {"path": "../x"})).is_error
             assert (await client.call_tool("add_study_task", {"name": "Essay"})).is_error
             assert not (await client.call_tool("delete_files", {"paths": ["a.txt"]})).is_error

@@ -38,13 +38,9 @@ def _content(desk: Desk, path: str) -> str:
     except InvalidInput:
         if not _phase(path):
             raise
-        content = f"Content of {path}:\n" + bundled(f"workflows/{_phase(path)}.md").read_text(
-            encoding="utf-8"
-        )
+        content = f"Content of {path}:\n" + bundled(f"workflows/{_phase(path)}.md").read_text(encoding="utf-8")
     if isinstance(content, Media):
         desk.reading.media_bytes += len(content.data)
         content = f"{path} is an image or a scan. Look at it with read_file."
-    role = (
-        "The user attached this workflow for you to follow" if _phase(path) else "The user attached this file"
-    )
+    role = "The user attached this workflow for you to follow" if _phase(path) else "The user attached this file"
     return f"<attachment>\n{role}. {content.replace('Call again with part', 'Call read_file with part')}\n</attachment>"

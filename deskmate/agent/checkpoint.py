@@ -41,9 +41,7 @@ def record_turn(
     }
     tasks = {"tasks": desk.stored[:MAX_TASKS], "place": desk.client.connection.place if desk.stored else ""}
     with suppress(OSError):
-        write_json(
-            desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks
-        )
+        write_json(desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks)
 
 
 def write_checkpoint(desk: Desk, name: str) -> None:
@@ -63,15 +61,12 @@ def write_checkpoint(desk: Desk, name: str) -> None:
 
 
 def _render(desk: Desk, name: str, turn: dict[str, Any]) -> str:
-    result = (
-        "succeeded (exit status 0)" if turn["status"] == 0 else f"**FAILED** (exit status {turn['status']})"
-    )
+    result = "succeeded (exit status 0)" if turn["status"] == 0 else f"**FAILED** (exit status {turn['status']})"
     sections = [
         f"# Checkpoint {name}",
         f"- Run at: {turn['at']}\n- Provider and model: {one_line(turn['model'])}\n- Result: {result}",
         f"## Request\n\n{_fenced(turn['request'], 'text')}",
-        "## Tools used\n\n"
-        + (_fenced(turn["source"], "python") if turn["source"] else "No tool was called."),
+        "## Tools used\n\n" + (_fenced(turn["source"], "python") if turn["source"] else "No tool was called."),
         "## The HTTP request and its Authorization header\n\n"
         + _fenced("\n\n".join(map(_source, _HTTP_CODE)), "python"),
         *([f"## Calls and results\n\n{_fenced(turn['calls'], 'text')}"] if turn["calls"] else []),
@@ -84,10 +79,7 @@ def _render(desk: Desk, name: str, turn: dict[str, Any]) -> str:
 def _stored(desk: Desk, turn: dict[str, Any]) -> str:
     if not turn["tasks"]:
         return "Deskmate's task tools stored nothing in this turn."
-    caption, tasks = (
-        "The task cannot be read back, so this is the server's reply to the write (201):",
-        turn["tasks"],
-    )
+    caption, tasks = ("The task cannot be read back, so this is the server's reply to the write (201):", turn["tasks"])
     with suppress(DeskmateError):
         if turn["place"] == desk.client.connection.place and not desk.client.is_bare:
             found = desk.client.by_id(task["id"] for task in tasks)
@@ -113,14 +105,10 @@ def _clean(desk: Desk, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = re.sub(
-        r"""(?i)((?:password|secret|token|api_?key)\w*["']?\s*[=:]\s*)(["'])[^"'\n]+\2""",
-        r"\1\2[secret]\2",
-        value,
+        r"""(?i)((?:password|secret|token|api_?key)\w*["']?\s*[=:]\s*)(["'])[^"'\n]+\2""", r"\1\2[secret]\2", value
     )
     text = desk.settings.redact(printable(text))
-    if password := desk.settings.get(
-        "API_PASSWORD"
-    ):  # Even one that is an ordinary word: checkpoints get handed in.
+    if password := desk.settings.get("API_PASSWORD"):  # Even one that is an ordinary word: checkpoints get handed in.
         text = re.sub(rf"(?<![\w\[]){re.escape(password)}(?!\w)", "[secret]", text)
     return text.replace(str(desk.settings.home), "$DESKMATE_HOME").replace(f"{Path.home()}/", "~/")
 

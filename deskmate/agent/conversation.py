@@ -37,11 +37,7 @@ class Conversation:
         try:
             exchanges = [Exchange.from_json(exchange) for exchange in data["exchanges"]]
             return cls(
-                Persona(*data["persona"]),
-                exchanges,
-                Reading(versions=data["read"]),
-                data["phase"],
-                name=path.name,
+                Persona(*data["persona"]), exchanges, Reading(versions=data["read"]), data["phase"], name=path.name
             )
         except (KeyError, TypeError):
             raise DeskmateError(f"{path} is damaged. Start a new conversation, without --continue.") from None
@@ -53,13 +49,7 @@ class Conversation:
             old.unlink(missing_ok=True)
         exchanges = [exchange.to_json() for exchange in self.exchanges]
         write_json(
-            path,
-            {
-                "persona": self.persona,
-                "phase": self.phase,
-                "read": self.reading.versions,
-                "exchanges": exchanges,
-            },
+            path, {"persona": self.persona, "phase": self.phase, "read": self.reading.versions, "exchanges": exchanges}
         )
 
     def recent(self, characters: int) -> list[Exchange]:

@@ -16,6 +16,8 @@ from deskmate.providers.history import Exchange
 from deskmate.study import mentions, similar
 from deskmate.study.deadlines import parse_deadline
 from deskmate.study.durations import parse_hours
+from deskmate.study.quick_add import split_quick_add
+from deskmate.study.repeats import parse_repeat
 from deskmate.text import fold
 from deskmate.toolkit import ToolCall
 
@@ -28,7 +30,6 @@ _READS_FILES = ("read_file", "search_files")
 # An argument or a change of this kind stands only if the request has one of these signs.
 _SIGNS = {
     "priority": r"priorit|urgent|important",
-    "repeat": r"\b(every|each|daily|weekly|monthly|repeat)",
     "delete_tasks": r"\b(delet|remov|drop|cancel|rid|eras|clear|wipe|scrap|trash|forget|discard|yes)|\btake\b.*\boff\b",
     "log_time": r"\b(spent|worked|studied|did|done|log|record|track|practi[sc]ed|put in|been|yes)",
     "complete_tasks": r"\b(done|did|finish|complet|submit|hand|turned|sent|wrapp|off|tick|check|close|yes)",
@@ -47,12 +48,11 @@ class Grounding:
     def __call__(self, call: ToolCall) -> ToolCall:
         """Return the call to make, or raise BadArgument."""
         request = self._words
-        calls = [each for exchange in self._exchanges for reply in exchange.replies for each in reply.calls]
-        has_read = any(each.tool_name in _READS_FILES for each in calls)
-        if has_read or len(request) > LONGEST_CHECKED or not isinstance(call.arguments, dict):
+        if self._has_read_a_file or len(request) > LONGEST_CHECKED or not isinstance(call.arguments, dict):
             return call
         if call.tool_name == "add_study_task":
             self._refuse_if_open(str(call.arguments.get("title", "")))
+            call = self._with_plain_title(call)
         if not mentions.is_english(request):
             return call
         if not re.search(_SIGNS.get(call.tool_name, ""), request, re.I):
@@ -61,84 +61,83 @@ class Grounding:
             )
         if call.tool_name in _NAMES:
             self._refuse_if_unnamed(call.arguments.get(_NAMES[call.tool_name]), request)
-        return (
-            replace(call, arguments=self._fields(call, request)) if call.tool_name in _SETS_FIELDS else call
-        )
+        return replace(call, arguments=self._fields(call, request)) if call.tool_name in _SETS_FIELDS else call
 
     @property
     def _words(self) -> str:
         """The request. One that points back, as "add it" does, is read with the one before."""
         requests = [exchange.request for exchange in self._exchanges[-2:]]
-        return (
-            " ; ".join(requests)
-            if re.search(r"\b(it|that|them|those|yes)\b", requests[-1], re.I)
-            else requests[-1]
-        )
+        points_back = re.search(r"\b(it|that|them|those|yes)\b", requests[-1], re.I)
+        return " ; ".join(requests) if points_back else requests[-1]
+
+    @property
+    def _has_read_a_file(self) -> bool:
+        replies = (reply for exchange in self._exchanges for reply in exchange.replies)
+        return any(call.tool_name in _READS_FILES for reply in replies for call in reply.calls)
+
+    @property
+    def _is_the_only_call(self) -> bool:
+        """Whether this call stands for the whole request, so that all the request mentions is meant for it."""
+        exchange = self._exchanges[-1]
+        return len(exchange.replies[-1].calls) == 1 and not self._desk.touched and self._words == exchange.request
+
+    def _with_plain_title(self, call: ToolCall) -> ToolCall:
+        """Move a length or deadline that the model left in the title to its own argument."""
+        given = {name: value for name, value in call.arguments.items() if value and name != "title"}
+        try:
+            return replace(
+                call, arguments=split_quick_add(str(call.arguments.get("title") or ""), self._desk.now) | given
+            )
+        except InvalidInput:
+            return call
 
     def _fields(self, call: ToolCall, request: str) -> dict[str, Any]:
         now, arguments = self._desk.now, dict(call.arguments)
-        # Where one call stands for the whole request, all that the request mentions is meant for it.
-        alone = len(self._exchanges[-1].replies[-1].calls) == 1 and not self._desk.touched
-        alone = alone and request == self._exchanges[-1].request
-        complete = alone and call.tool_name == "add_study_task"
-        self._settle(arguments, "hours", mentions.durations_in(request), parse_hours, alone, complete)
-        if call.tool_name != "log_time":
-            said = [due.isoformat() for due in mentions.deadlines_in(request, now)]
-            self._settle(arguments, "due", said, lambda text: parse_deadline(str(text), now), alone, complete)
-        for name in ("course", "priority", "repeat", "notes", "day"):
+        said = {
+            "hours": mentions.durations_in(request),
+            "due": [due.isoformat() for due in mentions.deadlines_in(request, now)],
+        }
+        self._settle(arguments, "hours", said["hours"], parse_hours)
+        self._settle(arguments, "due", said["due"], lambda text: parse_deadline(str(text), now))
+        self._settle(arguments, "repeat", mentions.repeats_in(request, now), lambda text: str(parse_repeat(text, now)))
+        if call.tool_name == "add_study_task" and self._is_the_only_call:
+            arguments |= {
+                name: values[0] for name, values in said.items() if len(values) == 1 and not arguments.get(name)
+            }
+        for name in ("course", "priority", "notes", "day"):
             value = str(arguments.get(name) or "")
-            is_said = (
-                re.search(_SIGNS[name], request, re.I) if name in _SIGNS else similar.covers(request, value)
-            )
+            is_said = re.search(_SIGNS[name], request, re.I) if name in _SIGNS else similar.covers(request, value)
             if value and not is_said and not self._said_earlier(value):
                 self._correct(arguments, name, None)
         return arguments
 
-    def _settle(
-        self,
-        arguments: dict[str, Any],
-        name: str,
-        said: list[str],
-        read: Callable[[Any], object],
-        alone: bool,
-        complete: bool,
-    ) -> None:
+    def _settle(self, arguments: dict[str, Any], name: str, said: list[str], read: Callable[[Any], object]) -> None:
         """Keep a value that the user gave. Replace any other by the one that they did give, if any."""
-        value = arguments.get(name)
-        if not value and complete and len(said) == 1:
-            arguments[name] = said[0]
-        if not value or self._said_earlier(str(value)):
+        value = str(arguments.get(name) or "")
+        if not value or self._said_earlier(value):
             return
         try:
             is_said = read(value) in map(read, said)
         except InvalidInput:  # If the user really said "week 5", the tool will ask what that means.
-            is_said = (
-                not said
-                and bool(_ABOUT_TIME.search(str(value)))
-                and similar.covers(self._exchanges[-1].request, str(value))
-            )
+            is_said = not said and bool(_ABOUT_TIME.search(value)) and similar.covers(self._words, value)
         if not is_said and len(said) > 1:
             raise BadArgument(f"The user did not say {value}. For {name}, use one of: {', '.join(said)}.")
         if not is_said:
-            self._correct(arguments, name, said[0] if said and alone else None)
+            self._correct(arguments, name, said[0] if said and self._is_the_only_call else None)
 
     def _correct(self, arguments: dict[str, Any], name: str, value: str | None) -> None:
         wrong = arguments.pop(name)
         arguments.update({name: value} if value else {})
         if wrong != "normal":
             instead = f"used {value}" if value else "left it out"
-            self._desk.output.note(
-                f'The model gave {name} "{wrong}", which you did not say, so Deskmate {instead}.'
-            )
+            self._desk.output.note(f'The model gave {name} "{wrong}", which you did not say, so Deskmate {instead}.')
 
     def _refuse_if_open(self, title: str) -> None:
         """Unless the user says "add", a title like an open task's, or "the essay", means that task."""
         client, request = self._desk.client, self._exchanges[-1].request.lower()
         if not similar.words(title) or re.search(r"\b(add|another|new)\b", request) or client.is_bare:
             return
-        definite = [
-            word for word in re.findall(r"\b(?:the|my) (\w+)", request) if similar.covers(title, word)
-        ]
+        definite = [word for word in re.findall(r"\b(?:the|my) (\w+)", request) if similar.covers(title, word)]
         for task in client.page(1_000, status="open")[0]:
             if similar.covers(title, task.title) or any(
                 similar.covers(task.title, name) for name in [title, *definite]
@@ -154,9 +153,7 @@ class Grounding:
                 is_said = bool(re.search(rf"(#|\b(tasks?|number|id|and|,) ){number[1]}\b", request, re.I))
                 is_said = is_said or self._said_earlier(f"#{number[1]}")
             else:
-                is_said = self._said_earlier(name) or any(
-                    similar.covers(name, word) for word in similar.words(request)
-                )
+                is_said = self._said_earlier(name) or any(similar.covers(name, word) for word in similar.words(request))
             if name and not is_said:
                 raise BadArgument(f'The user did not name "{name}". Give the title in their words.')
 

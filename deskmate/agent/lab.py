@@ -12,9 +12,7 @@ _CONTENTS = {"lab": ".", "workflows": "workflows", ".github/skills": ".github/sk
 def make_lab(folder: Path) -> tuple[list[Path], list[Path]]:
     """Copy in what is missing, and overwrite nothing. Return the files created, and those kept."""
     if folder.resolve() == bundled("").resolve() or folder.is_file():
-        raise InvalidInput(
-            "The lab needs a folder of its own, so that it cannot overwrite anything. Name a new one."
-        )
+        raise InvalidInput("The lab needs a folder of its own, so that it cannot overwrite anything. Name a new one.")
     created, kept = [], []
     for source_name, target_name in _CONTENTS.items():
         for source in sorted(bundled(source_name).rglob("*")):

@@ -27,19 +27,13 @@ def parse_personas(text: str) -> list[Persona]:
     """Read a personas file. What comes before the first heading is for people."""
     _, *pieces = re.split(r"^ {0,3}###(?!#)[ \t]*(.+?)[ \t#]*$", "\n".join(text.splitlines()), flags=re.M)
     bodies = (re.sub(r"^\s*-{3,}\s*$", "", body, flags=re.M).strip() for body in pieces[1::2])
-    return [
-        Persona(name.strip(), body[:MAX_VOICE])
-        for name, body in zip(pieces[::2], bodies, strict=True)
-        if body
-    ]
+    return [Persona(name.strip(), body[:MAX_VOICE]) for name, body in zip(pieces[::2], bodies, strict=True) if body]
 
 
 def all_personas(settings: Settings) -> list[Persona]:
     """Return the personas. One in the user's file replaces a bundled one of the same name."""
     files = [path for path in (bundled("personas.md"), settings.home / "personas.md") if path.exists()]
-    return list(
-        {fold(each.name): each for each in [PLAIN, *(one for path in files for one in _load(path))]}.values()
-    )
+    return list({fold(each.name): each for each in [PLAIN, *(one for path in files for one in _load(path))]}.values())
 
 
 def choose_persona(settings: Settings, text: str) -> Persona:
@@ -65,7 +59,5 @@ def _load(path: Path) -> list[Persona]:
     except InvalidInput as error:
         raise SettingsError(str(error)) from None
     if not personas:
-        raise SettingsError(
-            f'{path} has no persona. Start each with a line "### Name", and write its voice below.'
-        )
+        raise SettingsError(f'{path} has no persona. Start each with a line "### Name", and write its voice below.')
     return personas

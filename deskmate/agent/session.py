@@ -10,13 +10,13 @@ from deskmate.agent import small_model
 from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.grounding import Grounding
-from deskmate.agent.prompt import system_prompt
+from deskmate.agent.prompt import RULES, system_prompt
 from deskmate.desk import Desk
 from deskmate.desk.desk import Reading
 from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.providers.history import Exchange
-from deskmate.providers.turn import Limits, Provider, Turn, Usage
+from deskmate.providers.turn import Provider, Turn, Usage
 from deskmate.text import count, first, printable
 from deskmate.toolkit import BaseTool, definition
 
@@ -49,9 +49,7 @@ class Session:
         try:
             runner = self._converse(desk, outcome.usage, resume)
             outcome.status = 0 if runner.all_went_well else 1
-            outcome.answer = desk.settings.redact(
-                printable(self.conversation.exchanges[-1].replies[-1].text.strip())
-            )
+            outcome.answer = desk.settings.redact(printable(self.conversation.exchanges[-1].replies[-1].text.strip()))
         except DeskmateError as error:
             outcome.status, outcome.error = error.exit_status, desk.settings.redact(str(error))
         except KeyboardInterrupt:
@@ -63,18 +61,12 @@ class Session:
 
     def _converse(self, desk: Desk, usage: Usage, resume: bool) -> Runner:
         conversation, exchanges = self.conversation, self.conversation.exchanges
-        voice, tools = conversation.persona.voice, list(self.tools)
-        if small_model.is_small(self.provider, desk.settings):
-            runner = Runner(desk, tools, Grounding(desk, exchanges))
-            system, examples = system_prompt(desk, voice, small_model.RULES), small_model.examples(tools)
-            tools, limits = small_model.shortened(tools), small_model.LIMITS
-        else:
-            runner, limits = Runner(desk, tools), Limits()
-            system, examples = system_prompt(desk, voice), []
+        is_small = small_model.is_small(self.provider, desk.settings)
+        system = system_prompt(desk, small_model.RULES if is_small else RULES, conversation.persona.voice)
+        declared = small_model.shortened(self.tools) if is_small else self.tools
+        runner = Runner(desk, self.tools, Grounding(desk, exchanges)) if is_small else Runner(desk, self.tools)
 
-        # A third of what is left of the context stays free for the results of this turn.
-        declared = sum(len(json.dumps(definition(tool, "gemini"))) for tool in tools)
-        room = (self.provider.context_characters - len(system) - declared) * 2 // 3
+        room = self._room(system, declared)
         desk.reading = conversation.reading
         desk.reading.part_size = max(2_000, min(Reading.part_size, room))
         desk.reading.media_bytes = self.provider.media_bytes
@@ -91,24 +83,27 @@ class Session:
         if unseen := len(exchanges) - len(recent):
             desk.output.note(f"The model no longer sees the first {count(unseen, 'turn')}.")
 
-        save = partial(self._save, desk)
-        save()
-        self.provider.answer(
-            Turn(system, tools, [*examples, *recent], runner.run, save, desk.output, limits, usage)
-        )
+        turn = Turn(system, declared, recent, runner.run, partial(self._save, desk), desk.output, usage=usage)
+        if is_small and not conversation.phase:  # A workflow calls for a long reply, unlike any of the examples.
+            turn.exchanges, turn.limits = [*small_model.examples(self.tools), *recent], small_model.LIMITS
+        turn.save()
+        self.provider.answer(turn)
         return runner
 
+    def _room(self, system: str, declared: Sequence[BaseTool]) -> int:
+        """Return how many characters the conversation may take. A third stays free for this turn's results."""
+        fixed = len(system) + sum(len(json.dumps(definition(tool, "gemini"))) for tool in declared)
+        return (self.provider.context_characters - fixed) * 2 // 3
+
     def _recall_broken_turns(self, runner: Runner, resume: bool) -> None:
-        broken = list(
-            takewhile(lambda exchange: not exchange.finished, reversed(self.conversation.exchanges))
-        )
-        for exchange in reversed(broken):
+        broken = list(takewhile(lambda exchange: not exchange.finished, reversed(self.conversation.exchanges)))
+        for exchange in broken:
             exchange.settle()
-            for reply in (
-                [] if self.conversation.news else exchange.replies
-            ):  # What was undone may be done again.
-                for call, result in zip(reply.calls, reply.results, strict=True):
-                    runner.recall(call, result, same_turn=resume)
+        if self.conversation.news:  # What was undone may be done again.
+            return
+        for reply in (reply for exchange in reversed(broken) for reply in exchange.replies):
+            for call, result in zip(reply.calls, reply.results, strict=True):
+                runner.recall(call, result, same_turn=resume)
 
     def _add_request(self, desk: Desk) -> None:
         if not 0 < len(desk.request.strip()) <= MAX_REQUEST:

@@ -4,6 +4,7 @@ docs/evals.md has what each of these is worth. Run the dev split before and afte
 """
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from deskmate.errors import SettingsError
@@ -27,10 +28,7 @@ _SHORT: dict[str, tuple[str, str] | None] = {
     "add_study_task": ("Add a new task or reminder.", "title hours due repeat"),
     "add_study_tasks": None,
     "list_tasks": ("Show the tasks and when they are due.", "due_by"),
-    "update_tasks": (
-        "Postpone a task, or change its deadline, hours or priority.",
-        "tasks due hours priority",
-    ),
+    "update_tasks": ("Postpone a task, or change its deadline, hours or priority.", "tasks due hours priority"),
     "complete_tasks": ("Mark tasks as done: finished, submitted or crossed off.", "tasks"),
     "delete_tasks": ("Delete unwanted tasks.", "tasks"),
     "log_time": ("Record time already spent on a task.", "task hours"),
@@ -52,21 +50,11 @@ _SHORT: dict[str, tuple[str, str] | None] = {
 }
 
 _EXAMPLES: list[tuple[str, str, dict[str, Any], str]] = [
-    (
-        "I must renew my bus pass by 9 June",
-        "add_study_task",
-        {"title": "Renew bus pass", "due": "9 June"},
-        "Added.",
-    ),
+    ("I must renew my bus pass by 9 June", "add_study_task", {"title": "Renew bus pass", "due": "9 June"}, "Added."),
     ("Which tasks are open?", "list_tasks", {}, "Shown."),
     ("Drop the robotics demo task", "delete_tasks", {"tasks": ["robotics demo"]}, "Deleted."),
     ("Sent in the zoology sketch", "complete_tasks", {"tasks": ["zoology sketch"]}, "Completed."),
-    (
-        "Shift the music quiz to Saturday",
-        "update_tasks",
-        {"tasks": ["music quiz"], "due": "Saturday"},
-        "Updated.",
-    ),
+    ("Shift the music quiz to Saturday", "update_tasks", {"tasks": ["music quiz"], "due": "Saturday"}, "Updated."),
     ("Good evening!", "", {}, "Good evening! What can I do for you?"),
     (
         "I spent 25 minutes on the ethics summary",
@@ -76,12 +64,7 @@ _EXAMPLES: list[tuple[str, str, dict[str, Any], str]] = [
     ),
     ("Rename a.md to b.md", "move_files", {"moves": [{"source": "a.md", "destination": "b.md"}]}, "Moved."),
     ("Mark #14 as done", "complete_tasks", {"tasks": ["14"]}, "Completed."),
-    (
-        "The botany review takes 7 hours",
-        "update_tasks",
-        {"tasks": ["botany review"], "hours": "7 hours"},
-        "Updated.",
-    ),
+    ("The botany review takes 7 hours", "update_tasks", {"tasks": ["botany review"], "hours": "7 hours"}, "Updated."),
     ("Exams are stressful", "", {}, "They are. One step at a time will get you there."),
     (
         "Add 4 hours of Latin translation",
@@ -89,12 +72,7 @@ _EXAMPLES: list[tuple[str, str, dict[str, Any], str]] = [
         {"title": "Latin translation", "hours": "4 hours"},
         "Added.",
     ),
-    (
-        "The film review is finished, strike it off",
-        "complete_tasks",
-        {"tasks": ["film review"]},
-        "Completed.",
-    ),
+    ("The film review is finished, strike it off", "complete_tasks", {"tasks": ["film review"]}, "Completed."),
 ]
 
 
@@ -115,12 +93,11 @@ class _Shortened(BaseTool):
     @property
     def parameters_json_schema(self) -> Schema:
         schema = self._tool.parameters_json_schema
-        kept = {name: schema["properties"][name] for name in self._arguments}
-        bare = {
-            name: {"type": each.get("type", "string")} | {key: each[key] for key in each.keys() & {"items"}}
-            for name, each in kept.items()
-        }
-        return schema | {"properties": bare}
+        # Descriptions are left out: the model copies their examples into its calls.
+        properties = {name: {"type": "string"} for name in self._arguments}
+        for name, bare in properties.items():
+            bare.update((key, value) for key, value in schema["properties"][name].items() if key in ("type", "items"))
+        return schema | {"properties": properties}
 
     def __call__(self, tool_call: ToolCall) -> ToolCallResult:
         return self._tool(tool_call)
@@ -136,7 +113,7 @@ def is_small(provider: Provider, settings: Settings) -> bool:
     return size == "small" if size else by_name
 
 
-def shortened(tools: list[BaseTool]) -> list[BaseTool]:
+def shortened(tools: Sequence[BaseTool]) -> list[BaseTool]:
     """Return the tools to declare. A user's own stay as they are."""
     offered = []
     for tool in tools:
@@ -147,7 +124,7 @@ def shortened(tools: list[BaseTool]) -> list[BaseTool]:
     return offered
 
 
-def examples(tools: list[BaseTool]) -> list[Exchange]:
+def examples(tools: Sequence[BaseTool]) -> list[Exchange]:
     """Return made-up turns that go before the real ones. They are never run or saved."""
     names, exchanges = {"", *(tool.name for tool in tools)}, []
     for number, (request, tool, arguments, answer) in enumerate(

@@ -50,10 +50,7 @@ class App:
             use_env_file(self.env_file)
         settings = load_settings()
         if ignored := settings.ignored_env_file():
-            print(
-                f"The .env in this folder is not used. To load it, add --env-file {ignored.name}",
-                file=sys.stderr,
-            )
+            print(f"The .env in this folder is not used. To load it, add --env-file {ignored.name}", file=sys.stderr)
         self._had_no_tasks = not (settings.home / "tasks.db").exists()
         return settings
 
@@ -62,9 +59,7 @@ class App:
         """The given tools, then those in the home's `tools` folder and in each `--tools` file."""
         files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
         with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
-            added = [
-                tool for path in dict.fromkeys(map(Path.resolve, files)) for tool in load_tool_file(path)
-            ]
+            added = [tool for path in dict.fromkeys(map(Path.resolve, files)) for tool in load_tool_file(path)]
         return as_tools([*self.given_tools, *added])
 
     def desk(self, request: str) -> Desk:
@@ -84,18 +79,11 @@ pass_app = click.make_pass_decorator(App)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _SHARED: dict[tuple[str, ...], dict[str, Any]] = {
-    ("--provider",): {
-        "metavar": "NAME",
-        "help": "gemini, ollama or openai. Default: the first that is set up.",
-    },
+    ("--provider",): {"metavar": "NAME", "help": "gemini, ollama or openai. Default: the first that is set up."},
     ("--model",): {"metavar": "NAME", "help": "The provider's model."},
     ("--persona",): {"metavar": "TEXT", "help": "A persona's name, a .md file, or a voice in your words."},
     ("--continue", "resume"): {"is_flag": True, "help": "Go on with the last conversation."},
-    ("--workspace",): {
-        "type": _FOLDER,
-        "multiple": True,
-        "help": "A folder that tools may use. Default: this one.",
-    },
+    ("--workspace",): {"type": _FOLDER, "multiple": True, "help": "A folder that tools may use. Default: this one."},
     ("--tools", "tool_files"): {"type": _FILE, "multiple": True, "help": "A Python file with more tools."},
     ("--env-file",): {"type": _FILE, "help": "Another file of settings."},
     ("--yes", "-y"): {"is_flag": True, "help": "Approve changes without asking."},

@@ -61,9 +61,7 @@ class Chat:
         self._prompt: PromptSession[str] | None = None
         if sys.stdin.isatty() and sys.stdout.isatty():
             completer = WordCompleter([*self._commands, "quit", "exit"], sentence=True)
-            self._prompt = PromptSession(
-                history=_History(app.settings), completer=completer, reserve_space_for_menu=4
-            )
+            self._prompt = PromptSession(history=_History(app.settings), completer=completer, reserve_space_for_menu=4)
 
     def run(self) -> int:
         """Chat. Return 0 at a terminal, and from a pipe the worst exit status of any turn."""
@@ -121,9 +119,7 @@ class Chat:
             and (provider := choose_provider(settings, PROVIDERS[index]))
         ):
             self._session.provider = provider
-            self._app.output.note(
-                f"Now with {provider.model}, through {provider.name}. The conversation goes on."
-            )
+            self._app.output.note(f"Now with {provider.model}, through {provider.name}. The conversation goes on.")
 
     def _switch_persona(self) -> None:
         personas = all_personas(self._app.settings)
@@ -140,6 +136,4 @@ class Chat:
     def _undo(self) -> None:
         desk = self._app.desk("undo")
         undo(desk)
-        self._session.conversation.news += [
-            receipt.text for receipt in desk.receipts if receipt.status == "done"
-        ]
+        self._session.conversation.news += [receipt.text for receipt in desk.receipts if receipt.status == "done"]

@@ -48,8 +48,7 @@ def _settings(app: App) -> str:
 
 def _folders(app: App) -> str:
     return (
-        ", ".join(map(str, app.desk("doctor").folders))
-        or "none, so no file tools. Use --workspace or DESKMATE_FOLDERS"
+        ", ".join(map(str, app.desk("doctor").folders)) or "none, so no file tools. Use --workspace or DESKMATE_FOLDERS"
     )
 
 
@@ -75,12 +74,7 @@ def _model(app: App) -> str:
     tools = [tool for tool in app.tools if tool.name == "calculate"]
     exchanges = [Exchange("Say OK.")]
     turn = Turn(
-        "Answer in one word.",
-        tools,
-        exchanges,
-        lambda call: ToolCallResult(call.id_, "OK"),
-        lambda: None,
-        app.output,
+        "Answer in one word.", tools, exchanges, lambda call: ToolCallResult(call.id_, "OK"), lambda: None, app.output
     )
     try:
         provider.answer(turn)

@@ -100,13 +100,11 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     _never_fail_to_print()
     app = App(tools)
     try:
-        status = (
-            deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False)
-            or 0
-        )
+        status = deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False) or 0
         app.say_where_tasks_are()
     except click.ClickException as error:
-        app.output.error(f"{error.format_message()} See `{program()} --help`.")
+        quotes = " If that was meant for the model, put it all in quotes." if "extra argument" in error.message else ""
+        app.output.error(f"{error.format_message().rstrip('.')}.{quotes} See `{program()} --help`.")
         status = 2
     except (click.Abort, KeyboardInterrupt):
         app.output.error("Interrupted.")
@@ -115,9 +113,7 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
         app.output.error(str(error))
         status = error.exit_status
     except OSError as error:
-        app.output.error(
-            f"{error.filename or 'A file'} cannot be used: {error.strerror}. Run `{program()} doctor`."
-        )
+        app.output.error(f"{error.filename or 'A file'} cannot be used: {error.strerror}. Run `{program()} doctor`.")
         status = 1
     app.output.close(status, **app.details)
     return int(status)

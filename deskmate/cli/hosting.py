@@ -25,9 +25,7 @@ def serve(app: App, host: str, port: int, workers: int, stop: bool) -> None:
     """Run the task server in the foreground."""
     if stop:
         stopped = builtin.stop(app.settings.home)
-        return app.output.answer(
-            "Stopped the built-in server." if stopped else "The built-in server is not running."
-        )
+        return app.output.answer("Stopped the built-in server." if stopped else "The built-in server is not running.")
     import uvicorn
 
     from deskmate.server.accounts import user_names
@@ -36,9 +34,7 @@ def serve(app: App, host: str, port: int, workers: int, stop: bool) -> None:
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise DeskmateError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port."
-        ) from None
+        raise DeskmateError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
     server = hosted_app(app.settings)  # Wrong settings show here, once, and not in every worker.
     if not user_names(server.state.database):
         app.output.note(

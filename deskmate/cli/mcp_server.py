@@ -49,8 +49,7 @@ def serve(app: App) -> None:
 
 def _describe(tool: BaseTool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.effect is Effect.READS,
-        destructive_hint=tool.effect in (Effect.CHANGES, Effect.ASKS),
+        read_only_hint=tool.effect is Effect.READS, destructive_hint=tool.effect in (Effect.CHANGES, Effect.ASKS)
     )
     return types.Tool(**definition(tool, "anthropic"), annotations=hints)
 

@@ -102,8 +102,7 @@ class TerminalOutput(PlainOutput):
         from rich.markdown import Markdown
 
         self.transcript.append(printable(text))
-        # Markdown turns "&#27;" into the character, so numeric entities are shown as they were typed.
-        return self.console.print(Markdown(printable(text).replace("&#", "&\u200b#"), hyperlinks=False))
+        return self.console.print(Markdown(printable(text), hyperlinks=False))
 
     def approve(self, question: str, preview: str) -> bool | None:
         if not sys.stdin.isatty():
@@ -178,12 +177,7 @@ class JsonOutput(PlainOutput):
 
     def close(self, status: int, **details: Any) -> None:
         calls = [
-            {
-                "tool": call.tool_name,
-                "arguments": call.arguments,
-                "result": result.content,
-                "error": result.error,
-            }
+            {"tool": call.tool_name, "arguments": call.arguments, "result": result.content, "error": result.error}
             for call, result in self.calls
         ]
         sys.stdout = self._stdout

@@ -78,23 +78,13 @@ def list_(
         return app.output.data([task.public() for task in tasks])
     for task in tasks:
         state, style = (
-            (" · done", "dim")
-            if task.done
-            else (" · overdue", "red")
-            if task.is_overdue(desk.now)
-            else ("", "")
+            (" · done", "dim") if task.done else (" · overdue", "red") if task.is_overdue(desk.now) else ("", "")
         )
         app.output.say(f"{task}{state}", style)
     if len(tasks) < total:
         pages = -(-total // lookup.PAGE)
-        return app.output.note(
-            f"Page {page or 1} of {pages:,}, of {count(total, 'task')}. See others with --page N."
-        )
-    return (
-        None
-        if tasks
-        else app.output.note(f'No tasks. Add one with: {program()} add "3h biology homework friday"')
-    )
+        return app.output.note(f"Page {page or 1} of {pages:,}, of {count(total, 'task')}. See others with --page N.")
+    return None if tasks else app.output.note(f'No tasks. Add one with: {program()} add "3h biology homework friday"')
 
 
 @click.command()

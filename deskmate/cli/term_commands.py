@@ -14,9 +14,7 @@ from deskmate.text import count
 
 @click.command("import")
 @click.argument("source", required=False)
-@click.option(
-    "--column", "columns", multiple=True, metavar="FIELD=HEADING", help="Say which column holds a field."
-)
+@click.option("--column", "columns", multiple=True, metavar="FIELD=HEADING", help="Say which column holds a field.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 2/6/2027.")
 @click.option("--forget", metavar="HOST", help="Stop refreshing the feeds from this host.")
 @pass_app
@@ -77,9 +75,7 @@ def export(app: App, file: Path) -> None:
         data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
     old = path.read_bytes() if path.is_file() else None
     question = "" if old is None else f"Replace {file}?"
-    desk.apply(
-        FileWrite(path, str(file), old, data, ("write", "Wrote"), remark=f" ({what})", question=question)
-    )
+    desk.apply(FileWrite(path, str(file), old, data, ("write", "Wrote"), remark=f" ({what})", question=question))
 
 
 @click.command()
@@ -100,9 +96,7 @@ def availability(app: App, times: tuple[str, ...], timetable: str) -> None:
     if not text and not timetable:
         return app.output.answer(f"Study times: {saved_availability(desk)}")
     forget = timetable.lower() == "none"
-    save_availability(
-        desk, text, Path(timetable) if timetable and not forget else None, forget_timetable=forget
-    )
+    save_availability(desk, text, Path(timetable) if timetable and not forget else None, forget_timetable=forget)
     return None
 
 

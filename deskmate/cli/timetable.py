@@ -44,9 +44,7 @@ def print_plan(plan: Plan, *, everything: bool = False, console: Console | None 
             lines += [*_week(plan, days, items, width), Text(), *_key(plan, days, colours), Text()]
     if today := plan.on(plan.days[0]):
         lines.append(Text("Today", "bold"))
-        lines += [Text(f"  {block.start:%H:%M}-{block.end:%H:%M}  {block.task.label}") for block in today] + [
-            Text()
-        ]
+        lines += [Text(f"  {block.start:%H:%M}-{block.end:%H:%M}  {block.task.label}") for block in today] + [Text()]
     for line in lines:
         line.rstrip()
     if lines:
@@ -69,9 +67,7 @@ def _items(plan: Plan, colours: dict[str, str]) -> dict[date, list[_Item]]:
 
 
 def _minutes(moment: datetime, day: date) -> int:
-    return max(
-        0, min(24 * 60, (moment.replace(tzinfo=None) - datetime.combine(day, time())) // timedelta(minutes=1))
-    )
+    return max(0, min(24 * 60, (moment.replace(tzinfo=None) - datetime.combine(day, time())) // timedelta(minutes=1)))
 
 
 def _week(plan: Plan, days: Sequence[date], items: dict[date, list[_Item]], width: int) -> Iterator[Text]:
@@ -122,8 +118,6 @@ def _key(plan: Plan, days: Sequence[date], colours: dict[str, str]) -> Iterator[
     for task in tasks.values():
         due = task.repeat or (f"due {task.due:%a} {task.due.day} {task.due:%b}" if task.due else "")
         details = " · ".join(filter(None, (task.label, task.course, due)))
-        yield Text.assemble(
-            ("█ ", colours[task.course or ""]), f"{show_hours(hours[task.id]):>7}  {one_line(details)}"
-        )
+        yield Text.assemble(("█ ", colours[task.course or ""]), f"{show_hours(hours[task.id]):>7}  {one_line(details)}")
     if any(busy.start.date() in days for busy in plan.classes):
         yield Text(f"░ {'':>7}  Classes", "dim")

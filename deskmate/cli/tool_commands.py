@@ -17,9 +17,7 @@ from deskmate.toolkit.review import weaknesses
 
 
 @click.command()
-@click.option(
-    "--format", "vendor", type=click.Choice(["gemini", "openai", "anthropic"]), help="Print the definitions."
-)
+@click.option("--format", "vendor", type=click.Choice(["gemini", "openai", "anthropic"]), help="Print the definitions.")
 @click.option("--check", is_flag=True, help="Point out weak docstrings and missing types.")
 @pass_app
 def tools(app: App, vendor: Format | None, check: bool) -> int:
@@ -38,9 +36,7 @@ def tools(app: App, vendor: Format | None, check: bool) -> int:
 def show_tools(app: App) -> None:
     """Print a line for each tool."""
     for tool in app.tools:
-        app.output.say(
-            f"{tool.name:<17} {tool.effect.value:<17} {shorten(tool.description.partition('. ')[0], 100)}"
-        )
+        app.output.say(f"{tool.name:<17} {tool.effect.value:<17} {shorten(tool.description.partition('. ')[0], 100)}")
 
 
 @click.command()
@@ -97,9 +93,7 @@ def lab(app: App, folder: Path) -> None:
         return app.output.note(f"Would make a practice folder in {folder}.")
     created, kept = make_lab(folder)
     left = f" Kept {count(len(kept), 'file')} that you had." if kept else ""
-    return app.output.answer(
-        f"Created {count(len(created), 'file')} in {folder}.{left} Start with its README.md."
-    )
+    return app.output.answer(f"Created {count(len(created), 'file')} in {folder}.{left} Start with its README.md.")
 
 
 @click.command()

@@ -66,11 +66,7 @@ def _conclude(app: App, desk: Desk, outcome: Outcome, provider: Provider | None)
             f"{provider.model}: {count(usage.requests, 'request')}, "
             f"{usage.tokens_in:,} tokens in, {usage.tokens_out:,} out"
         )
-    app.details = {
-        "provider": provider and provider.name,
-        "model": provider and provider.model,
-        "usage": asdict(usage),
-    }
+    app.details = {"provider": provider and provider.name, "model": provider and provider.model, "usage": asdict(usage)}
 
     used = {call.tool_name for call, _ in output.calls} if provider else {"add_study_task"}
     record_turn(

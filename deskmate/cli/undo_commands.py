@@ -25,9 +25,7 @@ def undo_(app: App, turn: int | None) -> int:
 
 
 @click.command()
-@click.option(
-    "--all", "everything", is_flag=True, help=f"Every turn of the last {RETENTION_DAYS} days, not just 20."
-)
+@click.option("--all", "everything", is_flag=True, help=f"Every turn of the last {RETENTION_DAYS} days, not just 20.")
 @pass_app
 def history(app: App, everything: bool) -> None:
     """Show the turns that changed something, newest first."""
@@ -49,14 +47,11 @@ def history(app: App, everything: bool) -> None:
         )
     for turn, at in zip(turns, times, strict=True):
         app.output.say(
-            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {_state(turn)}",
-            "bold" if turn.can_be_undone else "dim",
+            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {_state(turn)}", "bold" if turn.can_be_undone else "dim"
         )
         for line in first(turn.summary, 3):
             app.output.say(f"       {line}", "" if turn.can_be_undone else "dim")
-    return app.output.note(
-        f"Take one back with: {program()} undo NUMBER" if turns else "Nothing has been changed yet."
-    )
+    return app.output.note(f"Take one back with: {program()} undo NUMBER" if turns else "Nothing has been changed yet.")
 
 
 def _state(turn: Turn) -> str:

@@ -58,9 +58,7 @@ def _answers(state: dict[str, Any]) -> bool:
     with requests.Session() as session:
         session.trust_env = False
         try:
-            return bool(
-                session.get(f"{state['url']}/health", timeout=10).json()["instance"] == state["instance"]
-            )
+            return bool(session.get(f"{state['url']}/health", timeout=10).json()["instance"] == state["instance"])
         except (requests.RequestException, KeyError, TypeError):
             return False
 

@@ -53,9 +53,7 @@ class Connection:
             return builtin.ensure_running(self._settings.home)
         account = Account(self._url, self._settings.get("API_USERNAME"), self._settings.get("API_PASSWORD"))
         if not account.username or not account.password:
-            raise SettingsError(
-                "API_BASE_URL is set, so API_USERNAME and API_PASSWORD are needed. Add them to .env."
-            )
+            raise SettingsError("API_BASE_URL is set, so API_USERNAME and API_PASSWORD are needed. Add them to .env.")
         return account
 
     @property
@@ -125,9 +123,7 @@ class Connection:
 
     def _log_in(self) -> Login:
         account = self._account
-        response = self._send(
-            "POST", "/login", [], data={"username": account.username, "password": account.password}
-        )
+        response = self._send("POST", "/login", [], data={"username": account.username, "password": account.password})
         if response.status_code >= 300:
             raise failures.refused(response, "the login", (account.password,))
         try:

@@ -48,9 +48,7 @@ def not_json(response: requests.Response) -> ServerError:
 def unreachable(error: requests.RequestException, url: str, built_in: bool) -> ServerError:
     """Describe a request that got no reply."""
     if isinstance(error, requests.exceptions.SSLError):
-        return ServerError(
-            f"The secure connection to {host(url)} failed. Check API_BASE_URL and its certificate."
-        )
+        return ServerError(f"The secure connection to {host(url)} failed. Check API_BASE_URL and its certificate.")
     what = "timed out" if isinstance(error, requests.Timeout) else "is not answering (connection error)"
     if built_in:
         return ServerError(f"The built-in task server {what}. Run `{program()} doctor`.")
@@ -76,16 +74,8 @@ def _reason(response: requests.Response) -> str:
     try:
         body = response.json()
     except ValueError:
-        return (
-            response.text
-            if response.text.strip()[:1] not in ("", "<")
-            else response.reason or "no reason given"
-        )
-    detail = (
-        body.get("detail") or body.get("message") or body.get("error") or body
-        if isinstance(body, dict)
-        else body
-    )
+        return response.text if response.text.strip()[:1] not in ("", "<") else response.reason or "no reason given"
+    detail = body.get("detail") or body.get("message") or body.get("error") or body if isinstance(body, dict) else body
     if isinstance(detail, list) and all(isinstance(problem, dict) and "msg" in problem for problem in detail):
         # FastAPI's 422. Its "input" entries are left out, since they repeat the password.
         return "; ".join(f"{(problem.get('loc') or ['body'])[-1]}: {problem['msg']}" for problem in detail)

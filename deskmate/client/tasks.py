@@ -40,9 +40,7 @@ class TaskClient:
     def page(self, limit: int, offset: int = 0, **filters: Any) -> tuple[list[Task], int]:
         """Return some of the matching tasks, and how many there are. docs/server.md lists the filters."""
         self.require_full_server()
-        response = self.connection.request(
-            "GET", "/tasks", params={"limit": limit, "offset": offset, **filters}
-        )
+        response = self.connection.request("GET", "/tasks", params={"limit": limit, "offset": offset, **filters})
         return self._tasks(response), int(response.headers.get("X-Total-Count", 0))
 
     def all(self, **filters: Any) -> list[Task]:
@@ -55,9 +53,7 @@ class TaskClient:
     def by_id(self, ids: Iterable[int], **filters: Any) -> dict[int, Task]:
         """Return those of the tasks that exist."""
         wanted = sorted({number for number in ids if 0 < number < 2**31})
-        chunks = (
-            wanted[start : start + _IDS_PER_REQUEST] for start in range(0, len(wanted), _IDS_PER_REQUEST)
-        )
+        chunks = (wanted[start : start + _IDS_PER_REQUEST] for start in range(0, len(wanted), _IDS_PER_REQUEST))
         return {task.id: task for chunk in chunks for task in self.all(id=chunk, **filters)}
 
     def write(self, changes: Sequence[dict[str, Any]], key: str) -> list[Task]:
@@ -88,9 +84,7 @@ class TaskClient:
         except ValueError:
             raise outcome_unknown(failures.not_json(response)) from None
         reply = reply if isinstance(reply, dict) else {}
-        task = next(
-            (value for value in reply.values() if isinstance(value, dict) and "title" in value), reply
-        )
+        task = next((value for value in reply.values() if isinstance(value, dict) and "title" in value), reply)
         if response.status_code != 201 and not task.keys() & {"id", "title"}:
             said = f"It answered HTTP {response.status_code}, not 201, with: {shorten(response.text, 150)}"
             raise outcome_unknown(ServerError(said, response.status_code))
@@ -99,8 +93,6 @@ class TaskClient:
     def _tasks(self, response: requests.Response) -> list[Task]:
         try:
             reply = response.json()
-            return [
-                Task.from_json(data, self._zone) for data in (reply if isinstance(reply, list) else [reply])
-            ]
+            return [Task.from_json(data, self._zone) for data in (reply if isinstance(reply, list) else [reply])]
         except (ValueError, TypeError, AttributeError):
             raise failures.not_json(response) from None

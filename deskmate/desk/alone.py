@@ -30,9 +30,7 @@ def tool(effect: Effect) -> Callable[[Callable[P, R]], Callable[P, R | str]]:
             if desk_is_open():
                 return function(*args, **kwargs)
             try:
-                call = ToolCall(
-                    function.__name__, dict(inspect.signature(function).bind(*args, **kwargs).arguments)
-                )
+                call = ToolCall(function.__name__, dict(inspect.signature(function).bind(*args, **kwargs).arguments))
                 desk = Desk(show_call(call), reading=_reading)
             except (TypeError, DeskmateError) as error:
                 return f"Error: {error}"

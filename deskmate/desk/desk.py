@@ -111,9 +111,7 @@ class Desk:
     def apply(self, change: Change) -> str:
         """Make a change, and return what the model is told. Raise DeskmateError if it was not made."""
         if self.policy.read_only:
-            raise Declined(
-                "This step may only read, so nothing was changed. Put your answer in the reply instead."
-            )
+            raise Declined("This step may only read, so nothing was changed. Put your answer in the reply instead.")
         if self.policy.dry_run:
             self.touched.append(change.items())
             told = self.report("planned", [f"Would {line}" for line in change.plan()])
@@ -148,6 +146,13 @@ class Desk:
         self.output.receipts(receipts)
         return "\n".join(first([receipt.text for receipt in receipts], RECEIPTS_FOR_MODEL))
 
+    def remark(self, lines: Sequence[str]) -> str:
+        """Show the user some notes, whatever the model makes of them. Return them to add to a result."""
+        lines = first(lines, 20)
+        for line in lines:
+            self.output.note(line)
+        return "".join(f"\n{line}" for line in lines)
+
     def means(self, name: str, candidates: Iterable[str]) -> None:
         """Note that a name in a call stands for these tasks or files, or may."""
         self.meanings[fold(name)].update(map(fold, candidates))
@@ -160,18 +165,14 @@ class Desk:
         try:
             lines, outcome = change.perform(self)
         except KeyboardInterrupt:
-            doubt = (
-                f"Interrupted while about to {change.plan()[0]}. `{program()} undo` takes back what was done."
-            )
+            doubt = f"Interrupted while about to {change.plan()[0]}. `{program()} undo` takes back what was done."
             self.report("unknown", [doubt])
             raise
         except (OutcomeUnknown, PartlyDone) as error:
             self.touched.append(change.items())
             if isinstance(error, OutcomeUnknown):
                 self._made.remember(change.identity(), error, len(self.touched) - 1)
-            self.report(
-                "unknown", [f"Tried to {'; '.join(first(change.plan(), 3))}. {shorten(str(error), 700)}"]
-            )
+            self.report("unknown", [f"Tried to {'; '.join(first(change.plan(), 3))}. {shorten(str(error), 700)}"])
             raise
         except DeskmateError:
             with suppress(DeskmateError):
@@ -192,9 +193,7 @@ def current_desk() -> Desk:
     """Return the desk of the turn that is running."""
     desk = _current.get()
     if desk is None:
-        raise RuntimeError(
-            "No desk is open. Mark the function with @tool, or call it inside `with Desk(...):`."
-        )
+        raise RuntimeError("No desk is open. Mark the function with @tool, or call it inside `with Desk(...):`.")
     return desk
 
 

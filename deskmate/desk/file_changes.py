@@ -135,9 +135,7 @@ class FileMoves(Change):
             carry_out(moves, self.key, desk.output.progress)
         except OSError as error:
             culprit = error.filename if error.filename in self.items() else None
-            problem = (
-                f"{self.show(culprit) if culprit else 'A file'} could not be moved: {disk.explain(error)}"
-            )
+            problem = f"{self.show(culprit) if culprit else 'A file'} could not be moved: {disk.explain(error)}"
             raise self._roll_back(desk, problem) from None
         return self._lines("Deleted" if self.deleting else "Moved"), None
 
@@ -151,10 +149,7 @@ class FileMoves(Change):
             return path.removeprefix(step.place + os.sep)
 
         return Undone(
-            [
-                f"{'Restored' if step.intent['deleting'] else 'Moved back'} {show(move.source)}"
-                for move in back
-            ],
+            [f"{'Restored' if step.intent['deleting'] else 'Moved back'} {show(move.source)}" for move in back],
             [f"Left {show(move.destination)}, once {show(move.source)}: {reason}" for move, reason in left],
         )
 
@@ -165,9 +160,7 @@ class FileMoves(Change):
                 return DeskmateError(f"{problem} Everything is where it was.")
         except OSError:
             pass
-        return PartlyDone(
-            f"{problem} Nothing is lost, but some files have moved. `{program()} undo` puts them back."
-        )
+        return PartlyDone(f"{problem} Nothing is lost, but some files have moved. `{program()} undo` puts them back.")
 
     def _lines(self, verb: str) -> list[str]:
         return [
@@ -207,9 +200,7 @@ def remember(desk: Desk, file_name: str, content: dict[str, Any], name: str, rem
     """Save one of Deskmate's own state files as part of the turn, so that undo takes it back too."""
     path = private_folder(desk.settings.home) / file_name
     old = path.read_bytes() if path.exists() else None
-    return desk.apply(
-        FileWrite(path, name, old, to_json(content), ("save", "Saved"), remark=remark, private=True)
-    )
+    return desk.apply(FileWrite(path, name, old, to_json(content), ("save", "Saved"), remark=remark, private=True))
 
 
 def sha256(data: bytes) -> str:

@@ -25,11 +25,7 @@ class ForeignCall(Change):
         return [f"run {show_call(self.call)}"]
 
     def detail(self) -> str:
-        return (
-            json.dumps(self.call.arguments, indent=2, ensure_ascii=False, default=str)
-            if self.question
-            else ""
-        )
+        return json.dumps(self.call.arguments, indent=2, ensure_ascii=False, default=str) if self.question else ""
 
     def items(self) -> set[str]:
         return {f"{self.tool.name} {value}" for value in list(self.call.arguments.values())[:1]}

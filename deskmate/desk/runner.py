@@ -65,9 +65,7 @@ class Runner:
         if result.changed:
             self._answers.remember(identity, result, changes)
         if result.error and not any(receipt.status == "unknown" for receipt in desk.receipts[receipts:]):
-            desk.report(
-                "failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)]
-            )
+            desk.report("failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)])
         self._keep_score(call.tool_name, _subjects(arguments), result, result.changed)
         desk.output.result(call, result)
         return result
@@ -98,9 +96,7 @@ class Runner:
         with self._desk as desk:
             if tool.through_desk or tool.effect is Effect.READS:
                 return tool(call)
-            change = ForeignCall(
-                tool, call, question=f"Run {tool.name}?" if tool.effect is Effect.ASKS else ""
-            )
+            change = ForeignCall(tool, call, question=f"Run {tool.name}?" if tool.effect is Effect.ASKS else "")
             told = desk.apply(change)
             return change.result or ToolCallResult(call.id_, told)
 

@@ -81,9 +81,7 @@ class TaskChanges(Change):
     @staticmethod
     def undo(desk: Desk, step: Step) -> Undone:
         if step.place != desk.client.connection.place:
-            raise ServerError(
-                f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were."
-            )
+            raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
         # With no outcome the reply was lost, so ask the server whether the write arrived.
         afters = step.outcome or [_state(task) for task in desk.client.written(step.key) or ()]
         current = desk.client.by_id((after["id"] for after in afters), include_deleted=True)
@@ -133,9 +131,7 @@ class BareAdd(Change):
         reply = desk.client.add_to_bare_server(self.fields, self.key)
         desk.stored.append(reply)
         confirmed = {name: value for name, value in self.fields.items() if reply.get(name) == value}
-        task = Task.from_json(
-            confirmed | {"title": self.fields["title"], "id": reply.get("id", 0)}, self.zone
-        )
+        task = Task.from_json(confirmed | {"title": self.fields["title"], "id": reply.get("id", 0)}, self.zone)
         doubtful = [name for name in self.fields if name not in confirmed]
         caveat = f"; its reply does not confirm the {', '.join(doubtful)}" if doubtful else ""
         return [f"Added {task}{_where(desk)}{caveat}"], None
@@ -143,14 +139,14 @@ class BareAdd(Change):
     @staticmethod
     def undo(desk: Desk, step: Step) -> Undone:
         return Undone(
-            left=[
-                f'Cannot take back "{step.intent}": the server ({step.place}) can only add. Remove it there'
-            ]
+            left=[f'Cannot take back "{step.intent}": the server ({step.place}) can only add. Remove it there']
         )
 
 
 def change_tasks(desk: Desk, edits: list[TaskEdit]) -> str:
     """Hand edits to the desk, and return what the model is told."""
+    if not edits:
+        return "No task needed changing."
     if len(edits) > MAX_BATCH:
         raise InvalidInput(f"That is over {MAX_BATCH:,} tasks at once. Split it up.")
     zone = desk.now.tzinfo
@@ -164,9 +160,7 @@ def change_tasks(desk: Desk, edits: list[TaskEdit]) -> str:
             told.append(desk.apply(BareAdd(edit.fields, zone)))
         except ServerError as error:
             if told:
-                error.args = (
-                    f"{error} These were added before that, so do not send them again: {'; '.join(told)}",
-                )
+                error.args = (f"{error} These were added before that, so do not send them again: {'; '.join(told)}",)
             raise
     return "\n".join(told)
 

@@ -31,9 +31,7 @@ def undo(desk: Desk, number: int | None = None) -> bool:
         open_states = ("started", "done", "left") if number else ("started", "done")
         steps = [step for step in desk.journal.steps(turn.id) if step.state in open_states]
         if not steps:
-            raise DeskmateError(
-                f"Another Deskmate has just undone turn {turn.id}. Run undo again to go further back."
-            )
+            raise DeskmateError(f"Another Deskmate has just undone turn {turn.id}. Run undo again to go further back.")
         desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
         whole = True
         stuck: set[bool] = set()
@@ -44,11 +42,7 @@ def undo(desk: Desk, number: int | None = None) -> bool:
                     whole &= _undo_step(desk, step)
                 except (DeskmateError, OSError) as error:
                     stuck.add(on_tasks)
-                    reason = (
-                        f"{error.filename or 'A file'}: {explain(error)}"
-                        if isinstance(error, OSError)
-                        else error
-                    )
+                    reason = f"{error.filename or 'A file'}: {explain(error)}" if isinstance(error, OSError) else error
                     desk.report("failed", [f"{reason} `{program()} undo {turn.id}` takes back the rest."])
         return whole and not stuck
 
@@ -66,9 +60,7 @@ def _choose(desk: Desk, number: int | None) -> Turn | None:
 
 
 def _undo_step(desk: Desk, step: Step) -> bool:
-    with suppress(
-        DeskmateError
-    ):  # If this process dies now, the next undo knows to look for half-made copies.
+    with suppress(DeskmateError):  # If this process dies now, the next undo knows to look for half-made copies.
         desk.journal.mark(step.key, "started")
     undone = _KINDS[step.kind].undo(desk, step)
     desk.report("done", undone.restored)

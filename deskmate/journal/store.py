@@ -87,18 +87,8 @@ class Journal:
         with self._transaction() as db:
             if turn is None:
                 self._forget_old(db)
-                turn = (
-                    db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (time.time(), request)).lastrowid or 0
-                )
-            row = (
-                turn,
-                step.key,
-                step.kind,
-                step.place,
-                step.state,
-                json.dumps(summary),
-                json.dumps(step.intent),
-            )
+                turn = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (time.time(), request)).lastrowid or 0
+            row = (turn, step.key, step.kind, step.place, step.state, json.dumps(summary), json.dumps(step.intent))
             db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
         return turn
 
@@ -122,8 +112,7 @@ class Journal:
         """Return the turns, the one that changed something last coming first."""
         turns: dict[int, Turn] = {}
         query = (
-            "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id "
-            "ORDER BY steps.id DESC"
+            "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id ORDER BY steps.id DESC"
         )
         with self._transaction() as db:
             for number, at, request, summary, state in db.execute(query):
@@ -158,9 +147,7 @@ class Journal:
             with closing(sqlite3.connect(path, timeout=30)) as db, db:
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT:
-                    raise DeskmateError(
-                        f"{path} was written by a newer Deskmate. Upgrade Deskmate to open it."
-                    )
+                    raise DeskmateError(f"{path} was written by a newer Deskmate. Upgrade Deskmate to open it.")
                 if version == 0:
                     db.executescript(_SCHEMA)
                 yield db

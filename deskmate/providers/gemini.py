@@ -53,9 +53,7 @@ class Gemini(Provider):
         config = types.GenerateContentConfig(
             system_instruction=turn.system,
             tools=[_function(tool, turn) for tool in turn.tools],
-            automatic_function_calling=types.AutomaticFunctionCallingConfig(
-                maximum_remote_calls=MAX_REQUESTS + 1
-            ),
+            automatic_function_calling=types.AutomaticFunctionCallingConfig(maximum_remote_calls=MAX_REQUESTS + 1),
         )
         gateway = cast(models.Models, _Gateway(self._client.models, turn))
         chats.Chat(modules=gateway, model=self.model, config=config, history=[]).send_message(
@@ -106,15 +104,11 @@ class _Gateway:
         if hint:
             contents[-1].parts = [*(contents[-1].parts or ()), types.Part(text=hint)]
         try:
-            response = self._service.generate_content(
-                model=model, contents=cast(Any, contents), config=config
-            )
+            response = self._service.generate_content(model=model, contents=cast(Any, contents), config=config)
         except errors.APIError as error:
             raise gemini_errors.explain(error, model) from None
         except httpx2.ReadTimeout:
-            raise ModelUnavailable(
-                f"Gemini did not answer within {TIMEOUT_SECONDS} s. Try again later."
-            ) from None
+            raise ModelUnavailable(f"Gemini did not answer within {TIMEOUT_SECONDS} s. Try again later.") from None
         except httpx2.HTTPError as error:
             raise Transient(f"The connection to Gemini failed ({type(error).__name__})") from None
         except (ValueError, TypeError, AttributeError, RecursionError):
@@ -130,9 +124,7 @@ def _reply(response: types.GenerateContentResponse) -> Reply:
     ending = candidate.finish_reason.name if candidate.finish_reason else "STOP"
     block = response.prompt_feedback and response.prompt_feedback.block_reason
     if block or ending in _BLOCKED:
-        raise ModelUnavailable(
-            f"Gemini blocked this request ({block.name if block else ending}). Put it differently."
-        )
+        raise ModelUnavailable(f"Gemini blocked this request ({block.name if block else ending}). Put it differently.")
     parts = (candidate.content and candidate.content.parts) or []
     calls = [part.function_call for part in parts if part.function_call]
     if ending != "STOP" or not all(call.name for call in calls):
@@ -150,16 +142,12 @@ def _contents(exchanges: Sequence[Exchange]) -> Iterator[types.Content]:
         yield types.UserContent(exchange.request)
         for reply in exchange.replies:
             parts = [
-                types.Part.model_validate_json(json.dumps(data))
-                for data in reply.gemini_parts or _as_parts(reply)
+                types.Part.model_validate_json(json.dumps(data)) for data in reply.gemini_parts or _as_parts(reply)
             ]
             yield types.Content(role="model", parts=parts)
             calls = [part.function_call for part in parts if part.function_call]
             if calls:
-                answers = [
-                    _response(call, result, current)
-                    for call, result in zip(calls, reply.results, strict=True)
-                ]
+                answers = [_response(call, result, current) for call, result in zip(calls, reply.results, strict=True)]
                 yield types.Content(role="user", parts=answers)
         if not current and not exchange.finished:
             yield types.ModelContent(BROKEN_OFF)

@@ -19,9 +19,7 @@ def explain(error: APIError, model: str) -> Exception:
     details, reason = json.dumps(error.details, default=str), shorten(str(error.message or ""), 300)
     if error.code == 429:
         if re.search(r"limit: 0\b", details):
-            return quota_spent(
-                f"This key has no quota for {model}.", "That does not reset: choose another --model."
-            )
+            return quota_spent(f"This key has no quota for {model}.", "That does not reset: choose another --model.")
         if "PerDay" in details:
             return quota_spent(
                 f"Today's Gemini quota for {model} is spent.",
@@ -43,13 +41,9 @@ def explain(error: APIError, model: str) -> Exception:
         return ModelUnavailable(
             f"Gemini refused (HTTP {error.code}): {reason} Check the key's region, billing and permissions."
         )
-    return ModelUnavailable(
-        f"Gemini refused the request (HTTP {error.code}): {reason} Try a new conversation."
-    )
+    return ModelUnavailable(f"Gemini refused the request (HTTP {error.code}): {reason} Try a new conversation.")
 
 
 def _next_reset() -> datetime:
     now, pacific = local_now(), ZoneInfo("America/Los_Angeles")
-    return datetime.combine(now.astimezone(pacific).date() + timedelta(1), time(), pacific).astimezone(
-        now.tzinfo
-    )
+    return datetime.combine(now.astimezone(pacific).date() + timedelta(1), time(), pacific).astimezone(now.tzinfo)

@@ -40,10 +40,7 @@ class Ollama(ReActProvider):
             "messages": messages,
             "tools": [definition(tool, "ollama") for tool in turn.tools],
             "stream": False,
-            "options": {
-                "num_ctx": self._context,
-                "num_predict": turn.limits.reply_tokens or self._context // 2,
-            },
+            "options": {"num_ctx": self._context, "num_predict": turn.limits.reply_tokens or self._context // 2},
         }
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
@@ -64,12 +61,7 @@ class Ollama(ReActProvider):
         return {"id": call.id_, "function": {"name": call.tool_name, "arguments": arguments}}
 
     def result_message(self, call: ToolCall, result: ToolCallResult) -> Message:
-        return {
-            "role": "tool",
-            "tool_name": call.tool_name,
-            "tool_call_id": call.id_,
-            "content": result.content,
-        }
+        return {"role": "tool", "tool_name": call.tool_name, "tool_call_id": call.id_, "content": result.content}
 
     def _unreachable(self, error: requests.RequestException) -> Exception:
         if never_sent(error):
@@ -81,10 +73,7 @@ class Ollama(ReActProvider):
         return Transient("The connection to Ollama was dropped")
 
     def _refused(self, response: requests.Response) -> Exception:
-        status, reason = (
-            response.status_code,
-            shorten(response.text.removeprefix('{"error":').rstrip("}\n"), 200),
-        )
+        status, reason = (response.status_code, shorten(response.text.removeprefix('{"error":').rstrip("}\n"), 200))
         if status == 404:
             return ModelUnavailable(f"Ollama does not have {self.model}. Run `ollama pull {self.model}`.")
         if "does not support tools" in reason:

@@ -37,9 +37,7 @@ class OpenAI(ReActProvider):
 
     def send(self, turn: Turn, messages: list[Message]) -> Reply:
         if self.model.startswith(_RESPONSES_API_ONLY):
-            raise ModelUnavailable(
-                f"{self.model} takes no tools through Chat Completions. Use {DEFAULT_MODEL}, say."
-            )
+            raise ModelUnavailable(f"{self.model} takes no tools through Chat Completions. Use {DEFAULT_MODEL}, say.")
         request: dict[str, Any] = {"model": self.model, "messages": messages}
         if turn.tools:
             request["tools"] = [definition(tool, "openai") for tool in turn.tools]
@@ -67,11 +65,7 @@ class OpenAI(ReActProvider):
 
     def call_entry(self, call: ToolCall, arguments: dict[str, Any]) -> Message:
         name = re.sub(r"[^\w-]", "_", call.tool_name, flags=re.ASCII)[:64]  # The model may have made it up.
-        return {
-            "id": call.id_,
-            "type": "function",
-            "function": {"name": name, "arguments": json.dumps(arguments)},
-        }
+        return {"id": call.id_, "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
 
     def result_message(self, call: ToolCall, result: ToolCallResult) -> Message:
         return {"role": "tool", "tool_call_id": call.id_, "content": result.content}
@@ -84,9 +78,7 @@ class OpenAI(ReActProvider):
         status = error.status_code
         reason = shorten(str(error.body.get("message") if isinstance(error.body, dict) else error.body), 300)
         if "insufficient_quota" in (error.code, error.type):
-            return quota_spent(
-                f"The quota at {self._host} is spent.", "It resets when credit is added, or next month."
-            )
+            return quota_spent(f"The quota at {self._host} is spent.", "It resets when credit is added, or next month.")
         if status >= 500 or status in (408, 429):
             what = "limits requests" if status == 429 else "is unavailable"
             return Transient(
@@ -95,7 +87,5 @@ class OpenAI(ReActProvider):
         if status == 401:
             return ModelUnavailable(f"{self._host} does not accept the API key. Check OPENAI_API_KEY.")
         if status == 404:
-            return ModelUnavailable(
-                f"{self._host} has no model {self.model}. Check OPENAI_MODEL and OPENAI_BASE_URL."
-            )
+            return ModelUnavailable(f"{self._host} has no model {self.model}. Check OPENAI_MODEL and OPENAI_BASE_URL.")
         return ModelUnavailable(f"{self._host} refused the request (HTTP {status}): {reason}")

@@ -102,9 +102,7 @@ class Turn:
                 f"The model gave no usable reply in {MAX_UNUSABLE} tries: the last {problem.partition('.')[0]}. "
                 "Put the request differently, or choose another --model."
             )
-        raise DeskmateError(
-            f"Stopped: the model was not done after {self._replies} requests. Ask for less at a time."
-        )
+        raise DeskmateError(f"Stopped: the model was not done after {self._replies} requests. Ask for less at a time.")
 
     def run_next(self) -> ToolCall | None:
         """Run the first call that has no result, and return it."""

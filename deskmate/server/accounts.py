@@ -90,14 +90,10 @@ def token_owner(database: Database, secret: str, token: str) -> int:
 def _refuse_if_throttled(database: Database, who: str) -> None:
     since = time.time() - FAILURE_SECONDS
     with database.reading() as session:
-        recent = list(
-            session.scalars(select(FailedLogin.at).where(FailedLogin.who == who, FailedLogin.at > since))
-        )
+        recent = list(session.scalars(select(FailedLogin.at).where(FailedLogin.who == who, FailedLogin.at > since)))
     if len(recent) >= MAX_FAILURES:
         wait = math.ceil(min(recent) - since)
-        raise HTTPException(
-            429, f"Too many failed logins. Try again in {wait} s.", {"Retry-After": str(wait)}
-        )
+        raise HTTPException(429, f"Too many failed logins. Try again in {wait} s.", {"Retry-After": str(wait)})
 
 
 def _find(database: Database, name: str) -> User | None:

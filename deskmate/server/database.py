@@ -83,7 +83,5 @@ class Database:
             if not self._sqlite:
                 session.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             config = Config(attributes={"connection": session.connection()})
-            config.set_main_option(
-                "script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%")
-            )
+            config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
             command.upgrade(config, "head")

@@ -78,9 +78,7 @@ class TaskCreate(_Input):
     course: Course | None = None
     priority: Priority = "normal"
     notes: Annotated[str, Field(max_length=limits.MAX_NOTES), Storable] | None = None
-    repeat: (
-        Annotated[str, Field(max_length=200, examples=["every weekday"]), AfterValidator(_repeat)] | None
-    ) = None
+    repeat: Annotated[str, Field(max_length=200, examples=["every weekday"]), AfterValidator(_repeat)] | None = None
     done: Annotated[bool, Field(strict=True)] = False
     log: Annotated[list[LogEntry], Field(max_length=limits.MAX_LOG_ENTRIES)] = []
     source: Annotated[dict[str, str | float | bool | None], AfterValidator(_small_json)] | None = None
@@ -140,9 +138,7 @@ class Filters(_Input):
 
     status: Literal["all", "open", "done"] = "all"
     course: Course | None = Field(None, description="Part of the course's name, in any case.")
-    q: Annotated[str, Field(max_length=500), Storable] | None = Field(
-        None, description="Words of the title or course."
-    )
+    q: Annotated[str, Field(max_length=500), Storable] | None = Field(None, description="Words of the title or course.")
     due_by: Annotated[AwareDatetime, AfterValidator(_in_range)] | None = None
     id: list[Id] = Field([], max_length=500)
     include_deleted: bool = False

@@ -33,14 +33,10 @@ def find(database: Database, user_id: int, filters: Filters) -> tuple[list[TaskJ
         where.append(TaskRow.id.in_(filters.id))
     if filters.course:
         where.append(TaskRow.course_key.contains(fold(filters.course), autoescape=True))
-    where += [
-        TaskRow.search_key.contains(word, autoescape=True) for word in fold(filters.q or "").split()[:50]
-    ]
+    where += [TaskRow.search_key.contains(word, autoescape=True) for word in fold(filters.q or "").split()[:50]]
     if filters.due_by:
         is_day = func.length(TaskRow.due) == 10
-        where.append(
-            TaskRow.due <= case((is_day, str(filters.due_by.date())), else_=due_to_json(filters.due_by))
-        )
+        where.append(TaskRow.due <= case((is_day, str(filters.due_by.date())), else_=due_to_json(filters.due_by)))
     query = select(*(getattr(TaskRow, name) for name in _COLUMNS)).where(*where)
     page = query.order_by(TaskRow.due.nulls_last(), TaskRow.id).limit(filters.limit).offset(filters.offset)
     with database.reading() as session:
@@ -48,22 +44,16 @@ def find(database: Database, user_id: int, filters: Filters) -> tuple[list[TaskJ
         return [_public(row) for row in session.execute(page)], total or 0
 
 
-def write(
-    database: Database, user_id: int, changes: Sequence[Create | Change], key: str | None
-) -> list[TaskJson]:
+def write(database: Database, user_id: int, changes: Sequence[Create | Change], key: str | None) -> list[TaskJson]:
     """Make all the changes or none. A key that was used before gets its first reply again."""
-    request = json.dumps(
-        [(change.op, change.model_dump(mode="json", exclude_unset=True)) for change in changes]
-    )
+    request = json.dumps([(change.op, change.model_dump(mode="json", exclude_unset=True)) for change in changes])
     fingerprint = hashlib.sha256(request.encode()).hexdigest()
     with database.writing() as session:
         # One user's writes take turns, so of two racing copies the second finds the first one's key.
         session.execute(select(User.id).where(User.id == user_id).with_for_update())
         if key and (earlier := session.get(Write, (user_id, key))):
             if earlier.fingerprint != fingerprint:
-                raise HTTPException(
-                    409, "This Idempotency-Key was used for a different request. Use a new key."
-                )
+                raise HTTPException(409, "This Idempotency-Key was used for a different request. Use a new key.")
             return list(json.loads(earlier.reply))
         rows = _apply(session, user_id, changes)
         session.flush()
@@ -71,9 +61,7 @@ def write(
         if key:
             now = time.time()
             session.execute(delete(Write).where(Write.user_id == user_id, Write.at < now - KEY_DAYS * 86_400))
-            session.add(
-                Write(user_id=user_id, key=key, fingerprint=fingerprint, reply=json.dumps(reply), at=now)
-            )
+            session.add(Write(user_id=user_id, key=key, fingerprint=fingerprint, reply=json.dumps(reply), at=now))
         return reply
 
 

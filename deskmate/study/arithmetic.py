@@ -38,8 +38,7 @@ def _round(number: float, digits: int = 0) -> float:
 
 
 _MATH = (
-    "sqrt cbrt exp log log2 log10 floor ceil gcd hypot "
-    "sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians"
+    "sqrt cbrt exp log log2 log10 floor ceil gcd hypot sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians"
 )
 _FUNCTIONS = (
     {name: getattr(math, name) for name in _MATH.split()}
@@ -80,9 +79,7 @@ def evaluate(expression: str) -> str:
         if abs(value) >= 10**MAX_DIGITS or value != value:
             raise OverflowError
     except OverflowError:
-        raise BadArgument(
-            f"The result is too large (over {MAX_DIGITS:,} digits, or 1e308). Use logarithms."
-        ) from None
+        raise BadArgument(f"The result is too large (over {MAX_DIGITS:,} digits, or 1e308). Use logarithms.") from None
     except (
         ArithmeticError,
         ValueError,

@@ -16,13 +16,7 @@ DAY = 24 * 60
 Span = tuple[int, int]
 """A start and an end, in minutes."""
 
-_PARTS = {
-    "morning": (9, 12),
-    "afternoon": (13, 17),
-    "evening": (18, 21),
-    "night": (19, 22),
-    "all day": (9, 18),
-}
+_PARTS = {"morning": (9, 12), "afternoon": (13, 17), "evening": (18, 21), "night": (19, 22), "all day": (9, 18)}
 _CLOCK = r"(\d\d?)(?:[:.h](\d\d))? ?(?:([ap])m?\b)?"
 _DAYS = rf"(?:{WEEKDAY}s?(?: ?(?:-|to|through|thru) ?{WEEKDAY}s?)?|(?:week|work) ?days?|weekends?|every ?day|daily)\b"
 _DAY_LIST = rf"{_DAYS}(?:(?:,? (?:and|or) |, ?| ?[/&] ?| ){_DAYS})*"
@@ -51,9 +45,7 @@ class Availability:
 
     def spans(self, first: date, last: date, zone: tzinfo | None) -> list[Span]:
         """Return the open time on those days in minutes since 1970, which clock changes do not disturb."""
-        midnights = (
-            datetime.combine(first + timedelta(n), time(), zone) for n in range((last - first).days + 1)
-        )
+        midnights = (datetime.combine(first + timedelta(n), time(), zone) for n in range((last - first).days + 1))
         return merged(
             (to_minute(midnight + timedelta(minutes=start)), to_minute(midnight + timedelta(minutes=end)))
             for midnight in midnights
@@ -162,13 +154,9 @@ def _span(token: re.Match[str]) -> Span:
     if any(int(hour) > 24 or int(minute or 0) > 59 for hour, minute, _ in clocks):
         raise InvalidInput("a time does not exist")
     starts, ends = (_readings(*clock) for clock in clocks)
-    if not any(half for _, _, half in clocks) and len(starts) != len(
-        ends
-    ):  # One end is on the 24-hour clock.
+    if not any(half for _, _, half in clocks) and len(starts) != len(ends):  # One end is on the 24-hour clock.
         starts, ends = ([int(hour) % 24 * 60 + int(minute or 0)] for hour, minute, _ in clocks)
-    spans = sorted(
-        ((start, start + ((end - start) % DAY or DAY)) for start in starts for end in ends), key=_length
-    )
+    spans = sorted(((start, start + ((end - start) % DAY or DAY)) for start in starts for end in ends), key=_length)
     spans = [span for span in spans if _length(span) == _length(spans[0])]
     if len(spans) == 1:
         return spans[0]

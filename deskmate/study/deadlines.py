@@ -31,9 +31,7 @@ _SHIFT = rf"(?P<shift>{'|'.join(_SHIFTS)})"
 _WEEKDAY = rf"(?P<weekday>{WEEKDAY})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _MONTH = rf"(?P<month>{MONTH})"
-_YEAR = (
-    r"(?:(?:[ /.-]| of )(?P<year>\d{4})|(?:[/-]| ')(?P<short_year>\d\d)| (?:of )?(?P<shift>this|next) year)?"
-)
+_YEAR = r"(?:(?:[ /.-]| of )(?P<year>\d{4})|(?:[/-]| ')(?P<short_year>\d\d)| (?:of )?(?P<shift>this|next) year)?"
 _SPAN = r"(?:(?P<number>\d{1,4})|an?) (?P<unit>day|week|fortnight|month|year)s?"
 
 
@@ -79,9 +77,7 @@ def _read(text: str, now: datetime, reference: _Reference) -> Due:
     text = with_digits(" ".join(re.sub(r"[,()!?]|(?<=[a-z])\.|\.$", " ", text).split()))
     if soon := re.fullmatch(rf"(?:due )?(?:in|within) ({DURATION})", text):
         minutes = round(parse_hours(soon[1]) * 60)
-        return _in_zone(
-            now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes), now
-        )
+        return _in_zone(now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes), now)
     zone = now.tzinfo
     if named_zone := re.search(r" (?:utc|gmt)([+-]\d\d?(?::\d\d)?)?$", text):
         hours, _, offset_minutes = (named_zone[1] or "+0").partition(":")
@@ -133,9 +129,7 @@ def _weekday_of_week(parts: dict[str, str], reference: _Reference) -> date:
 
 
 def _past_weekday(parts: dict[str, str], reference: _Reference) -> date:
-    return reference.today - timedelta(
-        (reference.today.weekday() - weekday_number(parts["weekday"])) % 7 or 7
-    )
+    return reference.today - timedelta((reference.today.weekday() - weekday_number(parts["weekday"])) % 7 or 7)
 
 
 def _calendar_date(parts: dict[str, str], reference: _Reference) -> date:

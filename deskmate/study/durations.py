@@ -26,9 +26,7 @@ DURATION = (
 def parse_hours(value: float | str) -> float:
     """Return a duration in hours. A bare number is hours already."""
     hours = (
-        _read(fold(re.sub("([½¼¾])", r" \1", value)).replace("⁄", "/").rstrip("."))
-        if isinstance(value, str)
-        else value
+        _read(fold(re.sub("([½¼¾])", r" \1", value)).replace("⁄", "/").rstrip(".")) if isinstance(value, str) else value
     )
     if not 0 <= hours <= MAX_HOURS or not math.isfinite(hours):
         raise InvalidInput(

@@ -8,6 +8,7 @@ from deskmate.errors import InvalidInput
 from deskmate.study.deadlines import parse_deadline
 from deskmate.study.durations import DURATION
 from deskmate.study.quick_add import LONGEST_DEADLINE, names_a_day
+from deskmate.study.repeats import parse_repeat
 from deskmate.study.task import Due
 
 _DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")
@@ -26,6 +27,18 @@ def is_english(text: str) -> bool:
 def durations_in(text: str) -> list[str]:
     """Return each length of time, as it was written."""
     return [match[0] for match in _DURATION.finditer(text.lower())]
+
+
+def repeats_in(text: str, now: datetime) -> list[str]:
+    """Return each repeat, in the form in which it is stored."""
+    found = []
+    for start in re.finditer(r"\b(every|each|daily|weekly|monthly)\b", text, re.I):
+        words = text[start.start() :].split()
+        for end in range(min(len(words), LONGEST_DEADLINE), 0, -1):
+            with suppress(InvalidInput):
+                found.append(str(parse_repeat(" ".join(words[:end]).rstrip(",.!?"), now)))
+                break
+    return found
 
 
 def deadlines_in(text: str, now: datetime) -> list[Due]:

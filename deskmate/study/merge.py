@@ -62,9 +62,7 @@ def _match(sources: list[Fields], tasks: list[Task]) -> dict[int, Task]:
     free = {task.id: task for task in tasks}
 
     def pair_by(
-        names: str,
-        describe: Callable[[Task], Fields | None],
-        fits: Callable[[Fields, Task], bool] = lambda *_: True,
+        names: str, describe: Callable[[Task], Fields | None], fits: Callable[[Fields, Task], bool] = lambda *_: True
     ) -> None:
         candidates = defaultdict(list)
         for task in reversed(free.values()):
@@ -74,9 +72,7 @@ def _match(sources: list[Fields], tasks: list[Task]) -> dict[int, Task]:
             matches = [] if index in pairs else candidates.get(_sign(source, names), [])
             if match := next((task for task in reversed(matches) if fits(source, task)), None):
                 pairs[index] = free.pop(match.id)
-                matches[:] = (
-                    matches[:-1] if matches[-1] is match else [each for each in matches if each is not match]
-                )
+                matches[:] = matches[:-1] if matches[-1] is match else [each for each in matches if each is not match]
 
     for names in ("key origin", "key title course", "said origin title course", "title course due"):
         pair_by(names, lambda task: task.source)
@@ -90,9 +86,7 @@ def _match(sources: list[Fields], tasks: list[Task]) -> dict[int, Task]:
         """Whether an entry with a new id and a new date is this task."""
         is_a_copy = source["course"] and 2 * shared[_origin(task)] >= len(sources)
         # A finished "Weekly quiz" has not become next week's.
-        is_the_next = (task.done or task.deleted) and _days_apart(
-            source["due"], (task.source or {}).get("due")
-        ) >= 6
+        is_the_next = (task.done or task.deleted) and _days_apart(source["due"], (task.source or {}).get("due")) >= 6
         return bool(_origin(task) == source["origin"] or is_a_copy) and not is_the_next
 
     pair_by("title course", lambda task: task.source, has_moved)

@@ -66,14 +66,11 @@ class Plan:
     def remarks(self, limit: int) -> list[str]:
         """List the deadlines that are short and the tasks that were not counted."""
         short = [
-            f"Short by {show_hours(hours)}: {task.label}"
-            + (f", due {show_due(task.due)}" if task.due else "")
+            f"Short by {show_hours(hours)}: {task.label}" + (f", due {show_due(task.due)}" if task.due else "")
             for task, hours in self.shortfalls
         ]
         overdue = [f"Overdue: {task}" for task in self.overdue]
-        unestimated = [
-            f"{'Estimate used up' if task.hours else 'No estimate'}: {task}" for task in self.unestimated
-        ]
+        unestimated = [f"{'Estimate used up' if task.hours else 'No estimate'}: {task}" for task in self.unestimated]
         return [
             *first(short, limit),
             *first(overdue, limit),
@@ -92,20 +89,13 @@ class Plan:
             return {"start": item.start.isoformat(), "end": item.end.isoformat()}
 
         def about(task: Task) -> dict[str, Any]:
-            return {
-                "task_id": task.id,
-                "title": task.title,
-                "course": task.course,
-                "due": task.public()["due"],
-            }
+            return {"task_id": task.id, "title": task.title, "course": task.course, "due": task.public()["due"]}
 
         return {
             "fits": not self.shortfalls,
             "verdict": self.verdict(),
             "study_times": self.study_times,
-            "blocks": [
-                about(block.task) | times(block) | {"hours": round(block.hours, 4)} for block in self.blocks
-            ],
+            "blocks": [about(block.task) | times(block) | {"hours": round(block.hours, 4)} for block in self.blocks],
             "classes": [times(busy) | {"title": busy.title} for busy in self.classes],
             "shortfalls": [about(task) | {"short_hours": round(hours, 4)} for task, hours in self.shortfalls],
             "overdue": [task.public() for task in self.overdue],
@@ -140,15 +130,11 @@ def make_plan(
     spans.append((to_minute(end) + 2_880, 10**10))  # Endless time, after all deadlines, for tasks with none.
     free = FreeTime(spans)
 
-    work = sorted(
-        _work(tasks, now, end), key=lambda pair: (pair[1].deadline, _RANK[pair[0].priority], pair[0].id)
-    )
+    work = sorted(_work(tasks, now, end), key=lambda pair: (pair[1].deadline, _RANK[pair[0].priority], pair[0].id))
     jobs = [job for _, job in work]
     layout = Layout(jobs, free)
     blocks = [
-        Block(
-            datetime.fromtimestamp(start * 60, zone), datetime.fromtimestamp(stop * 60, zone), work[index][0]
-        )
+        Block(datetime.fromtimestamp(start * 60, zone), datetime.fromtimestamp(stop * 60, zone), work[index][0])
         for dawn, dusk in pairwise(map(to_minute, midnights))
         for index, (start, stop) in layout.day(
             [(max(a, dawn), min(b, dusk)) for a, b in spans if a < dusk and b > dawn]
@@ -159,9 +145,7 @@ def make_plan(
         days=[midnight.date() for midnight in midnights[:-1]],
         blocks=blocks,
         classes=[busy for busy in classes if busy.start < midnights[-1]],
-        shortfalls=[
-            (task, (job.minutes - share) / 60) for (task, job), share in shares if share < job.minutes
-        ],
+        shortfalls=[(task, (job.minutes - share) / 60) for (task, job), share in shares if share < job.minutes],
         overdue=[task for task in tasks if task.is_overdue(now)],
         unestimated=[task for task in tasks if not task.is_overdue(now) and _minutes_left(task) <= 0],
         study_times=str(availability),
@@ -189,10 +173,6 @@ def _work(tasks: Sequence[Task], now: datetime, end: datetime) -> Iterator[tuple
             following = rule and rule.after(task.due)
             if not following or due_instant(following[0], now.tzinfo) > end:
                 break
-            task, rule, not_before = (
-                replace(task, due=following[0], log=[]),
-                following[1],
-                to_minute(deadline),
-            )
+            task, rule, not_before = (replace(task, due=following[0], log=[]), following[1], to_minute(deadline))
             if _minutes_left(task) <= 60:  # A short habit belongs on its own day.
                 not_before = max(not_before, to_minute(due_instant(following[0], now.tzinfo)) - DAY)

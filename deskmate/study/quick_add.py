@@ -30,22 +30,17 @@ _PLAINLY_A_DAY = re.compile(
     re.I,
 )
 _UNREAD_DEADLINE = re.compile(
-    rf"\b(?:due (?=\d|(?:this|the \d+\w*|in|on|week|end|{MONTH})\b)|(?:due|by) (?=(?:next|{WEEKDAY})\b)).*",
-    re.I,
+    rf"\b(?:due (?=\d|(?:this|the \d+\w*|in|on|week|end|{MONTH})\b)|(?:due|by) (?=(?:next|{WEEKDAY})\b)).*", re.I
 )
 
 
-def split_quick_add(
-    text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()
-) -> dict[str, str]:
+def split_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> dict[str, str]:
     """Return the arguments for `add_study_task`. Words that might belong to the title stay in it.
 
     Fields that are `known` already are not looked for.
     """
     if len(text) > MAX_LENGTH:
-        raise InvalidInput(
-            f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes."
-        )
+        raise InvalidInput(f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes.")
     text = " ".join(text.split())
     found: dict[str, str] = {}
     for tag in _TAG.finditer(text):
@@ -73,13 +68,9 @@ def names_a_day(phrase: str) -> bool:
 def _duration(text: str) -> re.Match[str] | None:
     # "In 2 hours" is a deadline, "400m" a distance, and "monday 14h30" a time of day.
     other = r"\d{3,}m|(1\d|2[0-3])h\d\d" if names_a_day(text) else r"\d{3,}m"
-    lengths = [
-        each for each in _DURATION.finditer(text) if not each["soon"] and not re.fullmatch(other, each["all"])
-    ]
+    lengths = [each for each in _DURATION.finditer(text) if not each["soon"] and not re.fullmatch(other, each["all"])]
     if len(lengths) > 1:
-        raise InvalidInput(
-            f'Both "{lengths[0]["all"]}" and "{lengths[1]["all"]}" are lengths of time. Give one.'
-        )
+        raise InvalidInput(f'Both "{lengths[0]["all"]}" and "{lengths[1]["all"]}" are lengths of time. Give one.')
     return next(iter(lengths), None)
 
 
@@ -102,9 +93,7 @@ def _split_deadline(text: str, now: datetime) -> tuple[str, str]:
 def _refuse_half_a_deadline(title: str, phrase: str) -> None:
     """In "exam next week at 2pm", the part that can be read is not the deadline."""
     if is_only_a_time(phrase.lower()):
-        is_half = names_a_day(title) or re.search(
-            r"\b(week|month|sat|sun|\d+(st|nd|rd|th)|\d+[/.]\d+)\b", title, re.I
-        )
+        is_half = names_a_day(title) or re.search(r"\b(week|month|sat|sun|\d+(st|nd|rd|th)|\d+[/.]\d+)\b", title, re.I)
     else:
         is_half = re.search(rf"\b({WEEKDAY}|(a|next|this) week|week \d+)( or| and| to)?$", title, re.I)
     if is_half and not re.match("(due|by) ", phrase, re.I):

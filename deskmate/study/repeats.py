@@ -102,6 +102,4 @@ def parse_repeat(text: str, now: datetime) -> Repeat:
 
 def _last_day(text: str, now: datetime) -> date:
     # "Until May" takes May in: one task too many is easier to notice than one too few.
-    return due_day(
-        parse_deadline(f"end of {text}" if re.fullmatch(rf"{MONTH}( \d{{4}})?", text) else text, now)
-    )
+    return due_day(parse_deadline(f"end of {text}" if re.fullmatch(rf"{MONTH}( \d{{4}})?", text) else text, now))

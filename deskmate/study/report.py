@@ -56,8 +56,6 @@ def hours_by_course(tasks: Iterable[Task], start: date, end: date) -> str:
         totals[course] += sum(entry["hours"] for entry in task.log if str(start) <= entry["day"] <= str(end))
     days = "in all" if start == date.min else f"from {show_due(start)} to {show_due(end)}"
     lines = [
-        f"{course}: {show_hours(hours)}"
-        for course, hours in sorted(totals.items(), key=lambda pair: -pair[1])
-        if hours
+        f"{course}: {show_hours(hours)}" for course, hours in sorted(totals.items(), key=lambda pair: -pair[1]) if hours
     ]
     return "\n".join([f"Studied {show_hours(sum(totals.values()))} {days}.", *lines])

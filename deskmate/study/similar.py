@@ -17,11 +17,7 @@ _MAX_COMPARED = 50
 def words(text: str) -> list[str]:
     """Return the words and numbers that carry a title's meaning. The A of "Worksheet A" does."""
     found = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", fold(text))
-    return [
-        word
-        for place, word in enumerate(found, 1)
-        if word not in _FILLERS or (word, place) == ("a", len(found))
-    ]
+    return [word for place, word in enumerate(found, 1) if word not in _FILLERS or (word, place) == ("a", len(found))]
 
 
 def covers(whole: str, part: str) -> bool:
@@ -48,11 +44,7 @@ def alike(one: str, other: str) -> bool:
     numbers = [{int(number) for number in re.findall(r"\d{1,9}", title)} for title in (one, other)]
     if not (numbers[0] <= numbers[1] or numbers[1] <= numbers[0]):
         return False
-    return (
-        covers(one, other)
-        or covers(other, one)
-        or SequenceMatcher(None, fold(one), fold(other)).ratio() >= 0.6
-    )
+    return covers(one, other) or covers(other, one) or SequenceMatcher(None, fold(one), fold(other)).ratio() >= 0.6
 
 
 def likely_duplicates(new: Iterable[Task], existing: Iterable[Task]) -> list[str]:
@@ -62,9 +54,7 @@ def likely_duplicates(new: Iterable[Task], existing: Iterable[Task]) -> list[str
         by_day[task.due and due_day(task.due)].append(task)
     warnings = []
     for task in new:
-        rivals = [
-            old for old in by_day[task.due and due_day(task.due)] if task.due and _same_course(task, old)
-        ]
+        rivals = [old for old in by_day[task.due and due_day(task.due)] if task.due and _same_course(task, old)]
         if twin := next((old for old in rivals[:_MAX_COMPARED] if alike(task.title, old.title)), None):
             warnings.append(f'"{task.title}" may duplicate {twin}.')
     return warnings

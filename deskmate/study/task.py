@@ -20,6 +20,7 @@ Due = date | datetime
 Fields = dict[str, Any]
 """Some of a task's editable fields, as JSON carries them."""
 
+PUBLIC = ("id", "title", "hours", "spent_hours", "due", "course", "priority", "notes", "repeat", "done")
 _EDITABLE = ("title", "hours", "due", "course", "priority", "notes", "repeat", "done", "log", "source")
 
 
@@ -59,19 +60,7 @@ class Task:
 
     def public(self) -> Fields:
         """Return the task as `list --json` prints it."""
-        names = (
-            "id",
-            "title",
-            "hours",
-            "spent_hours",
-            "due",
-            "course",
-            "priority",
-            "notes",
-            "repeat",
-            "done",
-        )
-        return {name: getattr(self, name) for name in names} | {"due": self.due and self.due.isoformat()}
+        return {name: getattr(self, name) for name in PUBLIC} | {"due": self.due and self.due.isoformat()}
 
     def is_overdue(self, now: datetime) -> bool:
         """Whether the task is open and its deadline has passed."""

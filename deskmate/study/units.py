@@ -15,15 +15,7 @@ from deskmate.text import shorten
 # What a symbol may mean besides Pint's own reading. The pair of units decides: nm to A is ångströms.
 _ALSO = {"A": "angstrom", "C": "degC", "F": "degF", "c": "degC", "f": "degF", "k": "kelvin", "kph": "km/h"}
 _ALSO |= {"ev": "eV", "Cal": "kcal", "j": "J", "kj": "kJ", "kwh": "kWh", "hz": "Hz", "pa": "Pa", "kpa": "kPa"}
-_ALSO |= {
-    "AU": "au",
-    "Nm": "N*m",
-    "KB": "kB",
-    "Mb": "Mbit",
-    "Gb": "Gbit",
-    "Calorie": "kcal",
-    "Calories": "kcal",
-}
+_ALSO |= {"AU": "au", "Nm": "N*m", "KB": "kB", "Mb": "Mbit", "Gb": "Gbit", "Calorie": "kcal", "Calories": "kcal"}
 
 
 def convert(value: float, from_unit: str, to_unit: str) -> str:
@@ -33,11 +25,7 @@ def convert(value: float, from_unit: str, to_unit: str) -> str:
     sources, targets = _readings(from_unit), _readings(to_unit)
     for source, target in product(sources, targets):
         with suppress(PintError, ArithmeticError):
-            result = (
-                _registry()
-                .Quantity(value * _turns(source, target) / _turns(target, source), source)
-                .to(target)
-            )
+            result = _registry().Quantity(value * _turns(source, target) / _turns(target, source), source).to(target)
             return f"{value:.10g} {source:~P} = {result.magnitude:.10g} {target:~P}"
     raise BadArgument(
         f"{from_unit} ({sources[-1].dimensionality}) and {to_unit} ({targets[-1].dimensionality}) measure "

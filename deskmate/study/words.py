@@ -40,9 +40,7 @@ def with_digits(text: str) -> str:
         ordinal = words[-1] in _ORDINALS.split() or words[-1].endswith("tieth")
         return f"{sum(_VALUES[word] for word in words)}{'th' if ordinal else ''}"
 
-    text = re.sub(
-        rf"\b({'|'.join(_CARDINALS.split()[:12])})[ -](fifteen|thirty|forty[ -]five)\b", r"\1:\2", text
-    )
+    text = re.sub(rf"\b({'|'.join(_CARDINALS.split()[:12])})[ -](fifteen|thirty|forty[ -]five)\b", r"\1:\2", text)
     return re.sub(rf"\b{NUMBER_WORD}", digits, text)
 
 

@@ -26,9 +26,7 @@ def _size(value: object, depth: int) -> int:
     if depth > MAX_DEPTH:
         raise BadArgument(f"The arguments are nested over {MAX_DEPTH} levels deep. Send flat values.")
     if isinstance(value, dict | list):
-        return sum(
-            _size(child, depth + 1) for child in (value.values() if isinstance(value, dict) else value)
-        )
+        return sum(_size(child, depth + 1) for child in (value.values() if isinstance(value, dict) else value))
     return len(value) if isinstance(value, str) else 1
 
 

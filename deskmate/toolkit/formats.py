@@ -57,9 +57,7 @@ def _strict(schema: Schema) -> Schema:
     if "properties" not in schema:
         return schema
     required = schema.get("required", ())
-    properties = {
-        name: child if name in required else _nullable(child) for name, child in schema["properties"].items()
-    }
+    properties = {name: child if name in required else _nullable(child) for name, child in schema["properties"].items()}
     return schema | {"properties": properties, "required": list(properties), "additionalProperties": False}
 
 

@@ -62,9 +62,7 @@ class SimpleFunctionTool(BaseTool):
         schema.pop("description", None)
         for parameter in self.docstring.params:
             if parameter.description and parameter.arg_name in schema["properties"]:
-                schema["properties"][parameter.arg_name]["description"] = " ".join(
-                    parameter.description.split()
-                )
+                schema["properties"][parameter.arg_name]["description"] = " ".join(parameter.description.split())
         return schema
 
     def checked_arguments(self, tool_call: ToolCall) -> dict[str, Any]:
@@ -154,9 +152,7 @@ def as_tools(candidates: Iterable[ToolLike]) -> list[BaseTool]:
 def failure(tool_call: ToolCall, error: BaseException) -> ToolCallResult:
     """Return the result that tells the model about an exception."""
     message = str(error) if isinstance(error, DeskmateError) else f"{type(error).__name__}: {error}"
-    return ToolCallResult(
-        tool_call.id_, f"Error: {message}", error=True, rejected=isinstance(error, BadArgument)
-    )
+    return ToolCallResult(tool_call.id_, f"Error: {message}", error=True, rejected=isinstance(error, BadArgument))
 
 
 def _as_text(value: object) -> str:
@@ -164,7 +160,5 @@ def _as_text(value: object) -> str:
 
     if value is None:
         return "Done."
-    plain = (
-        to_jsonable_python(value, fallback=str, bytes_mode="base64") if not isinstance(value, str) else value
-    )
+    plain = to_jsonable_python(value, fallback=str, bytes_mode="base64") if not isinstance(value, str) else value
     return plain if isinstance(plain, str) else to_json(plain).decode()

@@ -19,16 +19,10 @@ def load_tool_file(path: Path) -> list[ToolLike]:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
-        line, reason = (
-            (error.lineno, error.msg) if isinstance(error, SyntaxError) and not lines else (None, error)
-        )
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line, reason = (error.lineno, error.msg) if isinstance(error, SyntaxError) and not lines else (None, error)
         where = f"{path}, line {line or lines[-1]}" if line or lines else str(path)
-        raise SettingsError(
-            f"{where}: {type(error).__name__}: {reason}. Mend the file, or move it away."
-        ) from None
+        raise SettingsError(f"{where}: {type(error).__name__}: {reason}. Mend the file, or move it away.") from None
     public = [value for name, value in vars(module).items() if not name.startswith("_")]
     objects = [value for value in public if isinstance(value, BaseTool)]
     wrapped = [getattr(tool, "func", None) for tool in objects]

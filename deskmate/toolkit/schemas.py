@@ -19,9 +19,7 @@ def flatten(schema: Schema) -> Schema:
         if reference := node.get("$ref"):
             name = reference.rpartition("/")[2]
             if name in inside:
-                raise SettingsError(
-                    f"{name} contains itself, which a tool's argument cannot. Use a flat list."
-                )
+                raise SettingsError(f"{name} contains itself, which a tool's argument cannot. Use a flat list.")
             beside = {key: value for key, value in node.items() if key != "$ref"}
             return inline(schema["$defs"][name] | beside, (*inside, name))
         node = {key: value for key, value in node.items() if key not in ("title", "$defs", "discriminator")}
@@ -51,8 +49,6 @@ def _with_children(schema: Schema, change: Callable[[Schema], Schema]) -> Schema
             return {name: change(child) for name, child in value.items()}
         if key in ("anyOf", "prefixItems"):
             return [change(child) for child in value]
-        return (
-            change(value) if key in ("items", "additionalProperties") and isinstance(value, dict) else value
-        )
+        return change(value) if key in ("items", "additionalProperties") and isinstance(value, dict) else value
 
     return {key: changed(key, value) for key, value in schema.items()}

@@ -1,15 +1,7 @@
 """The tools that come with Deskmate: plain functions whose docstrings are their whole contract."""
 
 from deskmate.toolkit import ToolLike
-from deskmate.tools.files import (
-    delete_files,
-    edit_file,
-    list_files,
-    move_files,
-    read_file,
-    search_files,
-    write_file,
-)
+from deskmate.tools.files import delete_files, edit_file, list_files, move_files, read_file, search_files, write_file
 from deskmate.tools.planning import import_tasks, plan_week, set_availability
 from deskmate.tools.research import calculate, get_weather, search_papers, unit_convert
 from deskmate.tools.tasks import (
@@ -49,18 +41,9 @@ __all__ = [
     "write_file",
 ]
 
-BUILT_IN_TOOLS: list[ToolLike] = [
-    *(
-        add_study_task,
-        add_study_tasks,
-        list_tasks,
-        update_tasks,
-        complete_tasks,
-        delete_tasks,
-        log_time,
-        study_report,
-    ),
-    *(plan_week, set_availability, import_tasks),
-    *(list_files, read_file, search_files, write_file, edit_file, move_files, delete_files),
-    *(calculate, unit_convert, get_weather, search_papers),
-]
+_TASKS: list[ToolLike] = [add_study_task, add_study_tasks, list_tasks, update_tasks, complete_tasks, delete_tasks]
+_TERM: list[ToolLike] = [log_time, study_report, plan_week, set_availability, import_tasks]
+_FILES: list[ToolLike] = [list_files, read_file, search_files, write_file, edit_file, move_files, delete_files]
+_RESEARCH: list[ToolLike] = [calculate, unit_convert, get_weather, search_papers]
+
+BUILT_IN_TOOLS = [*_TASKS, *_TERM, *_FILES, *_RESEARCH]

@@ -36,9 +36,7 @@ def import_feed(desk: Desk, address: str) -> None:
     with desk.output.waiting(f"Fetching {name}"):
         text = decode(_download(url, name), name).text
     if not is_calendar(text):
-        raise InvalidInput(
-            f"The reply from {name} is not a calendar. Copy the feed's address, not the page's."
-        )
+        raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
     found = read_calendar(text, origin_of(url), desk.now)
     apply_import(desk, found, name.capitalize(), is_feed=True)
     if url not in saved_feeds(desk):
@@ -57,15 +55,11 @@ def forget_feeds(desk: Desk, host: str) -> None:
 def _checked_host(url: str) -> str:
     try:
         parts = urlsplit(url)
-        if parts.hostname and (
-            parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)
-        ):
+        if parts.hostname and (parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in LOOPBACK)):
             return parts.hostname
     except ValueError:
         pass
-    raise InvalidInput(
-        "A feed's address starts with https:// or webcal://, so that its secret travels encrypted."
-    )
+    raise InvalidInput("A feed's address starts with https:// or webcal://, so that its secret travels encrypted.")
 
 
 def _download(url: str, name: str) -> bytes:
@@ -82,17 +76,13 @@ def _download(url: str, name: str) -> bytes:
     except (requests.RequestException, ValueError) as error:  # Their messages hold the address.
         if isinstance(error, InvalidInput):
             raise
-        raise DeskmateError(
-            f"Could not reach {name} ({type(error).__name__}). Check the connection."
-        ) from None
+        raise DeskmateError(f"Could not reach {name} ({type(error).__name__}). Check the connection.") from None
     raise DeskmateError(f"There are too many redirects from {name}. Copy its address again.")
 
 
 def _body(reply: requests.Response, name: str) -> bytes:
     if reply.status_code != 200:
-        raise DeskmateError(
-            f"Got HTTP {reply.status_code} from {name}. If that lasts, copy its address again."
-        )
+        raise DeskmateError(f"Got HTTP {reply.status_code} from {name}. If that lasts, copy its address again.")
     data, deadline = bytearray(), time.monotonic() + 2 * _SECONDS
     for chunk in reply.iter_content(16_384):
         data += chunk

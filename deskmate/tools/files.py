@@ -5,7 +5,7 @@ from typing_extensions import TypedDict
 from deskmate.desk import current_desk, tool
 from deskmate.desk.file_changes import FileMoves, sha256, write_text
 from deskmate.errors import InvalidInput
-from deskmate.text import count, first
+from deskmate.text import count
 from deskmate.toolkit import Effect, Media
 from deskmate.tools import reading
 from deskmate.workspace import parts
@@ -60,10 +60,7 @@ def search_files(query: str, path: str = "") -> str:
     """
     desk = current_desk()
     workspace = desk.workspace()
-    places = [
-        reading.existing(desk, workspace, path or ".").resolve(),
-        *([] if path else workspace.roots[1:]),
-    ]
+    places = [reading.existing(desk, workspace, path or ".").resolve(), *([] if path else workspace.roots[1:])]
     with Reader(desk.settings.home) as reader:
         return search(workspace, reader, places, query, desk.output.progress)
 
@@ -121,12 +118,8 @@ def move_files(moves: list[FileMove]) -> str:
     with reading.noting_meanings(desk, workspace, [move["source"] for move in moves]):
         batch = plan_moves(workspace, [(move["source"], move["destination"]) for move in moves])
     question = f"Move {count(len(batch.moves), 'item')}?"
-    told = (
-        desk.apply(FileMoves(batch, workspace.show, question=question))
-        if batch.moves
-        else "Nothing needs to move."
-    )
-    return told + _left_downloading(batch.skipped)
+    told = desk.apply(FileMoves(batch, workspace.show, question=question)) if batch.moves else "Nothing needs to move."
+    return told + desk.remark(batch.remarks)
 
 
 @tool(Effect.ASKS)
@@ -144,14 +137,4 @@ def delete_files(paths: list[str]) -> str:
     change = FileMoves(
         batch, workspace.show, deleting=True, key=key, question=f"Delete {count(len(batch.moves), 'item')}?"
     )
-    return (desk.apply(change) if batch.moves else "There is nothing to delete.") + _left_downloading(
-        batch.skipped
-    )
-
-
-def _left_downloading(names: list[str]) -> str:
-    if not names:
-        return ""
-    remark = f"Left alone, since they are still downloading: {', '.join(first(names, 5))}"
-    current_desk().output.note(remark)
-    return f"\n{remark}"
+    return (desk.apply(change) if batch.moves else "There is nothing to delete.") + desk.remark(batch.remarks)

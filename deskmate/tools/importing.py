@@ -53,8 +53,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     edits += [TaskEdit("link", *pair) for pair in result.links]
     first_added = len(desk.stored) + len(edits)
     edits += additions
-    if edits:
-        change_tasks(desk, edits)
+    change_tasks(desk, edits)
     zone = desk.now.tzinfo
     added = [Task.from_json(task, zone) for task in desk.stored[first_added:]]
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
@@ -68,9 +67,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
         found.skipped,
         result.remarks,
         [f"No longer in the list, and kept: {task}" for task in result.vanished if is_same_list],
-        likely_duplicates(
-            (edit.expected(zone) for edit in additions), (task for task in stored if not task.deleted)
-        ),
+        likely_duplicates((edit.expected(zone) for edit in additions), (task for task in stored if not task.deleted)),
         _past_deadlines([task.id for task in added if task.is_overdue(desk.now)]),
     ]
     for line in (line for group in groups for line in group):
@@ -81,12 +78,6 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
 
 
 def _past_deadlines(ids: list[int]) -> list[str]:
-    runs = [
-        [number for _, number in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0])
-    ]
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0])]
     ranges = " ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return (
-        [f"Already past: {count(len(ids), 'deadline')}. To close them: {program()} done {ranges}"]
-        if ids
-        else []
-    )
+    return [f"Already past: {count(len(ids), 'deadline')}. To close them: {program()} done {ranges}"] if ids else []

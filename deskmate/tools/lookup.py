@@ -47,11 +47,7 @@ def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
         if numbered := list(desk.client.by_id([int(number[1])]).values()):
             return numbered
         raise InvalidInput(f"There is no task #{number[1]}. List the tasks to see their ids.")
-    if (
-        every
-        and not exact
-        and (bulk := [task for task in preferred if similar.has_words(_full_name(task), phrase)])
-    ):
+    if every and not exact and (bulk := [task for task in preferred if similar.has_words(_full_name(task), phrase)]):
         return bulk
     matches = (
         [task for task in exact if task.done == done]
@@ -65,13 +61,9 @@ def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
         return matches
     quoted = f'"{shorten(name, 60)}"'
     if matches:
-        raise _unsure(
-            desk, name, f"{quoted} matches {len(matches)} tasks. Ask the user which, and use its id", matches
-        )
+        raise _unsure(desk, name, f"{quoted} matches {len(matches)} tasks. Ask the user which, and use its id", matches)
     close = [task for task in desk.client.page(1_000, status="open")[0] if similar.alike(task.title, name)]
-    raise _unsure(
-        desk, name, f"No task matches {quoted}. {'The closest' if close else 'List the tasks'}", close
-    )
+    raise _unsure(desk, name, f"No task matches {quoted}. {'The closest' if close else 'List the tasks'}", close)
 
 
 def _full_name(task: Task) -> str:
@@ -88,11 +80,7 @@ def filters(due_by: str = "", course: str = "", search: str = "", status: str = 
     """Return the server's filters for a listing."""
     now, words = current_desk().now, fold(due_by)
     sunday = now.date() + timedelta(6 - now.weekday())
-    periods = {
-        "this week": sunday,
-        "next week": sunday + timedelta(7),
-        "this month": add_months(now.date(), 0, 31),
-    }
+    periods = {"this week": sunday, "next week": sunday + timedelta(7), "this month": add_months(now.date(), 0, 31)}
     periods["overdue"] = now.date() - timedelta(1)
     try:
         last = periods.get(words) or (parse_deadline(due_by, now) if words else None)
@@ -119,8 +107,7 @@ def task_page(desk: Desk, wanted: dict[str, Any], page: int) -> tuple[list[Task]
 def in_order(desk: Desk, tasks: list[Task]) -> list[Task]:
     """Sort by deadline in the user's zone, where a whole day ends at midnight."""
     return sorted(
-        tasks,
-        key=lambda task: due_instant(task.due, desk.now.tzinfo).timestamp() if task.due else float("inf"),
+        tasks, key=lambda task: due_instant(task.due, desk.now.tzinfo).timestamp() if task.due else float("inf")
     )
 
 
@@ -148,11 +135,3 @@ def duplicates_of(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:
     if desk.client.is_bare or not any(edit.fields.get("due") for edit in edits):
         return []
     return similar.likely_duplicates((edit.expected(desk.now.tzinfo) for edit in edits), desk.client.all())
-
-
-def warn(desk: Desk, lines: list[str]) -> list[str]:
-    """Show lines to the user, whatever the model makes of them, and return them for the model."""
-    lines = first(lines, 20)
-    for line in lines:
-        desk.output.note(line)
-    return lines

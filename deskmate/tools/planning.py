@@ -44,9 +44,7 @@ def set_availability(times: str = "", timetable: str = "") -> str:
 
 
 @tool(Effect.CHANGES)
-def import_tasks(
-    path: str, date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None
-) -> str:
+def import_tasks(path: str, date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None) -> str:
     """Import all the tasks in a calendar (.ics), table (.csv, .xlsx) or Markdown checklist. Safe to repeat.
 
     It cannot fetch a web address: the user runs the `import` command for that.

@@ -34,9 +34,7 @@ def read(desk: Desk, text: str, part: int) -> str | Media:
     with Reader(desk.settings.home) as reader, desk.output.waiting(f"Reading {name}"):
         sections = reader.read(path, name)
     blank = sum(not section.text.strip() for section in sections)
-    is_scan = blank == len(sections) or (
-        blank > len(sections) / 2 and path.stat().st_size <= desk.reading.media_bytes
-    )
+    is_scan = blank == len(sections) or (blank > len(sections) / 2 and path.stat().st_size <= desk.reading.media_bytes)
     if suffix == ".pdf" and is_scan:
         return _media(desk, path, name, "application/pdf")
     content = "\n".join(
@@ -85,9 +83,7 @@ def _media(desk: Desk, path: Path, name: str, mime_type: str) -> Media:
             f"This model cannot read {name}: it is an image or a scan. Gemini can, or ask for a text copy."
         )
     if path.stat().st_size >= desk.reading.media_bytes:
-        raise InvalidInput(
-            f"{name} is too big: images and scans may total 14 MB in one turn. Use a smaller copy."
-        )
+        raise InvalidInput(f"{name} is too big: images and scans may total 14 MB in one turn. Use a smaller copy.")
     data = read_bytes(path, name, MAX_DOCUMENT_BYTES)
     desk.reading.media_bytes -= len(data)
     return Media(f"{name} is attached.", mime_type, data)

@@ -54,17 +54,13 @@ def get_weather(city: str) -> str:
         raise BadArgument('Give the name of a place, such as "Lisbon".')
     response = _get("wttr.in", f"{WEATHER_URL}/{quote(city.strip(), safe='')}", {"format": "j1"})
     if response.status_code == 404 or response.text.startswith("Unknown location"):
-        raise DeskmateError(
-            f'wttr.in does not know "{one_line(city)}". Check the spelling, or add the country.'
-        )
+        raise DeskmateError(f'wttr.in does not know "{one_line(city)}". Check the spelling, or add the country.')
     try:
         reply = response.json()
         now, area = reply["current_condition"][0], reply["nearest_area"][0]
         place = f"{area['areaName'][0]['value'].strip()}, {area['country'][0]['value'].strip()}"
         sky = now["weatherDesc"][0]["value"].strip()
-        return shorten(
-            f"{place}: {sky}, {now['temp_C'].strip()} °C, humidity {now['humidity'].strip()}%", 300
-        )
+        return shorten(f"{place}: {sky}, {now['temp_C'].strip()} °C, humidity {now['humidity'].strip()}%", 300)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise DeskmateError("wttr.in sent something other than a weather report. Try again later.") from None
 
@@ -92,9 +88,7 @@ def search_papers(query: str, limit: int = 5) -> str:
 
 def _get(service: str, url: str, parameters: dict[str, str]) -> requests.Response:
     try:
-        response = requests.get(
-            url, parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20)
-        )
+        response = requests.get(url, parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20))
     except requests.RequestException:
         raise DeskmateError(
             f"{service} cannot be reached. The user may be offline; do not make up an answer."
@@ -115,4 +109,6 @@ def _citation(item: dict[str, Any]) -> str:
     ]
     names = ", ".join(map(one_line, authors[:3])) + (" et al." if len(authors) > 3 else "")
     year = next(iter(item.get("issued", {}).get("date-parts", [[]])[0]), None)
-    return f"{shorten(title, 300)} · {names or 'no author listed'} · {year or 'no year'} · https://doi.org/{item['DOI']}"
+    return (
+        f"{shorten(title, 300)} · {names or 'no author listed'} · {year or 'no year'} · https://doi.org/{item['DOI']}"
+    )

@@ -23,9 +23,7 @@ def current_plan(desk: Desk, days: int) -> Plan:
     """Plan the open tasks with the saved study times and timetable."""
     saved = read_json(desk.settings.home / _FILE)
     tasks = desk.client.all(status="open")
-    plan = make_plan(
-        tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days
-    )
+    plan = make_plan(tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days)
     return replace(plan, study_times=_describe(saved))
 
 
@@ -34,9 +32,7 @@ def saved_availability(desk: Desk) -> str:
     return _describe(read_json(desk.settings.home / _FILE))
 
 
-def save_availability(
-    desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False
-) -> str:
+def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False) -> str:
     """Save new study times, a copy of a timetable, or both."""
     if not (times.strip() or timetable or forget_timetable):
         raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
@@ -51,9 +47,7 @@ def save_availability(
 
         text = text_of(read_bytes(timetable, timetable.name, MAX_TEXT_BYTES), timetable.name)
         if not is_calendar(text) or not count_classes(text):
-            raise InvalidInput(
-                f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics."
-            )
+            raise InvalidInput(f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics.")
         saved["timetable"] = {"name": timetable.name, "calendar": text}
         remark = f" ({count(len(_classes(saved, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days)"
     return remember(desk, _FILE, saved, "your study times", f": {_describe(saved)}{remark}")

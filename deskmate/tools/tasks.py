@@ -20,7 +20,7 @@ from deskmate.tools import lookup
 Hours = int | float | str
 
 
-class NewTask(TypedDict):
+class NewTask(TypedDict):  # One task of a batch. A docstring here would be sent to the model.
     title: str
     hours: NotRequired[Hours]
     due: NotRequired[str]
@@ -55,9 +55,7 @@ def add_study_task(
         The stored task with its id, or an error that says what to do next.
     """
     desk = current_desk()
-    words = dict(
-        title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat
-    )
+    words = dict(title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat)
     return change_tasks(desk, [TaskEdit("add", fields=drafts.new_task(words, desk.now))])
 
 
@@ -75,17 +73,13 @@ def add_study_tasks(tasks: list[NewTask]) -> str:
             edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now)))
         except InvalidInput as error:
             raise InvalidInput(f"Nothing was added, because of task {number}: {error}") from None
-    warnings = lookup.duplicates_of(desk, edits)
-    return "\n".join([change_tasks(desk, edits), *lookup.warn(desk, warnings)])
+    duplicates = lookup.duplicates_of(desk, edits)
+    return change_tasks(desk, edits) + desk.remark(duplicates)
 
 
 @tool(Effect.READS)
 def list_tasks(
-    due_by: str = "",
-    course: str = "",
-    search: str = "",
-    status: Literal["open", "done", "all"] = "open",
-    page: int = 1,
+    due_by: str = "", course: str = "", search: str = "", status: Literal["open", "done", "all"] = "open", page: int = 1
 ) -> str:
     """Show the user's tasks, soonest deadline first. Use it to answer what is due or left to do.
 
@@ -125,9 +119,7 @@ def update_tasks(
         reopen: True to mark a finished task as not done.
     """
     desk = current_desk()
-    words = dict(
-        title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat
-    )
+    words = dict(title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat)
     edits = []
     for task in lookup.find_tasks(desk, tasks, done=reopen):
         fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
@@ -154,7 +146,7 @@ def complete_tasks(tasks: list[str]) -> str:
         edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
         if following := drafts.successor(task, desk.now):
             edits.append(TaskEdit("add", fields=following))
-    return "\n".join([*([change_tasks(desk, edits)] if edits else []), *lookup.warn(desk, remarks)])
+    return change_tasks(desk, edits) + desk.remark(remarks)
 
 
 @tool(Effect.ASKS)

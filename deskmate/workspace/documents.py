@@ -85,9 +85,7 @@ class Reader:
             with suppress(OSError):
                 write_json(entry, found)
         if "problem" in found:
-            raise InvalidInput(
-                f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it."
-            )
+            raise InvalidInput(f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it.")
         return [Section(*section) for section in found["sections"]]
 
     def _extract(self, path: Path) -> dict[str, Any]:

@@ -24,9 +24,7 @@ class TextFile:
     def open(cls, path: Path, name: str) -> "TextFile":
         """Read a file in order to change it."""
         if path.suffix.lower() in (*DOCUMENTS, *IMAGES):
-            raise InvalidInput(
-                f"{name} is not a text file, and only those can be written. Use a .md or .txt file."
-            )
+            raise InvalidInput(f"{name} is not a text file, and only those can be written. Use a .md or .txt file.")
         if not path.exists():
             return cls(path, name, None, Decoded(""))
         data = read_bytes(path, name, MAX_TEXT_BYTES)
@@ -49,16 +47,12 @@ class TextFile:
     def edited(self, old: str, new: str) -> str:
         """Return the text after replacing the one place where `old` occurs, whatever its line ends."""
         if not old:
-            raise InvalidInput(
-                "`old` is empty. Give the exact text to replace, or use write_file with append."
-            )
+            raise InvalidInput("`old` is empty. Give the exact text to replace, or use write_file with append.")
         text = self.decoded.text
         pattern = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, re.split(_LINE_END, old)))
         places = [match.span(1) for match in re.finditer(f"(?=({pattern}))", text)]
         if not places:
-            raise InvalidInput(
-                f"That text does not occur in {self.name}. Read the file, and copy the text exactly."
-            )
+            raise InvalidInput(f"That text does not occur in {self.name}. Read the file, and copy the text exactly.")
         if len(places) > 1:
             raise InvalidInput(
                 f"That text occurs {len(places)} times in {self.name}. Include more of what surrounds it."

@@ -47,11 +47,7 @@ def _docx(path: Path) -> Sections:
 
     document = Document(str(path))
     kinds = ("/header", "/footer", "/footnotes", "/endnotes")
-    others = [
-        parse_xml(link.target_part.blob)
-        for link in document.part.rels.values()
-        if link.reltype.endswith(kinds)
-    ]
+    others = [parse_xml(link.target_part.blob) for link in document.part.rels.values() if link.reltype.endswith(kinds)]
     yield "", "".join(map(_word_text, [document.element, *others])).rstrip("\n")
 
 
@@ -106,12 +102,7 @@ def _cell(value: object) -> str:
     return str(value).removesuffix(".0").removesuffix(" 00:00:00")
 
 
-_READERS: dict[str, Callable[[Path], Sections]] = {
-    ".pdf": _pdf,
-    ".docx": _docx,
-    ".pptx": _pptx,
-    ".xlsx": _xlsx,
-}
+_READERS: dict[str, Callable[[Path], Sections]] = {".pdf": _pdf, ".docx": _docx, ".pptx": _pptx, ".xlsx": _xlsx}
 
 
 def _check_archive(path: Path) -> None:
@@ -133,11 +124,7 @@ def _extract(path: Path) -> list[tuple[str, str]]:
         faulthandler.dump_traceback_later(SECTION_SECONDS, exit=True)
         sections.append((label, text))
         characters += len(text)
-        if (
-            characters > MAX_CHARACTERS
-            or len(sections) > MAX_SECTIONS
-            or time.monotonic() - start > DOCUMENT_SECONDS
-        ):
+        if characters > MAX_CHARACTERS or len(sections) > MAX_SECTIONS or time.monotonic() - start > DOCUMENT_SECONDS:
             raise InvalidInput("is longer than Deskmate reads")
     return sections
 

@@ -23,8 +23,7 @@ class MovePlan:
 
     moves: list[Move] = field(default_factory=list)
     new_folders: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    """Unfinished downloads that a pattern matched."""
+    remarks: list[str] = field(default_factory=list)
 
 
 def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> MovePlan:
@@ -45,9 +44,7 @@ def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> Mov
             if pairs.setdefault(path, destination) != destination:
                 raise InvalidInput(f"{workspace.show(path)} has two destinations. Give it one.")
     pairs = {source: destination for source, destination in pairs.items() if str(source) != str(destination)}
-    plan.moves = [
-        _move(workspace, source, destination, deleting=False) for source, destination in pairs.items()
-    ]
+    plan.moves = [_move(workspace, source, destination, deleting=False) for source, destination in pairs.items()]
     _check_nesting(workspace, pairs)
     _check_destinations(workspace, pairs, plan)
     return plan
@@ -58,9 +55,7 @@ def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) ->
     plan = MovePlan(new_folders=[str(trash)])
     paths = dict.fromkeys(path for pattern in patterns for path in _expand(workspace, pattern, plan)[0])
     taken = set()
-    for number, path in enumerate(
-        path for path in paths if not any(parent in paths for parent in path.parents)
-    ):
+    for number, path in enumerate(path for path in paths if not any(parent in paths for parent in path.parents)):
         name = f"{number}-{path.name[-60:]}" if fold(path.name) in taken else path.name
         taken.add(fold(name))
         plan.moves.append(_move(workspace, path, trash / name, deleting=True))
@@ -76,7 +71,8 @@ def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path]
         raise InvalidInput(f"Nothing matches {text}. Use list_files to see what there is.")
     if len(matches) > MAX_MOVES:
         raise InvalidInput(f"{text} matches over {MAX_MOVES:,} files. Use a narrower pattern.")
-    plan.skipped += [workspace.show(path) for path in matches if is_unfinished(path.name)]
+    unfinished = (workspace.show(path) for path in matches if is_unfinished(path.name))
+    plan.remarks += [f"Left alone, since it is still downloading: {name}" for name in unfinished]
     return [path for path in matches if not is_unfinished(path.name)], True
 
 
@@ -103,9 +99,7 @@ def _check_nesting(workspace: Workspace, pairs: dict[Path, Path]) -> None:
         for outer in (Path(folder), *Path(folder).parents):
             if fold(str(outer)) in involved:
                 if outer in pairs and pairs[outer].is_relative_to(outer):
-                    raise InvalidInput(
-                        f"{workspace.show(outer)} cannot move into itself. Choose another place."
-                    )
+                    raise InvalidInput(f"{workspace.show(outer)} cannot move into itself. Choose another place.")
                 raise InvalidInput(
                     f"{workspace.show(path)} is inside {workspace.show(outer)}, which this call also moves or "
                     "creates by a move. Make that two calls."
@@ -128,9 +122,7 @@ def _check_destinations(workspace: Workspace, pairs: dict[Path, Path], plan: Mov
             folders[parent] = destination.parent
             for folder in workspace.missing_folders(folders[parent]):
                 if new_folders.setdefault(fold(str(folder)), str(folder)) != str(folder):
-                    raise InvalidInput(
-                        f"The new folder {workspace.show(folder)} is spelt in two ways. Use one."
-                    )
+                    raise InvalidInput(f"The new folder {workspace.show(folder)} is spelt in two ways. Use one.")
         if destination.name != source.name:
             check_new_name(destination.name)
         for name in workspace.namesakes(folders[parent], destination.name):

@@ -30,13 +30,8 @@ class Move(NamedTuple):
         if stat.S_ISDIR(status.st_mode):
             names = "/".join(sorted(name for name in os.listdir(source) if not name.startswith(".")))
             return cls(source, destination, status.st_ino, -1, zlib.crc32(os.fsencode(names)))
-        return cls(
-            source,
-            destination,
-            status.st_ino,
-            status.st_size,
-            0 if os.path.islink(source) else status.st_mtime_ns,
-        )
+        modified = 0 if stat.S_ISLNK(status.st_mode) else status.st_mtime_ns
+        return cls(source, destination, status.st_ino, status.st_size, modified)
 
     def is_at(self, path: str, *, or_its_copy: bool = False) -> bool:
         """Whether the thing that was to be moved is at `path`, unchanged."""
@@ -44,12 +39,8 @@ class Move(NamedTuple):
             there = Move.of(path, path)
         except OSError:
             return False
-        if (
-            self.size < 0
-        ):  # A folder stays itself whatever happens inside it, but a copy is known by its contents.
-            return there.size < 0 and (
-                there.inode == self.inode or (or_its_copy and there.modified == self.modified)
-            )
+        if self.size < 0:  # A folder stays itself whatever happens inside it, but a copy is known by its contents.
+            return there.size < 0 and (there.inode == self.inode or (or_its_copy and there.modified == self.modified))
         # A drive with a coarser clock (FAT counts in 2 s) rounds the time of a copy.
         tolerance = 2 * 10**9 if there.modified % 10**7 == 0 else 1_000
         alike = there.size == self.size and abs(there.modified - self.modified) <= tolerance
@@ -65,11 +56,8 @@ class _Trip(NamedTuple):
 
 def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
     """Make the moves, in an order that needs no name twice."""
-    _travel(
-        [_Trip(move.source, move.destination, _lay_by(move, key, n)) for n, move in enumerate(moves)],
-        key,
-        progress,
-    )
+    trips = [_Trip(move.source, move.destination, _lay_by(move, key, number)) for number, move in enumerate(moves)]
+    _travel(trips, key, progress)
 
 
 def take_back(
@@ -98,9 +86,7 @@ def take_back(
     folders = {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
     usurped = set(filter(_is_usurped, folders))
     while blocked := _blocked(trips, usurped):
-        left += [
-            (move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked
-        ]
+        left += [(move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked]
     for folder in {os.path.dirname(trip.end) for trip in trips.values()}:
         os.makedirs(folder, exist_ok=True)
     _travel(list(trips.values()), key, progress)

@@ -23,9 +23,7 @@ class NotFound(InvalidInput):
     """Nothing has that path. `similar` holds the paths that may have been meant."""
 
     def __init__(self, text: str, similar: list[str]) -> None:
-        advice = (
-            f"Did you mean {' or '.join(similar)}?" if similar else "Use list_files to see what there is."
-        )
+        advice = f"Did you mean {' or '.join(similar)}?" if similar else "Use list_files to see what there is."
         super().__init__(f"{shorten(text, 200)} does not exist. {advice}")
         self.text, self.similar = text, similar
 
@@ -51,10 +49,7 @@ class Workspace:
 
     def __init__(self, roots: Sequence[Path], settings: Settings) -> None:
         self.roots = list(roots)
-        self._protected = (
-            _key(settings.home),
-            *(_key(file.resolve()) for file in settings.env_files if file.exists()),
-        )
+        self._protected = (_key(settings.home), *(_key(file.resolve()) for file in settings.env_files if file.exists()))
         self._folders: dict[str, Path] = {}
         self._open: dict[Path, bool] = {}
         self._shown: dict[str, str] = {}
@@ -91,9 +86,7 @@ class Workspace:
         missing = []
         while not os.path.isdir(path):
             if os.path.lexists(path):
-                raise InvalidInput(
-                    f"{self.show(path)} is a file, so nothing can go inside it. Choose another folder."
-                )
+                raise InvalidInput(f"{self.show(path)} is a file, so nothing can go inside it. Choose another folder.")
             check_new_name(path.name)
             missing.append(path)
             path = path.parent
@@ -138,18 +131,12 @@ class Workspace:
         """Refuse a folder whose move would expose, or whose deletion would take, what is out of reach."""
         inside = _key(path)
         if any(_key(root).startswith(inside) for root in self.roots):
-            raise InvalidInput(
-                f"{path.name} is, or holds, a workspace folder. Name the things inside it instead."
-            )
+            raise InvalidInput(f"{path.name} is, or holds, a workspace folder. Name the things inside it instead.")
         if any(protected.startswith(inside) for protected in self._protected):
-            raise InvalidInput(
-                f"{self.show(path)} holds Deskmate's own data. Name the other things in it instead."
-            )
+            raise InvalidInput(f"{self.show(path)} holds Deskmate's own data. Name the other things in it instead.")
         for folder, folders, files in os.walk(path) if deleting and not path.is_symlink() else ():
             if any(is_private(folder, name) and not is_litter(name) for name in folders + files):
-                raise InvalidInput(
-                    f"{self.show(path)} holds hidden files or keys. The user must delete it by hand."
-                )
+                raise InvalidInput(f"{self.show(path)} holds hidden files or keys. The user must delete it by hand.")
 
     def show(self, path: str | Path) -> str:
         """Return the shortest spelling that `locate` reads back as this path."""
@@ -168,9 +155,7 @@ class Workspace:
 
     def _absolute(self, text: str) -> str:
         if not self.roots:
-            raise InvalidInput(
-                f"No folder is open: a home folder or a drive is never taken unasked. {_HOW_TO_ALLOW}"
-            )
+            raise InvalidInput(f"No folder is open: a home folder or a drive is never taken unasked. {_HOW_TO_ALLOW}")
         if len(text) > MAX_PATH or text.count("/") > MAX_DEPTH or re.search("[\x00\ud800-\udc7f]", text):
             raise InvalidInput(f"A path is text of at most {MAX_PATH:,} characters and {MAX_DEPTH} folders.")
         if re.match(r"[\\/]{2}", text) and not any(Path(text).is_relative_to(root) for root in self.roots):
@@ -194,9 +179,7 @@ class Workspace:
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._names:
             self._names[folder] = {}
-            for name in (
-                sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ()
-            ):
+            for name in sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
                 self._names[folder].setdefault(fold(name), []).append(name)
         return self._names[folder]
 
@@ -210,8 +193,7 @@ class Workspace:
             return self._open[path]
         folder = parent or path.parent
         is_open = not _key(path).startswith(self._protected) and (
-            path in self.roots
-            or (folder != path and self._is_open(folder) and not is_private(folder, path.name))
+            path in self.roots or (folder != path and self._is_open(folder) and not is_private(folder, path.name))
         )
         if parent is None:
             self._open[path] = is_open

@@ -16,9 +16,7 @@ MAX_HITS_PER_FILE = 8
 _NEVER_TEXT = ("image", "audio", "video")
 
 
-def search(
-    workspace: Workspace, reader: Reader, places: Sequence[Path], query: str, progress: Progress
-) -> str:
+def search(workspace: Workspace, reader: Reader, places: Sequence[Path], query: str, progress: Progress) -> str:
     """Return the lines that hold all the query's words, each with its file and page or line."""
     import mimetypes
 

@@ -28,9 +28,7 @@ def get_jwt_token() -> str:
     try:
         response = requests.post(f"{BASE_URL}/login", data=account, timeout=TIMEOUT_SECONDS)
         if response.status_code != 200:  # The body is left out: a server may echo the password.
-            raise Refused(
-                f"The login failed (HTTP {response.status_code}). Check API_USERNAME and API_PASSWORD."
-            )
+            raise Refused(f"The login failed (HTTP {response.status_code}). Check API_USERNAME and API_PASSWORD.")
         return str(response.json()["access_token"])
     except (requests.ConnectionError, requests.Timeout):
         raise Refused(f"The server at {BASE_URL} is not answering. Start it with `deskmate serve`.") from None

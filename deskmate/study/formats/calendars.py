@@ -36,9 +36,7 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
         calendar = _parse(text)
         found = Found(origin)
         series = Calendar()
-        repeating = {
-            event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event
-        }
+        repeating = {event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event}
         for number, item in enumerate(calendar.walk(select=lambda item: item.name in ("VEVENT", "VTODO")), 1):
             where = f'entry {number} "{shorten(_text(item, "SUMMARY"), 50)}"'
             try:
@@ -57,12 +55,7 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
                 found.skip(where, "its date is missing or cannot be read")
         for item in _instances(series, now):
             key = f"{_key(item)} {item['RECURRENCE-ID'].dt}"
-            found.add(
-                f'"{shorten(_text(item, "SUMMARY"), 50)}" on {due_day(item.start)}',
-                _words(item, now),
-                now,
-                key,
-            )
+            found.add(f'"{shorten(_text(item, "SUMMARY"), 50)}" on {due_day(item.start)}', _words(item, now), now, key)
         return found
 
 
@@ -72,9 +65,7 @@ def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
         return sorted(
             Busy(_local(event.start, start.tzinfo), _local(event.end, start.tzinfo), _text(event, "SUMMARY"))
             for event in _expand(_parse(text), start, end)
-            if _lasts(event)
-            and _text(event, "STATUS") != "CANCELLED"
-            and _text(event, "TRANSP") != "TRANSPARENT"
+            if _lasts(event) and _text(event, "STATUS") != "CANCELLED" and _text(event, "TRANSP") != "TRANSPARENT"
         )
 
 
@@ -91,31 +82,17 @@ def _readable() -> Iterator[None]:
             yield
     except InvalidInput:
         raise
-    except (
-        ValueError,
-        KeyError,
-        AttributeError,
-        TypeError,
-        IndexError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        raise InvalidInput(
-            f"The calendar is damaged: {shorten(str(error), 120)}. Download it again."
-        ) from None
+    except (ValueError, KeyError, AttributeError, TypeError, IndexError, OverflowError, RecursionError) as error:
+        raise InvalidInput(f"The calendar is damaged: {shorten(str(error), 120)}. Download it again.") from None
 
 
 def _parse(text: str) -> Any:
     text = text.strip().replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub(r"\n[ \t]", "", text).replace(
-        ";VALUE=DATE;VALUE=DATE", ";VALUE=DATE"
-    )  # Canvas says it twice.
+    text = re.sub(r"\n[ \t]", "", text).replace(";VALUE=DATE;VALUE=DATE", ";VALUE=DATE")  # Canvas says it twice.
     text = re.sub(r"[ \t]+\n", "\n", text)
     if not text.upper().endswith("END:VCALENDAR"):
         raise InvalidInput("The calendar is cut off: it does not end with END:VCALENDAR. Download it again.")
-    if re.search(
-        r"^RRULE:.*(FREQ=(SECOND|MINUTE|HOUR)LY|BY(SECOND|MINUTE)=\d+,|INTERVAL=0\b)", text, re.M | re.I
-    ):
+    if re.search(r"^RRULE:.*(FREQ=(SECOND|MINUTE|HOUR)LY|BY(SECOND|MINUTE)=\d+,|INTERVAL=0\b)", text, re.M | re.I):
         raise InvalidInput("The calendar has an event that repeats many times a day. Remove it.")
     defined = {name.replace("\\", "") for name in re.findall(r"^TZID:(.*)", text, re.M | re.I)}
     for name in set(re.findall(r';TZID=("[^"\n]*"|[^:;\n]*)', text)):
@@ -136,9 +113,7 @@ def _zone_behind(display_name: str) -> str:
         for candidate in (cities.get(name), name.replace(" Time", " Standard Time")):
             if candidate and tzp.timezone(candidate):
                 return candidate
-    raise InvalidInput(
-        f"The calendar's time zone {shorten(display_name, 60)} is unknown. Export it again, in UTC."
-    )
+    raise InvalidInput(f"The calendar's time zone {shorten(display_name, 60)} is unknown. Export it again, in UTC.")
 
 
 def _expand(calendar: Any, start: date, end: datetime) -> list[Any]:
@@ -151,17 +126,12 @@ def _expand(calendar: Any, start: date, end: datetime) -> list[Any]:
 def _instances(series: Any, now: datetime) -> list[Any]:
     """Return repeating deadlines one by one, up to a year ahead. An endless series starts today."""
     events = series.walk("VEVENT")
-    endless = {
-        event["UID"]
-        for event in events
-        if "RRULE" in event and not event["RRULE"].keys() & {"COUNT", "UNTIL"}
-    }
+    endless = {event["UID"] for event in events if "RRULE" in event and not event["RRULE"].keys() & {"COUNT", "UNTIL"}}
     start = min((due_day(event.start) for event in events), default=now.date())
     return [
         event
         for event in _expand(series, start, now + timedelta(366))
-        if _text(event, "STATUS") != "CANCELLED"
-        and (event["UID"] not in endless or due_day(event.start) >= now.date())
+        if _text(event, "STATUS") != "CANCELLED" and (event["UID"] not in endless or due_day(event.start) >= now.date())
     ]
 
 
@@ -188,11 +158,7 @@ def _words(item: Any, now: datetime) -> dict[str, Any]:
     if item.name == "VEVENT":
         due = item.start if isinstance(item.start, datetime) else max(item.start, item.end - timedelta(1))
     rank = int(item.get("PRIORITY") or 5)
-    done = (
-        _text(item, "STATUS") == "COMPLETED"
-        or "COMPLETED" in item
-        or _text(item, "PERCENT-COMPLETE") == "100"
-    )
+    done = _text(item, "STATUS") == "COMPLETED" or "COMPLETED" in item or _text(item, "PERCENT-COMPLETE") == "100"
     return {
         "title": title,
         "course": str(course),
@@ -200,9 +166,7 @@ def _words(item: Any, now: datetime) -> dict[str, Any]:
         "notes": str(item.get("DESCRIPTION", "")),
         "priority": "high" if 0 < rank < 5 else "low" if rank > 5 else None,
         "done": done or None,
-        "repeat": _repeat(item["RRULE"], due or now.date(), now)
-        if item.name == "VTODO" and "RRULE" in item
-        else None,
+        "repeat": _repeat(item["RRULE"], due or now.date(), now) if item.name == "VTODO" and "RRULE" in item else None,
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from deskmate.errors import InvalidInput
 from deskmate.text import fold, shorten
@@ -46,18 +47,19 @@ class Header:
     names: list[str]
     columns: dict[str, int]
 
+    @cached_property
+    def plain_names(self) -> list[str]:
+        """The headings as `_plain` spells them."""
+        return [_plain(name) for name in self.names]
+
     def __str__(self) -> str:
-        return ", ".join(
-            f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items()
-        )
+        return ", ".join(f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items())
 
 
 def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
     """Return the early row that names the most fields, a title among them. `chosen` overrides the guesses."""
     if unknown := set(chosen) - set(FIELDS):
-        raise InvalidInput(
-            f"There is no field {', '.join(sorted(unknown))}. Choose from: {', '.join(FIELDS)}."
-        )
+        raise InvalidInput(f"There is no field {', '.join(sorted(unknown))}. Choose from: {', '.join(FIELDS)}.")
     wanted = {"title", *(field for field, name in chosen.items() if name)}
     best = None
     for number, row in enumerate(rows[:HEADER_ROWS]):
@@ -72,17 +74,15 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
     return best
 
 
-def plain(heading: str) -> str:
+def _plain(heading: str) -> str:
     """Return a heading's words, without case, punctuation or a remark in brackets."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200])
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*?[)\]]", "", fold(spaced))))
 
 
 def _columns(row: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
-    exact, names = [fold(cell) for cell in row], [plain(cell) for cell in row]
-    columns = {
-        field: exact.index(fold(name)) for field, name in chosen.items() if name and fold(name) in exact
-    }
+    exact, names = [fold(cell) for cell in row], [_plain(cell) for cell in row]
+    columns = {field: exact.index(fold(name)) for field, name in chosen.items() if name and fold(name) in exact}
     for field, patterns in _HEADINGS.items():
         free = [index for index in range(len(names)) if index not in columns.values()]
         matches = (index for pattern in patterns for index in free if re.fullmatch(pattern, names[index]))

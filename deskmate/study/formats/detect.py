@@ -18,9 +18,7 @@ def is_calendar(text: str) -> bool:
     return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
 
 
-def read_list(
-    file: PurePath, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime
-) -> Found:
+def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime) -> Found:
     """Read a file's (label, text) sections as a list of tasks."""
     name, path = file.name, PurePath(fold(str(file)))
     stem = re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)  # "tracker (1)" is "tracker" again.
@@ -35,9 +33,7 @@ def read_list(
 
         return read_calendar(text, origin, now)
     if path.suffix == ".ics":
-        raise InvalidInput(
-            f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again."
-        )
+        raise InvalidInput(f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again.")
     if path.suffix == ".json":
         return read_backup(text, origin, now)
     if path.suffix not in (".csv", ".tsv", ".xlsx") and ITEM.search(text):

@@ -9,16 +9,14 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from deskmate.study.planner import Block
-from deskmate.study.task import Task
+from deskmate.study.task import PUBLIC, Task
 from deskmate.text import printable
-
-_COLUMNS = ("id", "title", "hours", "spent_hours", "due", "course", "priority", "notes", "repeat", "done")
 
 
 def write_csv(tasks: Sequence[Task]) -> bytes:
     """Return a table, behind the byte order mark that Excel needs to read UTF-8."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
+    writer = csv.DictWriter(text, PUBLIC, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     writer.writerows({name: _guarded(value) for name, value in task.public().items()} for task in tasks)
     return text.getvalue().encode("utf-8-sig")
@@ -46,21 +44,12 @@ def write_calendar(tasks: Sequence[Task], blocks: Sequence[Block], account: str,
 
     for task in tasks:
         if task.due and not task.done:
-            add(
-                f"task-{task.id}",
-                task.title,
-                task,
-                task.due,
-                task.due + timedelta(not isinstance(task.due, datetime)),
-            )
+            add(f"task-{task.id}", task.title, task, task.due, task.due + timedelta(not isinstance(task.due, datetime)))
     numbers: Counter[int] = Counter()
     for block in blocks:
         numbers[block.task.id] += 1
         add(
-            f"task-{block.task.id}-block-{numbers[block.task.id]}",
-            f"Study: {block.task.title}",
-            block.task,
-            *block[:2],
+            f"task-{block.task.id}-block-{numbers[block.task.id]}", f"Study: {block.task.title}", block.task, *block[:2]
         )
     return bytes(calendar.to_ical())
 

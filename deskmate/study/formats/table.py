@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -13,7 +13,8 @@ from zoneinfo import ZoneInfo
 from deskmate.errors import InvalidInput
 from deskmate.study.deadlines import DateOrder, parse_deadline
 from deskmate.study.durations import parse_hours
-from deskmate.study.formats.columns import Header, find_header, plain
+from deskmate.study.formats import todoist
+from deskmate.study.formats.columns import Header, find_header
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
 from deskmate.text import fold, shorten
 
@@ -37,9 +38,7 @@ class TableOptions:
     order: DateOrder | None = None
 
 
-def read_tables(
-    sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime
-) -> Found:
+def read_tables(sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime) -> Found:
     """Read each (label, delimited text) that has a header."""
     found = Found(origin)
     tables = [(label, _parse(text, options)) for label, text in sheets]
@@ -78,64 +77,27 @@ def _whole_rows(text: str, separator: str) -> Rows:
     try:
         rows = _rows(f"{text}\n\0", separator)  # An unclosed quote would swallow this marker too.
     except csv.Error as error:
-        raise InvalidInput(
-            f"The table cannot be read: {error}. Look for a quote that is never closed."
-        ) from None
+        raise InvalidInput(f"The table cannot be read: {error}. Look for a quote that is never closed.") from None
     if rows.pop() != ["\0"]:
         raise InvalidInput(f"Row {len(rows) + 1} opens a quote that is never closed. Close it, or remove it.")
     return rows
 
 
-def _read_rows(
-    found: Found, prefix: str, header: Header, rows: Rows, options: TableOptions, now: datetime
-) -> None:
-    names = [plain(name) for name in header.names]
-    is_todoist = {"type", "content"} <= set(names)
-    body = [
-        (f"{prefix}row {number}", row)
-        for number, row in enumerate(rows, 1)
-        if number > header.row + 1 and any(row)
-    ]
-    for number, row in enumerate(rows[: header.row], 1):
-        if sum(map(bool, row)) > 1:
-            found.skip(f"{prefix}row {number}", "it is above the header")
-    records = []
-    for where, row in body:
-        cells = {
-            name: _unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()
-        }
-        if any(row[len(names) :]):
-            found.skip(
-                where, "it has more cells than the header. Put quotes round a cell that holds the separator"
-            )
-        elif is_todoist:
-            other = dict(zip(names, row, strict=False))
-            if fold(other.get("type", "")) != "task" or cells["title"].startswith("* "):
-                found.skip(where, f"it is a Todoist {fold(other.get('type', '')).replace('task', 'heading')}")
-            else:
-                records.append((where, cells | _todoist(cells, other, options)))
-        elif _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
-            found.skip(where, f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
-        elif fold(cells.get("done", "")) in ("cancelled", "canceled", "dropped"):
-            found.skip(where, "it is cancelled")
-        elif row != header.names:
-            records.append((where, cells))
-    order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
+def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: TableOptions, now: datetime) -> None:
     found.remarks.append(f"Columns used{f' in {prefix[:-2]}' if prefix else ''}: {header}")
-    in_minutes = "hours" in header.columns and re.search(
-        r"\bmin", fold(header.names[header.columns["hours"]])
-    )
+    records = []
+    for number, row in enumerate(rows):
+        where = f"{prefix}row {number + 1}"
+        if number < header.row and sum(map(bool, row)) > 1:
+            found.skip(where, "it is above the header")
+        elif number > header.row and any(row) and row != header.names:
+            try:
+                records.append((where, _cells(row, header, options)))
+            except InvalidInput as reason:
+                found.skip(where, str(reason))
+    order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
     for where, cells in records:
-        if fold(cells.get("due", "")).startswith("tb"):
-            found.remarks.append(f'{where.capitalize()} has no deadline yet ("{shorten(cells["due"], 10)}")')
-        if in_minutes and re.fullmatch(r"[\d.,]+", cells["hours"]):
-            cells["hours"] += " minutes"
-        try:
-            parse_hours(0 if fold(cells.get("hours", "")) in _NO_VALUE else cells["hours"])
-        except InvalidInput:
-            found.remarks.append(
-                f'{where.capitalize()} has no estimate: "{shorten(cells.pop("hours"), 20)}" is unclear'
-            )
+        found.remarks += [f"{where.capitalize()} has {gap}" for gap in _gaps(cells)]
         try:
             words = _words(cells, order, now)
         except InvalidInput as error:
@@ -144,38 +106,47 @@ def _read_rows(
             found.add(where, words, now, said=f"{cells.get('due', '')} {cells.get('time', '')} {order}")
 
 
-def _todoist(cells: dict[str, str], other: dict[str, str], options: TableOptions) -> dict[str, str]:
-    labels = re.findall(r"(?<!\S)@[\w-]+", cells["title"])
-    scheduled, unit = other.get("date", ""), fold(other.get("duration unit", "")) or "minute"
-    repeat, _, at = scheduled.partition(" at ") if fold(scheduled).startswith("every") else ("", "", "")
-    amount = cells.get("hours", "")
-    if unit == "day" and amount.isdecimal():
-        amount, unit = str(int(amount) * 24), "hour"
-    return {
-        "title": re.sub(r"(?<!\S)@[\w-]+", "", cells["title"]),
-        "notes": "\n".join(filter(None, (cells.get("notes"), " ".join(labels)))),
-        "due": cells.get("due", "")
-        if "due" in options.columns
-        else other.get("deadline") or (at if repeat else scheduled),
-        "zone": other.get("timezone", ""),
-        "repeat": repeat,
-        "hours": amount and f"{amount} {unit}",
-        "priority": "high" if cells.get("priority") in ("1", "2") else "",
-    }
+def _cells(row: list[str], header: Header, options: TableOptions) -> dict[str, str]:
+    """Return a row's text by field, or raise InvalidInput with the reason why it is no task."""
+    if any(row[len(header.names) :]):
+        raise InvalidInput("it has more cells than the header. Put quotes round a cell that holds the separator")
+    cells = {name: _unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()}
+    if todoist.is_todoist(header.plain_names):
+        by_heading = dict(zip(header.plain_names, row, strict=False))
+        if reason := todoist.not_a_task(by_heading):
+            raise InvalidInput(reason)
+        return cells | {
+            name: text for name, text in todoist.task_cells(by_heading).items() if name not in options.columns
+        }
+    if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
+        raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
+    if fold(cells.get("done", "")) in ("cancelled", "canceled", "dropped"):
+        raise InvalidInput("it is cancelled")
+    if re.fullmatch(r"[\d.,]+", cells.get("hours", "")) and "min" in fold(header.names[header.columns["hours"]]):
+        cells["hours"] += " minutes"
+    return cells
+
+
+def _gaps(cells: dict[str, str]) -> Iterator[str]:
+    """Yield what the task will lack, and take out an estimate that cannot be read."""
+    if fold(cells.get("due", "")).startswith("tb"):
+        yield f'no deadline yet ("{shorten(cells["due"], 10)}")'
+    if fold(cells.get("hours", "")) not in _NO_VALUE:
+        try:
+            parse_hours(cells["hours"])
+        except InvalidInput:
+            yield f'no estimate: "{shorten(cells.pop("hours"), 20)}" is unclear'
 
 
 def _words(cells: dict[str, str], order: DateOrder | None, now: datetime) -> dict[str, Any]:
     given = {name: text for name, text in cells.items() if name == "title" or fold(text) not in _NO_VALUE}
-    words: dict[str, Any] = {
-        name: given.get(name) for name in ("title", "hours", "course", "notes", "repeat")
-    }
+    words: dict[str, Any] = {name: given.get(name) for name in ("title", "hours", "course", "notes", "repeat")}
     if spent := parse_hours(given.get("spent", 0)):
         words["log"] = [{"day": str(now.date()), "hours": spent}]
     priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
     words["priority"] = next((level for level, names in _PRIORITIES.items() if priority in names), None)
     words["done"] = (
-        bool(_DONE.fullmatch(re.sub(r"^\W+(?=\w)|(?<=[a-z])\W+$|\ufe0f", "", fold(given.get("done", "")))))
-        or None
+        bool(_DONE.fullmatch(re.sub(r"^\W+(?=\w)|(?<=[a-z])\W+$|\ufe0f", "", fold(given.get("done", ""))))) or None
     )
     if "due" in given:
         with suppress(LookupError, ValueError, OSError):
@@ -194,15 +165,11 @@ def _deadline_text(cell: str) -> str:
 
 def _date_order(cells: list[tuple[str, str]]) -> DateOrder | None:
     """Settle once, for the whole column, whether the day or the month comes first."""
-    dates = [
-        (f'{where} has "{match[0]}"', match) for where, text in cells if (match := _NUMERIC_DATE.search(text))
-    ]
+    dates = [(f'{where} has "{match[0]}"', match) for where, text in cells if (match := _NUMERIC_DATE.search(text))]
     day_first = next((example for example, match in dates if int(match[1]) > 12 >= int(match[3])), None)
     month_first = next((example for example, match in dates if int(match[3]) > 12 >= int(match[1])), None)
     if day_first and month_first:
-        raise InvalidInput(
-            f"The dates are in two orders: {day_first}, but {month_first}. Write them one way."
-        )
+        raise InvalidInput(f"The dates are in two orders: {day_first}, but {month_first}. Write them one way.")
     if day_first or month_first:
         return "dmy" if day_first else "mdy"
     for example, match in dates:

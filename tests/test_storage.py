@@ -1,0 +1,51 @@
+"""Data in tests/stored was written by the release whose format it names. It must open for ever: never edit it."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.support import ROOT, plant, tree
+
+VERSION_1 = ROOT / "tests/stored/1"
+
+
+@pytest.fixture
+def old_home(home, folder):
+    shutil.copytree(VERSION_1 / "home", home)
+    for name in ("tasks", "journal"):
+        script = (VERSION_1 / f"{name}.sql").read_text(encoding="utf-8")
+        with closing(sqlite3.connect(home / f"{name}.db")) as database:
+            database.executescript(script.replace("{folder}", folder.as_posix()))
+    plant(folder, {"notes.txt": "new"})
+    return home
+
+
+def test_a_home_of_version_1_opens_whole(old_home, folder, cli, model):
+    (task,) = cli.json("list")
+    assert (task["title"], task["hours"], task["spent_hours"], task["repeat"]) == ("Essay", 2, 0.5, "every week")
+    assert "Mon-Fri 16:00-21:00" in cli("availability").out
+    model.will("Yes.")
+    assert cli("--continue", "still there?").status == 0 and "Added #1 Essay" in model.told[0]
+    assert cli("undo", "--yes").status == 0
+    assert (cli.json("list"), tree(folder)) == ([], {"notes.txt": "old"})
+
+
+def test_an_export_of_version_1_imports_whole(cli, tasks):
+    assert cli("import", VERSION_1 / "export.json").status == 0
+    assert tasks("title", "due", "spent_hours") == [("Essay", "2027-03-15T17:00:00+01:00", 0.5)]
+
+
+def test_data_from_a_newer_release_is_refused_and_left_alone(old_home, cli):
+    plant(old_home, {"availability.json": (newer := json.dumps({"format": 2}))})
+    for name, statement in (
+        ("journal", "PRAGMA user_version = 2"),
+        ("tasks", "UPDATE alembic_version SET version_num = '2'"),
+    ):
+        with closing(sqlite3.connect(old_home / f"{name}.db")) as database, database:
+            database.execute(statement)
+    for arguments in (["availability", "daily 9am-5pm"], ["history"], ["list"]):
+        assert "newer Deskmate" in cli(*arguments).text
+    assert (old_home / "availability.json").read_text() == newer
