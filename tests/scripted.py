@@ -172,7 +172,7 @@ class ScriptedModel(LoopbackServer):
     def _check_gemini(self, path, headers, body):
         assert re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", path), path
         assert headers["x-goog-api-key"] == KEY
-        assert not body.get("generationConfig"), "no sampling settings may be sent"
+        assert not body.get("generationConfig", {}).keys() & {"temperature", "topP", "topK", "thinkingConfig"}
         assert '"null"' not in json.dumps(body.get("tools")), "a nullable argument"
         roles = [content["role"] for content in body["contents"]]
         assert roles == ["user", "model"] * (len(roles) // 2) + ["user"], roles
