@@ -5,7 +5,7 @@ import sys
 from benchmarks.harness import BARE, HERE, bench
 from tests.support import command
 
-ROUNDS = 7
+ROUNDS = 21
 
 with bench() as b:
     b.new_home()

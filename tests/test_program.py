@@ -53,6 +53,19 @@ def test_a_function_added_to_tools_is_a_new_tool(checkout, model):
     assert all(name in model.saw for name in ("add_study_task", "move_files", "plan_week", "search_papers"))
 
 
+@pytest.mark.parametrize("added_by", ["--tools", "TOOLS"])
+def test_what_a_users_tool_wrote_to_an_open_file_is_kept(checkout, folder, added_by):
+    tool = 'log = open("log.txt", "w")\ndef jot(text: str):\n    """Jot it down."""\n    log.write(text)\n'
+    script, options = checkout / "agent_tools.py", []
+    if added_by == "TOOLS":
+        script.write_text(script.read_text().replace("TOOLS: list[ToolLike] = [", f"{tool}TOOLS = [jot,"))
+    else:
+        plant(folder, {"mine.py": tool})
+        options = ["--tools", "mine.py"]
+    assert run([sys.executable, script, "call", "jot", "text=kept", "--yes", *options]).returncode == 0
+    assert (folder / "log.txt").read_text() == "kept"
+
+
 def test_commands_started_at_once_share_one_server(home, cli):
     with ThreadPoolExecutor(5) as pool:
         results = list(pool.map(lambda number: run(command("add", f"Task {number}")), range(5)))

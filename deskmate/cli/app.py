@@ -35,6 +35,8 @@ class App:
     verbose: bool = False
     details: dict[str, Any] = field(default_factory=dict)
     """More for the JSON report."""
+    loaded_files: Sequence[Path] = ()
+    """The files of tools that have been run."""
     _had_no_tasks: bool = False
 
     @cached_property
@@ -58,8 +60,9 @@ class App:
     def tools(self) -> list[BaseTool]:
         """The given tools, then those in the home's `tools` folder and in each `--tools` file."""
         files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
+        self.loaded_files = list(dict.fromkeys(map(Path.resolve, files)))
         with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
-            added = [tool for path in dict.fromkeys(map(Path.resolve, files)) for tool in load_tool_file(path)]
+            added = [tool for path in self.loaded_files for tool in load_tool_file(path)]
         return as_tools([*self.given_tools, *added])
 
     def desk(self, request: str) -> Desk:

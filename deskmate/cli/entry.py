@@ -1,34 +1,18 @@
 """Where the program starts: picks a command, a request or the chat, and turns failures into exit statuses."""
 
-import codecs
-import io
 import sys
 from collections.abc import Sequence
 
 import click
 
 from deskmate import __version__
-from deskmate.cli import doctor, hosting, task_commands, term_commands, tool_commands, undo_commands
+from deskmate.cli import doctor, hosting, process, task_commands, term_commands, tool_commands, undo_commands
 from deskmate.cli.app import App, pass_app, shared_options
 from deskmate.errors import DeskmateError
 from deskmate.providers import choose_provider
 from deskmate.settings import program
 from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
-
-_ASCII = {
-    "✓": "+",
-    "✗": "x",
-    "○": "o",
-    "→": "->",
-    "←": "<-",
-    "█": "#",
-    "░": ".",
-    "─": "-",
-    "⋮": ":",
-    "·": "-",
-    "−": "-",
-}
 
 
 @click.command()
@@ -96,8 +80,13 @@ for _command in (*deskmate.commands.values(), _request):
 
 
 def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | None = None) -> int:
-    """Run the command line with these tools, and return the exit status."""
-    _never_fail_to_print()
+    """Run the command line with these tools, and return the exit status.
+
+    Without `arguments` it reads sys.argv, and takes the process for its own: exit when it returns.
+    """
+    process.never_fail_to_print()
+    if arguments is None:
+        process.collect_garbage_less_often()
     app = App(tools)
     try:
         status = deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False) or 0
@@ -116,6 +105,8 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
         app.output.error(f"{error.filename or 'A file'} cannot be used: {error.strerror}. Run `{program()} doctor`.")
         status = 1
     app.output.close(status, **app.details)
+    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
+        process.skip_the_last_collection()
     return int(status)
 
 
@@ -126,7 +117,7 @@ def run_request(prompt: str, tools: Sequence[ToolLike] = BUILT_IN_TOOLS) -> str:
     """
     from deskmate.cli.turns import answer
 
-    _never_fail_to_print()
+    process.never_fail_to_print()
     app = App(tools)
     try:
         outcome = answer(app, prompt)
@@ -136,16 +127,3 @@ def run_request(prompt: str, tools: Sequence[ToolLike] = BUILT_IN_TOOLS) -> str:
         raise KeyboardInterrupt
     shown = "\n".join(line.strip() for line in app.output.transcript)
     return f"Error: {outcome.error or shown}" if outcome.status else outcome.answer or shown
-
-
-def _never_fail_to_print() -> None:
-    """Where the output's encoding lacks a character, as in a Windows pipe, print a plain one instead."""
-
-    def stand_in(error: UnicodeError) -> tuple[str, int]:
-        assert isinstance(error, UnicodeEncodeError)
-        return "".join(_ASCII.get(sign, "?") for sign in error.object[error.start : error.end]), error.end
-
-    codecs.register_error("deskmate", stand_in)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="deskmate")
