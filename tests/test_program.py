@@ -193,9 +193,7 @@ def test_serve_and_users(cli):
             f"http://127.0.0.1:{port}/login", data={"username": "second", "password": password}
         ).status_code
 
-    with subprocess.Popen(
-        command("serve", "--port", port), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as process:
+    with subprocess.Popen(command("serve"), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             wait_for(lambda: listens(port))
             assert f"(on 127.0.0.1:{port})" in cli("add", "Essay").out

@@ -3,13 +3,14 @@
 import socket
 import sys
 from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 import click
 
 from deskmate.cli.app import App, pass_app
 from deskmate.client import builtin
 from deskmate.errors import DeskmateError, InvalidInput
-from deskmate.settings import program
+from deskmate.settings import Settings, program
 
 if TYPE_CHECKING:
     from deskmate.server.database import Database
@@ -17,11 +18,11 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(1, 65_535), default=8000, show_default=True)
+@click.option("--port", type=click.IntRange(1, 65_535), help="By default the port of a local API_BASE_URL, or 8000.")
 @click.option("--workers", type=click.IntRange(1, 64), default=1, show_default=True)
 @click.option("--stop", is_flag=True, help="Stop the built-in background server instead.")
 @pass_app
-def serve(app: App, host: str, port: int, workers: int, stop: bool) -> None:
+def serve(app: App, host: str, port: int | None, workers: int, stop: bool) -> None:
     """Run the task server in the foreground."""
     if stop:
         stopped = builtin.stop(app.settings.home)
@@ -31,6 +32,7 @@ def serve(app: App, host: str, port: int, workers: int, stop: bool) -> None:
     from deskmate.server.accounts import user_names
     from deskmate.server.application import hosted_app
 
+    port = port or _expected_port(app.settings)
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
@@ -71,6 +73,14 @@ def users(app: App, action: str, name: str | None) -> None:
     elif not accounts.add_user(_database(app), name, password):
         raise InvalidInput(f"{name} exists already. `users passwd {name}` changes the password.")
     return app.output.answer(f"Added {name}." if action == "add" else f"Changed the password of {name}.")
+
+
+def _expected_port(settings: Settings) -> int:
+    """Return the port on which this machine's own commands will look for the server."""
+    from deskmate.client.connection import LOOPBACK
+
+    address = urlsplit(settings.address("API_BASE_URL"))
+    return address.port if address.port and address.scheme == "http" and address.hostname in LOOPBACK else 8000
 
 
 def _database(app: App) -> "Database":
