@@ -40,7 +40,7 @@ def call(name, /, **arguments):
 class LoopbackServer(ThreadingHTTPServer):
     """Hands each request to `respond(method, path, headers, body)`, which returns Raw or DROP."""
 
-    def __init__(self, respond):
+    def __init__(self, respond, tls=None):
         class Handler(BaseHTTPRequestHandler):
             def handle_any(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -63,7 +63,9 @@ class LoopbackServer(ThreadingHTTPServer):
                 pass
 
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):

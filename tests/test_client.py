@@ -2,15 +2,18 @@
 
 import json
 import os
+import ssl
 from typing import Annotated
 
 import pytest
 import requests
 import responses
+import trustme
 from fastapi import FastAPI, Form, Header, HTTPException
 from pydantic import BaseModel
 
 from deskmate.tools import add_study_task, add_study_tasks, list_tasks
+from tests.scripted import LoopbackServer, Raw
 from tests.support import PASSWORD, free_port, serving
 
 URL = "http://127.0.0.1:9"
@@ -61,6 +64,18 @@ def test_a_server_that_is_off_is_a_plain_failure():
     os.environ.update(API_BASE_URL=f"127.0.0.1:{free_port()}", API_USERNAME="a", API_PASSWORD="b")
     told = add_study_task("Essay")
     assert "is not answering" in told and "unknown" not in told
+
+
+def test_https_on_this_machine_trusts_a_named_authority_and_takes_no_proxy():
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    replies = {"/login": Raw(200, {"access_token": TOKEN}), "/tasks": Raw(201, STORED)}
+    with LoopbackServer(lambda method, path, *_: replies[path], tls) as server, authority.cert_pem.tempfile() as root:
+        os.environ.update(API_BASE_URL=server.url, API_USERNAME="student", API_PASSWORD="hunter")
+        os.environ.update(https_proxy=URL, no_proxy="")
+        assert "secure connection" in add_study_task("Essay", 2)
+        os.environ["REQUESTS_CA_BUNDLE"] = root
+        assert "Added #7 Essay" in add_study_task("Essay", 2)
 
 
 def test_the_token_is_cached_and_renewed_once(fake):

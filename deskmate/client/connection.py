@@ -1,6 +1,7 @@
 """Logs in to a task server, and sends it requests with the token."""
 
 import hashlib
+import os
 import re
 import time
 from contextlib import suppress
@@ -162,6 +163,7 @@ def http_session(url: str) -> requests.Session:
     session = requests.Session()
     session.auth = lambda request: request
     session.trust_env = urlsplit(url).hostname not in LOOPBACK
+    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True  # Turning trust_env off would drop this too.
     return session
 
 
