@@ -74,6 +74,8 @@ def test_https_on_this_machine_trusts_a_named_authority_and_takes_no_proxy():
         os.environ.update(API_BASE_URL=server.url, API_USERNAME="student", API_PASSWORD="hunter")
         os.environ.update(https_proxy=URL, no_proxy="")
         assert "secure connection" in add_study_task("Essay", 2)
+        os.environ["REQUESTS_CA_BUNDLE"] = root + ".missing"
+        assert "REQUESTS_CA_BUNDLE names" in add_study_task("Essay", 2)
         os.environ["REQUESTS_CA_BUNDLE"] = root
         assert "Added #7 Essay" in add_study_task("Essay", 2)
 

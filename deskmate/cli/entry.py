@@ -102,7 +102,8 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
         app.output.error(str(error))
         status = error.exit_status
     except OSError as error:
-        app.output.error(f"{error.filename or 'A file'} cannot be used: {error.strerror}. Run `{program()} doctor`.")
+        reason = error.strerror or error
+        app.output.error(f"{error.filename or 'A file'} cannot be used: {reason}. Run `{program()} doctor`.")
         status = 1
     app.output.close(status, **app.details)
     if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):

@@ -163,7 +163,10 @@ def http_session(url: str) -> requests.Session:
     session = requests.Session()
     session.auth = lambda request: request
     session.trust_env = urlsplit(url).hostname not in LOOPBACK
-    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True  # Turning trust_env off would drop this too.
+    if url.startswith("https:") and (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
+        if not Path(bundle).exists():
+            raise SettingsError(f"REQUESTS_CA_BUNDLE names {bundle}, which does not exist. Correct it, or unset it.")
+        session.verify = bundle  # Turning trust_env off would drop this setting too.
     return session
 
 
