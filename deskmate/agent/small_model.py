@@ -1,6 +1,6 @@
 """What a model of a billion or two parameters is shown: short declarations, and worked examples.
 
-docs/evals.md has what they are worth together. Run the dev split before and after changing a word.
+docs/evals.md has what they are worth. Run the dev split before and after changing a word.
 """
 
 import re
