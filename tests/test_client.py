@@ -78,6 +78,8 @@ def test_https_on_this_machine_trusts_a_named_authority_and_takes_no_proxy():
         assert "REQUESTS_CA_BUNDLE names" in add_study_task("Essay", 2)
         os.environ["REQUESTS_CA_BUNDLE"] = root
         assert "Added #7 Essay" in add_study_task("Essay", 2)
+        os.environ["API_BASE_URL"] = server.url.upper()
+        assert "Added #7 Essay" in add_study_task("Essay", 2)
 
 
 def test_the_token_is_cached_and_renewed_once(fake):

@@ -160,10 +160,10 @@ def outcome_unknown(error: ServerError) -> OutcomeUnknown:
 
 def http_session(url: str) -> requests.Session:
     """Return a session that sends no ~/.netrc login, and goes through no proxy to reach this machine."""
-    session = requests.Session()
+    address, session = urlsplit(url), requests.Session()
     session.auth = lambda request: request
-    session.trust_env = urlsplit(url).hostname not in LOOPBACK
-    if url.startswith("https:") and (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
+    session.trust_env = address.hostname not in LOOPBACK
+    if address.scheme == "https" and (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
         if not Path(bundle).exists():
             raise SettingsError(f"REQUESTS_CA_BUNDLE names {bundle}, which does not exist. Correct it, or unset it.")
         session.verify = bundle  # Turning trust_env off would drop this setting too.
