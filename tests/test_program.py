@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tomllib
@@ -205,6 +206,13 @@ def test_serve_and_users(cli):
             assert cli("users").out.split() == ["second", "student"]
         finally:
             process.terminate()
+
+
+def test_the_port_option_wins_over_the_port_in_the_settings(cli):
+    with socket.create_server(("127.0.0.1", 0)) as in_settings, socket.create_server(("127.0.0.1", 0)) as asked_for:
+        os.environ["API_BASE_URL"] = f"http://127.0.0.1:{in_settings.getsockname()[1]}"
+        port = asked_for.getsockname()[1]
+        assert f"Cannot listen on 127.0.0.1:{port}:" in cli("serve", "--port", port).text
 
 
 def test_doctor_says_how_to_mend_each_part(cli, server, model):

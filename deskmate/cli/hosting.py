@@ -9,6 +9,7 @@ import click
 
 from deskmate.cli.app import App, pass_app
 from deskmate.client import builtin
+from deskmate.client.connection import LOOPBACK
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.settings import Settings, program
 
@@ -77,8 +78,6 @@ def users(app: App, action: str, name: str | None) -> None:
 
 def _expected_port(settings: Settings) -> int:
     """Return the port on which this machine's own commands will look for the server."""
-    from deskmate.client.connection import LOOPBACK
-
     address = urlsplit(settings.address("API_BASE_URL"))
     return address.port if address.port and address.scheme == "http" and address.hostname in LOOPBACK else 8000
 
