@@ -9,7 +9,7 @@ import click
 
 from deskmate.cli.app import App, pass_app
 from deskmate.client import builtin
-from deskmate.client.connection import LOOPBACK
+from deskmate.client.network import LOOPBACK
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.settings import Settings, program
 

@@ -11,6 +11,7 @@ from typing import Any
 import requests
 
 from deskmate import __version__
+from deskmate.client.network import http_session
 from deskmate.errors import ServerError
 from deskmate.storage import locked, python_module, read_json, write_private
 from deskmate.text import shorten
@@ -55,8 +56,7 @@ def _running(home: Path) -> dict[str, Any]:
 
 def _answers(state: dict[str, Any]) -> bool:
     """Whether the port is still our server's. A stranger who took it over must not get the password."""
-    with requests.Session() as session:
-        session.trust_env = False
+    with http_session("http://127.0.0.1") as session:
         try:
             return bool(session.get(f"{state['url']}/health", timeout=10).json()["instance"] == state["instance"])
         except (requests.RequestException, KeyError, TypeError):

@@ -1,7 +1,6 @@
 """Logs in to a task server, and sends it requests with the token."""
 
 import hashlib
-import os
 import re
 import time
 from contextlib import suppress
@@ -9,19 +8,18 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from deskmate.client import builtin, failures
 from deskmate.client.builtin import Account
+from deskmate.client.network import http_session
 from deskmate.errors import InvalidInput, OutcomeUnknown, ServerError, SettingsError
 from deskmate.settings import Settings
 from deskmate.storage import read_json, write_json
 
 BUILT_IN = "the built-in server"
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 CONNECT_SECONDS = 5
 ATTEMPTS = 3
 
@@ -156,18 +154,6 @@ def outcome_unknown(error: ServerError) -> OutcomeUnknown:
         f"Outcome unknown: the change may have been stored. {error} Do not send it again; check the task list.",
         error.status,
     )
-
-
-def http_session(url: str) -> requests.Session:
-    """Return a session that sends no ~/.netrc login, and goes through no proxy to reach this machine."""
-    address, session = urlsplit(url), requests.Session()
-    session.auth = lambda request: request
-    session.trust_env = address.hostname not in LOOPBACK
-    if address.scheme == "https" and (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
-        if not Path(bundle).exists():
-            raise SettingsError(f"REQUESTS_CA_BUNDLE names {bundle}, which does not exist. Correct it, or unset it.")
-        session.verify = bundle  # Turning trust_env off would drop this setting too.
-    return session
 
 
 def _may_pass(error: BaseException) -> bool:

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import requests
 
-from deskmate.client.connection import http_session
 from deskmate.client.failures import host, never_sent
+from deskmate.client.network import http_session
 from deskmate.errors import ModelUnavailable
 from deskmate.providers.history import Reply
 from deskmate.providers.react import Message, ReActProvider, read_message

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
-from deskmate.client.connection import LOOPBACK, http_session
+from deskmate.client.network import LOOPBACK, http_session
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import remember
 from deskmate.errors import DeskmateError, InvalidInput
