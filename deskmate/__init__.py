@@ -1,3 +1,5 @@
 """Deskmate: a desk agent for students. docs/architecture.md maps the package."""
 
-__version__ = "0.1.0"
+from deskmate.version import __version__
+
+__all__ = ["__version__"]

@@ -13,12 +13,12 @@ from unittest.mock import patch
 import click
 
 from deskmate.agent.no_model import needs_a_model
-from deskmate.agent.session import Session
+from deskmate.agent.turn import Session
 from deskmate.client import builtin
 from deskmate.desk import Desk, Output, Policy
 from deskmate.errors import DeskmateError
 from deskmate.providers import choose_provider
-from deskmate.providers.turn import Provider
+from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings, load_settings, use_env_file
 from deskmate.toolkit import as_tools
 from deskmate.tools import BUILT_IN_TOOLS, research

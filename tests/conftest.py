@@ -123,7 +123,7 @@ def tasks(server, cli):
 def waits(monkeypatch):
     """The seconds that a turn asked to wait. It does not really wait."""
     seconds = []
-    monkeypatch.setattr("deskmate.providers.turn.time", SimpleNamespace(sleep=seconds.append))
+    monkeypatch.setattr("deskmate.providers.dialogue.time", SimpleNamespace(sleep=seconds.append))
     return seconds
 
 

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 import networkx
 import pytest
 
-from deskmate.study.availability import DEFAULT, parse_availability
 from deskmate.study.formats.calendars import classes_between
-from deskmate.study.planner import Busy, make_plan
+from deskmate.study.planning.availability import DEFAULT, parse_availability
+from deskmate.study.planning.planner import Busy, make_plan
 from deskmate.study.task import Task
 from deskmate.tools import add_study_tasks, plan_week, set_availability
 from tests.support import BERLIN, NOW, calendar, plant

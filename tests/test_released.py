@@ -6,6 +6,7 @@ At a release, `python -m tests.test_released > tests/released/VERSION.json` writ
 import inspect
 import json
 import re
+from enum import EnumType
 from importlib import import_module
 
 import pytest
@@ -29,7 +30,8 @@ def find(name):
 
 def arguments(value):
     """Return a callable's arguments in order, with "=" after each that may be left out."""
-    if not inspect.isfunction(value) and not (inspect.isclass(value) and inspect.isfunction(value.__init__)):
+    takes_arguments = inspect.isfunction(value.__init__ if inspect.isclass(value) else value)
+    if not takes_arguments or isinstance(value, EnumType):
         return []
     parameters = inspect.signature(value).parameters.values()
     return [

@@ -3,11 +3,11 @@
 import re
 from pathlib import PurePosixPath
 
+from deskmate.actions.reading import read
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.settings import bundled
 from deskmate.toolkit import Media
-from deskmate.tools.reading import read
 
 PHASES = ("architect", "critique", "revise", "code")
 READ_ONLY_PHASES = PHASES[:3]

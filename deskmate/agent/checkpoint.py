@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from deskmate.agent.session import Outcome
+from deskmate.agent.turn import Outcome
 from deskmate.client.connection import Connection
 from deskmate.client.tasks import TaskClient
 from deskmate.desk import Desk

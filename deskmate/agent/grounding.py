@@ -13,11 +13,11 @@ from typing import Any
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.providers.history import Exchange
-from deskmate.study import mentions, similar
-from deskmate.study.deadlines import parse_deadline
-from deskmate.study.durations import parse_hours
-from deskmate.study.quick_add import split_quick_add
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language import mentions, similar
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.durations import parse_hours
+from deskmate.study.language.quick_add import split_quick_add
+from deskmate.study.language.repeats import parse_repeat
 from deskmate.text import fold
 from deskmate.toolkit import ToolCall
 

@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from deskmate.agent.session import Outcome
+from deskmate.agent.turn import Outcome
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.providers import SET_UP_WITH
 from deskmate.settings import program
-from deskmate.study.quick_add import split_quick_add
+from deskmate.study.language.quick_add import split_quick_add
 from deskmate.tools import add_study_task
 
 USED_NO_MODEL = "No model was used, only quick add. To get one, set GEMINI_API_KEY or OLLAMA_MODEL in .env."

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from deskmate.errors import SettingsError
+from deskmate.providers.dialogue import Limits, Provider
 from deskmate.providers.history import Exchange, Reply
-from deskmate.providers.turn import Limits, Provider
 from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 from deskmate.toolkit.base import Schema

@@ -9,7 +9,7 @@ from prompt_toolkit.history import FileHistory
 
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.personas import MAX_VOICE, Persona, all_personas
-from deskmate.agent.session import Session
+from deskmate.agent.turn import Session
 from deskmate.cli.app import App
 from deskmate.cli.tool_commands import show_tools
 from deskmate.cli.turns import take_turn

@@ -64,8 +64,8 @@ def _server(app: App) -> str:
 
 
 def _model(app: App) -> str:
+    from deskmate.providers.dialogue import Dialogue
     from deskmate.providers.history import Exchange
-    from deskmate.providers.turn import Turn
 
     provider = choose_provider(app.settings, app.provider, app.model)
     if provider is None:
@@ -73,7 +73,7 @@ def _model(app: App) -> str:
     # Offering one harmless tool shows whether the model takes tools at all.
     tools = [tool for tool in app.tools if tool.name == "calculate"]
     exchanges = [Exchange("Say OK.")]
-    turn = Turn(
+    turn = Dialogue(
         "Answer in one word.", tools, exchanges, lambda call: ToolCallResult(call.id_, "OK"), lambda: None, app.output
     )
     try:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import click
 
-from deskmate import __version__
 from deskmate.cli import doctor, hosting, process, task_commands, term_commands, tool_commands, undo_commands
 from deskmate.cli.app import App, pass_app, shared_options
 from deskmate.errors import DeskmateError
@@ -13,6 +12,7 @@ from deskmate.providers import choose_provider
 from deskmate.settings import program
 from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
+from deskmate.version import __version__
 
 
 @click.command()

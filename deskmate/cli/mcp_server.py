@@ -8,13 +8,13 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from deskmate import __version__
 from deskmate.cli.app import App
 from deskmate.desk import Desk, Policy
 from deskmate.desk.desk import Reading
-from deskmate.desk.foreign import show_call
+from deskmate.desk.own_tools import show_call
 from deskmate.desk.runner import Runner
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult, definition
+from deskmate.version import __version__
 
 MEDIA_BYTES = 14_000_000
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from deskmate.desk import Output, Receipt
-from deskmate.desk.foreign import show_call
+from deskmate.desk.own_tools import show_call
 from deskmate.text import printable, shorten
 from deskmate.toolkit import ToolCall, ToolCallResult
 

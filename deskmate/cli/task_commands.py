@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
+from deskmate.actions import lookup
 from deskmate.agent.no_model import quick_add
 from deskmate.cli.app import App, pass_app
 from deskmate.settings import program
 from deskmate.study.task import MAX_BATCH
 from deskmate.text import count
-from deskmate.tools import complete_tasks, delete_tasks, log_time, lookup, study_report, update_tasks
+from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report, update_tasks
 
 _EXAMPLES = {
     "hours": '3 or "90 minutes"',

@@ -8,7 +8,7 @@ from deskmate.cli.app import App, pass_app
 from deskmate.desk.file_changes import FileWrite
 from deskmate.errors import DeskmateError
 from deskmate.settings import program
-from deskmate.study.deadlines import DateOrder
+from deskmate.study.language.deadlines import DateOrder
 from deskmate.text import count
 
 
@@ -25,7 +25,7 @@ def import_(
 
     With no SOURCE, it refreshes the feeds that were imported before. Importing again adds nothing twice.
     """
-    from deskmate.tools import feeds, importing
+    from deskmate.actions import feeds, importing
 
     is_file = source and "://" not in source
     with app.desk(f"import {source if is_file else '(feeds)'}") as desk:
@@ -55,10 +55,10 @@ def import_(
 @pass_app
 def export(app: App, file: Path) -> None:
     """Write the tasks to a .json, .csv or .ics file."""
+    from deskmate.actions.schedule import current_plan
     from deskmate.study.formats.backup import write_backup
     from deskmate.study.formats.export import write_calendar, write_csv
-    from deskmate.study.planner import TERM_DAYS
-    from deskmate.tools.schedule import current_plan
+    from deskmate.study.planning.planner import TERM_DAYS
 
     suffix, path = file.suffix.lower(), file.resolve()
     if suffix not in (".json", ".csv", ".ics") or not path.parent.is_dir():
@@ -87,7 +87,7 @@ def availability(app: App, times: tuple[str, ...], timetable: str) -> None:
 
     For example: availability "weekdays 4 to 9 pm, Saturday morning" --timetable classes.ics
     """
-    from deskmate.tools.schedule import save_availability, saved_availability
+    from deskmate.actions.schedule import save_availability, saved_availability
 
     text = " ".join(times)
     if not timetable and text.lower().endswith(".ics"):
@@ -105,7 +105,7 @@ def availability(app: App, times: tuple[str, ...], timetable: str) -> None:
 @pass_app
 def plan(app: App, days: int) -> None:
     """Draw the week, and say whether every deadline can be met."""
-    from deskmate.tools.schedule import current_plan
+    from deskmate.actions.schedule import current_plan
 
     week = current_plan(app.desk("plan"), days)
     if app.json:

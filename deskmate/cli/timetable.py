@@ -10,7 +10,7 @@ from rich.cells import set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from deskmate.study.planner import Plan
+from deskmate.study.planning.planner import Plan
 from deskmate.study.task import Task, show_hours
 from deskmate.text import one_line
 

@@ -9,12 +9,12 @@ from deskmate.agent.checkpoint import record_turn
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.no_model import answer_without_model, is_quick_add, needs_a_model
 from deskmate.agent.personas import choose_persona
-from deskmate.agent.session import Outcome, Session
+from deskmate.agent.turn import Outcome, Session
 from deskmate.cli.app import App
 from deskmate.desk import Desk
-from deskmate.desk.foreign import show_call
+from deskmate.desk.own_tools import show_call
 from deskmate.providers import choose_provider
-from deskmate.providers.turn import Provider
+from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings
 from deskmate.text import count, shorten
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import requests
 
-from deskmate import __version__
 from deskmate.client.network import http_session
 from deskmate.errors import ServerError
 from deskmate.storage import locked, python_module, read_json, write_private
 from deskmate.text import shorten
+from deskmate.version import __version__
 
 START_SECONDS = 60
 

@@ -1,6 +1,6 @@
 """The one way for every change: preview, approval, journal, the change itself, and its receipt."""
 
-from deskmate.desk.alone import tool
+from deskmate.desk.decorator import tool
 from deskmate.desk.desk import Desk, Policy, current_desk
 from deskmate.desk.output import Output, Receipt
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from deskmate.desk.desk import Desk
-from deskmate.desk.foreign import ForeignCall
 from deskmate.desk.once import Once
+from deskmate.desk.own_tools import OwnToolCall
 from deskmate.errors import BadArgument
 from deskmate.text import fold, printable, shorten
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult
@@ -96,7 +96,7 @@ class Runner:
         with self._desk as desk:
             if tool.through_desk or tool.effect is Effect.READS:
                 return tool(call)
-            change = ForeignCall(tool, call, question=f"Run {tool.name}?" if tool.effect is Effect.ASKS else "")
+            change = OwnToolCall(tool, call, question=f"Run {tool.name}?" if tool.effect is Effect.ASKS else "")
             told = desk.apply(change)
             return change.result or ToolCallResult(call.id_, told)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from deskmate.desk.change import Change
 from deskmate.desk.desk import Desk
 from deskmate.desk.file_changes import FileMoves, FileWrite
-from deskmate.desk.foreign import ForeignCall
+from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.task_changes import BareAdd, TaskChanges
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.journal import RETENTION_DAYS, Step, Turn
@@ -13,7 +13,7 @@ from deskmate.settings import program
 from deskmate.workspace.disk import explain
 
 _KINDS: dict[str, type[Change]] = {
-    kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, ForeignCall)
+    kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, OwnToolCall)
 }
 
 

@@ -1,7 +1,7 @@
 """One wire protocol for each model service. Nothing here knows about tasks or files."""
 
 from deskmate.errors import SettingsError
-from deskmate.providers.turn import Provider
+from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings
 
 PROVIDERS = ("gemini", "ollama", "openai")

@@ -17,8 +17,8 @@ from google.genai import chats, errors, models, types
 
 from deskmate.errors import ModelUnavailable
 from deskmate.providers import gemini_errors
+from deskmate.providers.dialogue import CUT_OFF, MALFORMED, MAX_REQUESTS, Dialogue, Provider, Transient, Unusable
 from deskmate.providers.history import BROKEN_OFF, Exchange, Reply
-from deskmate.providers.turn import CUT_OFF, MALFORMED, MAX_REQUESTS, Provider, Transient, Turn, Unusable
 from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult, definition
 
@@ -49,7 +49,7 @@ class Gemini(Provider):
             ),
         )
 
-    def answer(self, turn: Turn) -> None:
+    def answer(self, turn: Dialogue) -> None:
         config = types.GenerateContentConfig(
             system_instruction=turn.system,
             tools=[_function(tool, turn) for tool in turn.tools],
@@ -61,7 +61,7 @@ class Gemini(Provider):
         )
 
 
-def _function(tool: BaseTool, turn: Turn) -> Callable[[], None]:
+def _function(tool: BaseTool, turn: Dialogue) -> Callable[[], None]:
     """Return the function that the SDK calls for a tool."""
 
     def function() -> None:
@@ -76,7 +76,7 @@ def _function(tool: BaseTool, turn: Turn) -> Callable[[], None]:
 class _Gateway:
     """Takes the place of `client.models` in the chat."""
 
-    def __init__(self, service: models.Models, turn: Turn) -> None:
+    def __init__(self, service: models.Models, turn: Dialogue) -> None:
         self._service = service
         self._turn = turn
         declarations = [types.FunctionDeclaration(**definition(tool, "gemini")) for tool in turn.tools]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from google.genai.errors import APIError
 
 from deskmate.errors import ModelUnavailable
-from deskmate.providers.turn import Transient, quota_spent
+from deskmate.providers.dialogue import Transient, quota_spent
 from deskmate.settings import local_now
 from deskmate.study.task import show_due
 from deskmate.text import shorten

@@ -8,9 +8,9 @@ import requests
 from deskmate.client.failures import host, never_sent
 from deskmate.client.network import http_session
 from deskmate.errors import ModelUnavailable
+from deskmate.providers.dialogue import CUT_OFF, MALFORMED, Dialogue, Transient, Unusable, retry_after
 from deskmate.providers.history import Reply
 from deskmate.providers.react import Message, ReActProvider, read_message
-from deskmate.providers.turn import CUT_OFF, MALFORMED, Transient, Turn, Unusable, retry_after
 from deskmate.settings import Settings
 from deskmate.text import shorten
 from deskmate.toolkit import ToolCall, ToolCallResult, definition
@@ -34,7 +34,7 @@ class Ollama(ReActProvider):
         self._context = settings.number("OLLAMA_CONTEXT_LENGTH", DEFAULT_CONTEXT)
         self.context_characters = self._context * 3  # Past its context, Ollama silently drops messages.
 
-    def send(self, turn: Turn, messages: list[Message]) -> Reply:
+    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
         body = {
             "model": self.model,
             "messages": messages,

@@ -7,9 +7,9 @@ from typing import Any
 import openai
 
 from deskmate.errors import ModelUnavailable
+from deskmate.providers.dialogue import CUT_OFF, MALFORMED, Dialogue, Transient, Unusable, quota_spent, retry_after
 from deskmate.providers.history import Reply
 from deskmate.providers.react import Message, ReActProvider, read_message
-from deskmate.providers.turn import CUT_OFF, MALFORMED, Transient, Turn, Unusable, quota_spent, retry_after
 from deskmate.settings import Settings
 from deskmate.text import shorten
 from deskmate.toolkit import ToolCall, ToolCallResult, definition
@@ -35,7 +35,7 @@ class OpenAI(ReActProvider):
             max_retries=0,
         )
 
-    def send(self, turn: Turn, messages: list[Message]) -> Reply:
+    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
         if self.model.startswith(_RESPONSES_API_ONLY):
             raise ModelUnavailable(f"{self.model} takes no tools through Chat Completions. Use {DEFAULT_MODEL}, say.")
         request: dict[str, Any] = {"model": self.model, "messages": messages}

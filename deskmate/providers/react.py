@@ -5,8 +5,8 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any
 
+from deskmate.providers.dialogue import MALFORMED, Dialogue, Provider, Unusable
 from deskmate.providers.history import BROKEN_OFF, Reply
-from deskmate.providers.turn import MALFORMED, Provider, Turn, Unusable
 from deskmate.text import printable
 from deskmate.toolkit import ToolCall, ToolCallResult
 
@@ -16,12 +16,12 @@ Message = dict[str, Any]
 class ReActProvider(Provider):
     """A provider whose requests are lists of chat messages."""
 
-    def answer(self, turn: Turn) -> None:
+    def answer(self, turn: Dialogue) -> None:
         while turn.ask(lambda hint: self.send(turn, list(self._messages(turn, hint)))).calls:
             pass
 
     @abstractmethod
-    def send(self, turn: Turn, messages: list[Message]) -> Reply:
+    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
         """Make one request."""
 
     @abstractmethod
@@ -32,7 +32,7 @@ class ReActProvider(Provider):
     def result_message(self, call: ToolCall, result: ToolCallResult) -> Message:
         """Return the message that answers a call."""
 
-    def _messages(self, turn: Turn, hint: str) -> Iterator[Message]:
+    def _messages(self, turn: Dialogue, hint: str) -> Iterator[Message]:
         yield {"role": "system", "content": turn.system}
         for exchange in turn.exchanges:
             yield {"role": "user", "content": exchange.request}

@@ -11,7 +11,6 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deskmate import __version__
 from deskmate.errors import SettingsError
 from deskmate.server.accounts import add_user
 from deskmate.server.database import Database
@@ -19,6 +18,7 @@ from deskmate.server.routes import router
 from deskmate.settings import Settings
 from deskmate.storage import locked, read_json, write_json
 from deskmate.text import shorten
+from deskmate.version import __version__
 
 MAX_BODY = 256 * 1024
 MAX_BATCH_BODY = 32 * 1024 * 1024

@@ -14,13 +14,13 @@ import time
 import uvicorn
 from fastapi import FastAPI
 
-from deskmate import __version__
 from deskmate.errors import DeskmateError
 from deskmate.server.accounts import add_user, set_password
 from deskmate.server.application import create_app, generated_secret
 from deskmate.server.database import Database
 from deskmate.settings import Settings, load_settings
 from deskmate.storage import read_json, write_json
+from deskmate.version import __version__
 
 USER = "deskmate-built-in"
 IDLE_SECONDS = 1_800

@@ -7,15 +7,14 @@ from fastapi.responses import JSONResponse
 from fastapi.security import OAuth2PasswordBearer
 from sqlalchemy import text
 
-from deskmate import __version__
 from deskmate.server import accounts, store
 from deskmate.server.database import Database
 from deskmate.server.schemas import (
     Batch,
-    Change,
     Create,
     Filters,
     Id,
+    Modify,
     Problem,
     TaskCreate,
     TaskPublic,
@@ -23,6 +22,7 @@ from deskmate.server.schemas import (
     Token,
 )
 from deskmate.server.store import TaskJson
+from deskmate.version import __version__
 
 router = APIRouter(responses={"4XX": {"model": Problem}})
 
@@ -96,19 +96,19 @@ def get_task(db: Db, user: UserId, task_id: Id) -> TaskJson:
 @router.patch("/tasks/{task_id}", response_model=TaskPublic)
 def update_task(db: Db, user: UserId, task_id: Id, task: TaskUpdate, key: Key = None) -> TaskJson:
     """Change the fields that are given, and no others."""
-    return store.write(db, user, [Change(op="update", id=task_id, task=task)], key)[0]
+    return store.write(db, user, [Modify(op="update", id=task_id, task=task)], key)[0]
 
 
 @router.delete("/tasks/{task_id}", response_model=TaskPublic)
 def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, key: Key = None) -> TaskJson:
     """Delete a task. It can be restored."""
-    return store.write(db, user, [Change(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
+    return store.write(db, user, [Modify(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
 
 
 @router.post("/tasks/{task_id}/restore", response_model=TaskPublic)
 def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> TaskJson:
     """Bring a deleted task back, with its id."""
-    return store.write(db, user, [Change(op="restore", id=task_id)], key)[0]
+    return store.write(db, user, [Modify(op="restore", id=task_id)], key)[0]
 
 
 @router.get("/writes/{key:path}", response_model=list[TaskPublic])

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from deskmate.study import task as limits
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.task import YEARS, Priority, due_to_json
 
 MAX_SOURCE = 4_000
@@ -117,7 +117,7 @@ class Create(_Input):
     task: TaskCreate
 
 
-class Change(_Input):
+class Modify(_Input):
     """Update, delete or restore a task, setting the fields in `task` as well."""
 
     op: Literal["update", "delete", "restore"]
@@ -128,7 +128,7 @@ class Change(_Input):
 class Batch(_Input):
     """Changes that are made in order, all or none."""
 
-    changes: list[Annotated[Create | Change, Field(discriminator="op")]] = Field(
+    changes: list[Annotated[Create | Modify, Field(discriminator="op")]] = Field(
         min_length=1, max_length=limits.MAX_BATCH, fail_fast=True
     )
 

@@ -11,7 +11,7 @@ from sqlalchemy import case, delete, func, select
 from sqlalchemy.orm import Session
 
 from deskmate.server.database import Database
-from deskmate.server.schemas import Change, Create, Filters, TaskPublic
+from deskmate.server.schemas import Create, Filters, Modify, TaskPublic
 from deskmate.server.tables import TaskRow, User, Write
 from deskmate.study.task import due_to_json
 from deskmate.text import fold
@@ -44,7 +44,7 @@ def find(database: Database, user_id: int, filters: Filters) -> tuple[list[TaskJ
         return [_public(row) for row in session.execute(page)], total or 0
 
 
-def write(database: Database, user_id: int, changes: Sequence[Create | Change], key: str | None) -> list[TaskJson]:
+def write(database: Database, user_id: int, changes: Sequence[Create | Modify], key: str | None) -> list[TaskJson]:
     """Make all the changes or none. A key that was used before gets its first reply again."""
     request = json.dumps([(change.op, change.model_dump(mode="json", exclude_unset=True)) for change in changes])
     fingerprint = hashlib.sha256(request.encode()).hexdigest()
@@ -73,8 +73,8 @@ def written(database: Database, user_id: int, key: str) -> list[TaskJson]:
     raise HTTPException(404, "No write with this Idempotency-Key was stored.")
 
 
-def _apply(session: Session, user_id: int, changes: Sequence[Create | Change]) -> list[TaskRow]:
-    ids = {change.id for change in changes if isinstance(change, Change)}
+def _apply(session: Session, user_id: int, changes: Sequence[Create | Modify]) -> list[TaskRow]:
+    ids = {change.id for change in changes if isinstance(change, Modify)}
     owned = select(TaskRow).where(TaskRow.user_id == user_id, TaskRow.id.in_(ids))
     existing = {row.id: row for row in session.scalars(owned)} if ids else {}
     rows = []
@@ -90,7 +90,7 @@ def _apply(session: Session, user_id: int, changes: Sequence[Create | Change]) -
     return rows
 
 
-def _change(row: TaskRow | None, change: Change) -> TaskRow:
+def _change(row: TaskRow | None, change: Modify) -> TaskRow:
     if row is None or (row.deleted and change.op != "restore"):
         raise HTTPException(404, f"There is no task #{change.id}.")
     if change.task.version not in (None, row.version):

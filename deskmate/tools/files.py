@@ -2,12 +2,12 @@
 
 from typing_extensions import TypedDict
 
+from deskmate.actions import reading
 from deskmate.desk import current_desk, tool
 from deskmate.desk.file_changes import FileMoves, sha256, write_text
 from deskmate.errors import InvalidInput
 from deskmate.text import count
 from deskmate.toolkit import Effect, Media
-from deskmate.tools import reading
 from deskmate.workspace import parts
 from deskmate.workspace.documents import Reader
 from deskmate.workspace.editing import TextFile

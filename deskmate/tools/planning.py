@@ -2,11 +2,11 @@
 
 from typing import Literal
 
+from deskmate.actions import reading
 from deskmate.desk import current_desk, tool
 from deskmate.study.task import show_due, show_hours
 from deskmate.text import first
 from deskmate.toolkit import Effect
-from deskmate.tools import reading
 
 
 @tool(Effect.READS)
@@ -16,7 +16,7 @@ def plan_week(days: int = 7) -> str:
     Args:
         days: How many days to show, from today. The verdict always counts every deadline.
     """
-    from deskmate.tools.schedule import current_plan
+    from deskmate.actions.schedule import current_plan
 
     plan = current_plan(current_desk(), days)
     lines = []
@@ -35,7 +35,7 @@ def set_availability(times: str = "", timetable: str = "") -> str:
         times: The whole week, in English, such as "weekdays 4 to 9 pm, Saturday morning". It replaces the old times.
         timetable: An .ics file whose classes are busy time, or "none" to forget it.
     """
-    from deskmate.tools.schedule import save_availability
+    from deskmate.actions.schedule import save_availability
 
     desk = current_desk()
     if timetable.lower() in ("", "none"):
@@ -54,7 +54,7 @@ def import_tasks(path: str, date_order: Literal["dmy", "mdy"] | None = None, col
         date_order: Whether day or month comes first, if an import asked.
         columns: Corrections to the columns used, such as ["due=Hand-in date"].
     """
-    from deskmate.tools import importing
+    from deskmate.actions import importing
 
     desk = current_desk()
     importing.refuse_address(path)

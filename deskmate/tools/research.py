@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 import requests
 
-from deskmate import __version__
 from deskmate.desk import tool
 from deskmate.errors import BadArgument, DeskmateError
 from deskmate.text import one_line, shorten
 from deskmate.toolkit import Effect
+from deskmate.version import __version__
 
 WEATHER_URL = "https://wttr.in"
 PAPERS_URL = "https://api.crossref.org/works"
@@ -24,7 +24,7 @@ def calculate(expression: str) -> str:
     Args:
         expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "log10(2e5)".
     """
-    from deskmate.study.arithmetic import evaluate
+    from deskmate.study.maths.arithmetic import evaluate
 
     return evaluate(expression)
 
@@ -38,7 +38,7 @@ def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
         from_unit: Its unit, such as "km/h".
         to_unit: The unit wanted, such as "m/s".
     """
-    from deskmate.study.units import convert
+    from deskmate.study.maths.units import convert
 
     return convert(value, from_unit, to_unit)
 

@@ -8,14 +8,15 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
+from deskmate.actions import lookup
 from deskmate.desk import current_desk, tool
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import InvalidInput
-from deskmate.study import drafts, report
-from deskmate.study.durations import parse_hours
+from deskmate.study.language import drafts
+from deskmate.study.language.durations import parse_hours
+from deskmate.study.planning import report
 from deskmate.study.task import Priority
 from deskmate.toolkit import Effect
-from deskmate.tools import lookup
 
 Hours = int | float | str
 

@@ -50,13 +50,15 @@ class Move(NamedTuple):
 class _Trip(NamedTuple):
     start: str
     end: str
-    lay_by: str
+    waiting_place: str
     """Where it waits if it is part of a swap."""
 
 
 def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
     """Make the moves, in an order that needs no name twice."""
-    trips = [_Trip(move.source, move.destination, _lay_by(move, key, number)) for number, move in enumerate(moves)]
+    trips = [
+        _Trip(move.source, move.destination, _waiting_place(move, key, number)) for number, move in enumerate(moves)
+    ]
     _travel(trips, key, progress)
 
 
@@ -73,8 +75,8 @@ def take_back(
     trips: dict[Move, _Trip] = {}
     left = []
     for number, move in enumerate(moves):
-        lay_by = _lay_by(move, key, number)
-        place = _whereabouts(move, lay_by)
+        waiting_place = _waiting_place(move, key, number)
+        place = _whereabouts(move, waiting_place)
         if interrupted and move.destination not in sources and _is_doubled(move):
             disk.discard_copy(move.destination, key)
         elif place is None and os.path.lexists(move.destination):
@@ -82,10 +84,10 @@ def take_back(
         elif place is None and not os.path.lexists(move.source):
             left.append((move, "it is no longer there"))
         elif place not in (None, move.source):
-            trips[move] = _Trip(place or "", move.source, lay_by)
+            trips[move] = _Trip(place or "", move.source, waiting_place)
     folders = {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
-    usurped = set(filter(_is_usurped, folders))
-    while blocked := _blocked(trips, usurped):
+    replaced = set(filter(_is_replaced, folders))
+    while blocked := _blocked(trips, replaced):
         left += [(move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked]
     for folder in {os.path.dirname(trip.end) for trip in trips.values()}:
         os.makedirs(folder, exist_ok=True)
@@ -112,17 +114,17 @@ def _in_order(trips: list[_Trip]) -> Iterator[tuple[str, str]]:
         while chain and occupant(chain[-1].end) in waiting:
             chain.append(waiting.pop(occupant(chain[-1].end)))
         if chain and chain[-1].end.casefold() == first.start.casefold():  # A ring, or just a change of case.
-            yield first.start, first.lay_by
-            chain[0] = first._replace(start=first.lay_by)
+            yield first.start, first.waiting_place
+            chain[0] = first._replace(start=first.waiting_place)
         yield from ((trip.start, trip.end) for trip in reversed(chain))
 
 
-def _lay_by(move: Move, key: str, number: int) -> str:
+def _waiting_place(move: Move, key: str, number: int) -> str:
     return os.path.join(os.path.dirname(move.source), f"deskmate-moving-{key}-{number}")
 
 
-def _whereabouts(move: Move, lay_by: str) -> str | None:
-    places = [move.destination, lay_by, move.source]
+def _whereabouts(move: Move, waiting_place: str) -> str | None:
+    places = [move.destination, waiting_place, move.source]
     if move.source.casefold() == move.destination.casefold():  # Some systems answer to both names.
         places = [place for place in places if _has_exact_name(place)]
     for or_its_copy in (False, True):
@@ -142,23 +144,23 @@ def _is_doubled(move: Move) -> bool:
         move.is_at(move.source, or_its_copy=True)
         and move.is_at(move.destination, or_its_copy=True)
         and move.source.casefold() != move.destination.casefold()
-        and not _is_usurped(os.path.dirname(move.source))
-        and not _is_usurped(os.path.dirname(move.destination))
+        and not _is_replaced(os.path.dirname(move.source))
+        and not _is_replaced(os.path.dirname(move.destination))
         and disk.identical(move.source, move.destination)
     )
 
 
-def _is_usurped(folder: str) -> bool:
+def _is_replaced(folder: str) -> bool:
     """Whether a link or a file now stands where this folder, or one above it, was."""
     nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
     return os.path.realpath(folder) != folder or not nearest.is_dir()
 
 
-def _blocked(trips: dict[Move, _Trip], usurped: set[str]) -> list[Move]:
+def _blocked(trips: dict[Move, _Trip], replaced: set[str]) -> list[Move]:
     leaving = {trip.start.casefold() for trip in trips.values()}
     return [
         move
         for move, trip in trips.items()
         if (os.path.lexists(trip.end) and trip.end.casefold() not in leaving)
-        or (usurped and usurped & {os.path.dirname(trip.start), os.path.dirname(trip.end)})
+        or (replaced and replaced & {os.path.dirname(trip.start), os.path.dirname(trip.end)})
     ]

@@ -16,10 +16,10 @@ from icalendar.timezone import tzp
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.found import Found
-from deskmate.study.planner import Busy
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.language.words import WEEKDAYS
+from deskmate.study.planning.planner import Busy
 from deskmate.study.task import Due, due_day
-from deskmate.study.words import WEEKDAYS
 from deskmate.text import one_line, shorten
 
 MAX_OCCURRENCES = 20_000

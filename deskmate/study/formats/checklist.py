@@ -7,8 +7,8 @@ from typing import Any
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
-from deskmate.study.quick_add import split_quick_add
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.quick_add import split_quick_add
+from deskmate.study.language.repeats import parse_repeat
 
 ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*)", re.M)
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
-from deskmate.study.planner import Block
+from deskmate.study.planning.planner import Block
 from deskmate.study.task import PUBLIC, Task
 from deskmate.text import printable
 

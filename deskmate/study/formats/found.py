@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.study.drafts import new_task
+from deskmate.study.language.drafts import new_task
 from deskmate.study.task import MAX_BATCH, MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields
 from deskmate.text import shorten
 

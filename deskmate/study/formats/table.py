@@ -11,11 +11,11 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
-from deskmate.study.deadlines import DateOrder, parse_deadline
-from deskmate.study.durations import parse_hours
 from deskmate.study.formats import todoist
 from deskmate.study.formats.columns import Header, find_header
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
+from deskmate.study.language.deadlines import DateOrder, parse_deadline
+from deskmate.study.language.durations import parse_hours
 from deskmate.text import fold, shorten
 
 _NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d))?(?![\d:/-]| ?[ap]m)")

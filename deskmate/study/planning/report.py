@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.study.deadlines import add_months, parse_deadline
+from deskmate.study.language.deadlines import add_months, parse_deadline
+from deskmate.study.language.words import WEEKDAY, with_digits
 from deskmate.study.task import Task, due_day, show_due, show_hours
-from deskmate.study.words import WEEKDAY, with_digits
 from deskmate.text import fold, one_line, shorten
 
 

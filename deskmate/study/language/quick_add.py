@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from deskmate.errors import InvalidInput
-from deskmate.study.clock import is_only_a_time
-from deskmate.study.deadlines import parse_deadline
-from deskmate.study.durations import DURATION
-from deskmate.study.repeats import parse_repeat
-from deskmate.study.words import MONTH, WEEKDAY
+from deskmate.study.language.clock import is_only_a_time
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.durations import DURATION
+from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.language.words import MONTH, WEEKDAY
 
 MAX_LENGTH = 1_000
 LONGEST_DEADLINE = 10  # words

@@ -15,8 +15,8 @@ from deskmate.desk import Desk
 from deskmate.desk.desk import Reading
 from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.providers.dialogue import Dialogue, Provider, Usage
 from deskmate.providers.history import Exchange
-from deskmate.providers.turn import Provider, Turn, Usage
 from deskmate.text import count, first, printable
 from deskmate.toolkit import BaseTool, definition
 
@@ -83,7 +83,7 @@ class Session:
         if unseen := len(exchanges) - len(recent):
             desk.output.note(f"The model no longer sees the first {count(unseen, 'turn')}.")
 
-        turn = Turn(system, declared, recent, runner.run, partial(self._save, desk), desk.output, usage=usage)
+        turn = Dialogue(system, declared, recent, runner.run, partial(self._save, desk), desk.output, usage=usage)
         if is_small and not conversation.phase:  # A workflow calls for a long reply, unlike any of the examples.
             turn.exchanges, turn.limits = [*small_model.examples(self.tools), *recent], small_model.LIMITS
         turn.save()

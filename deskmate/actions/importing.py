@@ -8,12 +8,12 @@ from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.settings import program
-from deskmate.study.deadlines import DateOrder
 from deskmate.study.formats.detect import read_list
 from deskmate.study.formats.found import Found
+from deskmate.study.formats.merge import merge
 from deskmate.study.formats.table import TableOptions
-from deskmate.study.merge import merge
-from deskmate.study.similar import likely_duplicates
+from deskmate.study.language.deadlines import DateOrder
+from deskmate.study.language.similar import likely_duplicates
 from deskmate.study.task import Task
 from deskmate.text import count, first
 from deskmate.workspace.documents import Reader

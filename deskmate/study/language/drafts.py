@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.study.clock import is_only_a_time
-from deskmate.study.deadlines import parse_deadline
-from deskmate.study.durations import parse_hours
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.clock import is_only_a_time
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.durations import parse_hours
+from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.task import MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields, Task, due_day, due_from_json, due_to_json
 from deskmate.text import fold, one_line, printable
 

@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from deskmate.errors import BadArgument
-from deskmate.study.availability import DAY, Availability, to_minute, without
-from deskmate.study.layout import FreeTime, Job, Layout, allot
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.planning.availability import DAY, Availability, to_minute, without
+from deskmate.study.planning.layout import FreeTime, Job, Layout, allot
 from deskmate.study.task import Task, due_day, due_instant, show_due, show_hours
 from deskmate.text import count, first
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from deskmate.study.availability import Span
+from deskmate.study.planning.availability import Span
 
 SHORTEST_BLOCK = 30
 LONGEST_BLOCK = 120

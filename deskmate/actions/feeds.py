@@ -6,6 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
+from deskmate.actions.importing import apply_import
 from deskmate.client.network import LOOPBACK, http_session
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import remember
@@ -14,7 +15,6 @@ from deskmate.storage import read_json
 from deskmate.study.formats.detect import is_calendar
 from deskmate.study.formats.found import origin_of
 from deskmate.text import decode
-from deskmate.tools.importing import apply_import
 from deskmate.workspace.documents import MAX_TEXT_BYTES
 
 _FILE = "feeds.json"

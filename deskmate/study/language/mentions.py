@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import datetime
 
 from deskmate.errors import InvalidInput
-from deskmate.study.deadlines import parse_deadline
-from deskmate.study.durations import DURATION
-from deskmate.study.quick_add import LONGEST_DEADLINE, names_a_day
-from deskmate.study.repeats import parse_repeat
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.durations import DURATION
+from deskmate.study.language.quick_add import LONGEST_DEADLINE, names_a_day
+from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.task import Due
 
 _DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")

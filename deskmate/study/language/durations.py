@@ -4,8 +4,8 @@ import math
 import re
 
 from deskmate.errors import InvalidInput
+from deskmate.study.language.words import CARDINAL_WORD, with_digits
 from deskmate.study.task import MAX_HOURS
-from deskmate.study.words import CARDINAL_WORD, with_digits
 from deskmate.text import fold, shorten
 
 _DIGITS = r"(?:\d+ ?[½¼¾]|(?:\d+ )?[13]/[24]|\d+(?:\.\d+|,\d\d?)?|\.\d+|[½¼¾])"

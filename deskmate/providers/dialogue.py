@@ -57,7 +57,7 @@ class Limits:
 
 
 @dataclass
-class Turn:
+class Dialogue:
     """The last of `exchanges` while it is being answered."""
 
     system: str
@@ -144,7 +144,7 @@ class Provider(ABC):
     """How much image and PDF data a request may hold."""
 
     @abstractmethod
-    def answer(self, turn: Turn) -> None:
+    def answer(self, turn: Dialogue) -> None:
         """Ask the model, and run its calls, until it has had its last word."""
 
 

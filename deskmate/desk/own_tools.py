@@ -12,7 +12,7 @@ from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 
 
 @dataclass
-class ForeignCall(Change):
+class OwnToolCall(Change):
     """One run of a tool that does not hand its changes to the desk."""
 
     kind = "foreign"

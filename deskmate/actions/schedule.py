@@ -10,9 +10,9 @@ from deskmate.desk.file_changes import remember
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.settings import program
 from deskmate.storage import read_json
-from deskmate.study.availability import DEFAULT, Availability, parse_availability
 from deskmate.study.formats.detect import is_calendar
-from deskmate.study.planner import Busy, Plan, make_plan
+from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability
+from deskmate.study.planning.planner import Busy, Plan, make_plan
 from deskmate.text import count
 from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
 

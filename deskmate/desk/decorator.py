@@ -6,7 +6,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from deskmate.desk.desk import Desk, Reading, desk_is_open
-from deskmate.desk.foreign import show_call
+from deskmate.desk.own_tools import show_call
 from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError
 from deskmate.toolkit import Effect, SimpleFunctionTool, ToolCall

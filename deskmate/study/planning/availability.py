@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import groupby
 
 from deskmate.errors import InvalidInput
-from deskmate.study.words import WEEKDAY, WEEKDAYS, weekdays_in, with_digits
+from deskmate.study.language.words import WEEKDAY, WEEKDAYS, weekdays_in, with_digits
 from deskmate.text import fold, shorten
 
 DEFAULT = "weekdays 4 to 9 pm, weekends 10 am to 4 pm"

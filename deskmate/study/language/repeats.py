@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from deskmate.errors import InvalidInput
-from deskmate.study.deadlines import add_months, parse_deadline
+from deskmate.study.language.deadlines import add_months, parse_deadline
+from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS, weekdays_in, with_digits
 from deskmate.study.task import YEARS, Due, due_day
-from deskmate.study.words import MONTH, WEEKDAY, WEEKDAYS, weekdays_in, with_digits
 from deskmate.text import fold, shorten
 
 _ADVERBS = {"daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "2 weeks", "monthly": "month"}

@@ -1,0 +1,1 @@
+"""Free time, the plan that fills it, and the hours that were worked."""
