@@ -7,6 +7,7 @@ DeskmateError             exit 1
 ├── ServerError           the task server refused, or was not reached
 │   └── OutcomeUnknown    a write may have arrived, but no answer came back
 ├── SettingsError         exit 2
+│   └── NoModel           a request needs a model, and none is set up
 └── ModelUnavailable      exit 3
 """
 
@@ -47,7 +48,15 @@ class SettingsError(DeskmateError):
     exit_status = 2
 
 
+class NoModel(SettingsError):
+    """A request needs a model, and none is set up."""
+
+
 class ModelUnavailable(DeskmateError):
     """The model cannot be reached or gives no usable reply."""
 
     exit_status = 3
+
+
+class Cancelled(KeyboardInterrupt):
+    """The user stopped the turn. Like Ctrl-C, it passes every `except Exception` on its way out."""

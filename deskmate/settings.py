@@ -4,12 +4,14 @@ import io
 import os
 import re
 import sys
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
@@ -18,7 +20,6 @@ from deskmate.errors import DeskmateError, SettingsError
 from deskmate.storage import write_private
 from deskmate.text import decode
 
-_OURS = re.compile(rb"^\W*(API_BASE_URL|API_USERNAME|GOOGLE_API_KEY|(GEMINI|OLLAMA|DESKMATE)_\w+)\s*=", re.M)
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _SECRET_SHAPE = re.compile(
     r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"  # A JWT.
@@ -27,6 +28,7 @@ _SECRET_SHAPE = re.compile(
     r"|\b(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics\b|authtoken=))[^\s\"')]*"  # A calendar feed.
 )
 
+_EXPORTED = "DESKMATE_EXPORTED"
 _env_files: list[Path] = []
 
 
@@ -43,6 +45,26 @@ class Settings:
     home: Path
     env_files: tuple[Path, ...] = ()
     values: dict[str, str] = field(default_factory=dict, repr=False)
+    program: str = "deskmate"
+    """What the user types to start Deskmate, for messages that name a command."""
+
+    @property
+    def file(self) -> str:
+        """Where the user keeps settings, for messages that ask for one."""
+        if self.env_files and self.env_files[0].parent != self.home:
+            return self.env_files[0].name
+        return str(self.home / ".env").replace(f"{Path.home()}{os.sep}", f"~{os.sep}")
+
+    def now(self) -> datetime:
+        """Return the time in the user's zone."""
+        with suppress(LookupError, ValueError, OSError):
+            return datetime.now(ZoneInfo(self.get("TZ")))
+        from tzlocal import get_localzone
+
+        try:
+            return datetime.now(get_localzone())
+        except (LookupError, ValueError):
+            raise SettingsError("Your time zone is not known. Set TZ to a name such as Europe/Berlin.") from None
 
     def get(self, name: str, default: str = "") -> str:
         """Return a setting. An empty one counts as unset."""
@@ -91,17 +113,6 @@ class Settings:
         values = (value for name, value in self.values.items() if _SECRET_NAME.search(name))
         return [value for value in values if len(value) >= (12 if value.isalpha() else 7)]
 
-    def ignored_env_file(self) -> Path | None:
-        """Return the current folder's `.env` if it holds Deskmate's settings and was not loaded."""
-        path = Path(".env").absolute()
-        try:
-            if not path.is_file() or any(file.exists() and path.samefile(file) for file in self.env_files):
-                return None
-            with path.open("rb") as file:
-                return path if _OURS.search(file.read(65_536)) else None
-        except OSError:
-            return None
-
     def save(self, name: str, value: str) -> Path:
         """Add a setting to the `.env` in Deskmate's home, and return that file."""
         path = self.home / ".env"
@@ -110,43 +121,52 @@ class Settings:
         return path
 
 
-def load_settings() -> Settings:
-    """Read the settings. They also go into `os.environ`, where a user's own tools look for theirs."""
-    for path in _env_files:
-        _export(path)
-    home = Path(os.environ.get("DESKMATE_HOME") or user_data_path("deskmate", appauthor=False))
-    home = home.expanduser().resolve()
+def load_settings(env_file: Path | None = None) -> Settings:
+    """Read the settings as they are now. The environment wins over `env_file`, and that over the other files."""
+    files = [env_file.absolute(), *_env_files] if env_file else list(_env_files)
+    exported = os.environ.get(_EXPORTED, "").split()
+    values = {name: value for name, value in os.environ.items() if value and _mark(name, value) not in exported}
+    for path in files:
+        values = _read(path) | values
+    home = Path(values.get("DESKMATE_HOME") or user_data_path("deskmate", appauthor=False)).expanduser().resolve()
     if home.exists() and not home.is_dir():
         raise SettingsError(f"DESKMATE_HOME is {home}, which is not a folder. Name a folder.")
-    _export(home / ".env")
-    return Settings(home, (*_env_files, home / ".env"), dict(os.environ))
+    return Settings(home, (*files, home / ".env"), _read(home / ".env") | values, program())
 
 
-def _export(path: Path) -> None:
+def program() -> str:
+    """Return what the user typed to start this process. All but the command line get it from `Settings`."""
+    return "python agent_tools.py" if sys.argv and Path(sys.argv[0]).name == "agent_tools.py" else "deskmate"
+
+
+def export_settings(settings: Settings) -> Settings:
+    """Copy settings from files into `os.environ`, where a user's own tools look for theirs, and return them.
+
+    Only a program that owns its process does this. The copies are marked, so that they never hide a changed file.
+    """
+    exported = os.environ.pop(_EXPORTED, "").split()
+    for name in [name for name, value in os.environ.items() if _mark(name, value) in exported]:
+        del os.environ[name]
+    copies = {name: value for name, value in settings.values.items() if not os.environ.get(name)}
+    copies[_EXPORTED] = " ".join(_mark(name, value) for name, value in copies.items())
+    os.environ.update(copies)
+    return settings
+
+
+def _mark(name: str, value: str) -> str:
+    # To a child process, such as a server's worker, the copies are its environment.
+    return f"{os.getpid()}:{zlib.crc32(os.fsencode(f'{name.upper()}={value}')):x}"
+
+
+def _read(path: Path) -> dict[str, str]:
     if not path.is_file():
-        return
+        return {}
     try:
         text = decode(path.read_bytes(), str(path)).text
     except (OSError, DeskmateError) as error:
         raise SettingsError(f"The settings cannot be read: {error}") from None
-    for name, value in dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False).items():
-        if value and not os.environ.get(name):
-            os.environ[name] = value
-
-
-def local_now() -> datetime:
-    """Return the time in the user's zone."""
-    from tzlocal import get_localzone
-
-    try:
-        return datetime.now(get_localzone())
-    except (LookupError, ValueError):
-        raise SettingsError("Your time zone is not known. Set TZ to a name such as Europe/Berlin.") from None
-
-
-def program() -> str:
-    """Return what the user types to start Deskmate, for messages that name a command."""
-    return "python agent_tools.py" if Path(sys.argv[0]).name == "agent_tools.py" else "deskmate"
+    values = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
+    return {name: value for name, value in values.items() if value}
 
 
 def bundled(name: str) -> Path:

@@ -70,3 +70,11 @@ def first(lines: Sequence[str], limit: int) -> list[str]:
     if len(lines) <= limit + 1:
         return list(lines)
     return [*lines[:limit], f"… and {len(lines) - limit:,} more"]
+
+
+def weight(text: str) -> int:
+    """Return how much of a model's context a text takes, in letters of English prose, at three to a token.
+
+    A digit is often a token by itself, and other alphabets take about a token for every three bytes.
+    """
+    return len(text.encode(errors="replace")) + 2 * sum(map(text.count, "0123456789"))

@@ -4,7 +4,6 @@ import json
 import tempfile
 import time
 from collections import deque
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -12,16 +11,13 @@ from unittest.mock import patch
 
 import click
 
+from deskmate import Assistant, DeskmateError, Event, Progress, Settings, load_settings
 from deskmate.agent.no_model import needs_a_model
-from deskmate.agent.turn import Session
 from deskmate.client import builtin
-from deskmate.desk import Desk, Output, Policy
-from deskmate.errors import DeskmateError
 from deskmate.providers import choose_provider
 from deskmate.providers.dialogue import Provider
-from deskmate.settings import Settings, load_settings, use_env_file
-from deskmate.toolkit import as_tools
-from deskmate.tools import BUILT_IN_TOOLS, research
+from deskmate.settings import use_env_file
+from deskmate.tools import research
 from evals import world
 from evals.judge import judge
 
@@ -30,18 +26,17 @@ HERE = Path(__file__).parent
 Row = dict[str, Any]
 
 
-class RateLimit(Output):
+class RateLimit:
     """Holds each request back until it fits in the limit. A turn announces one by starting to wait."""
 
     def __init__(self, per_minute: int) -> None:
         self._times: deque[float] = deque(maxlen=per_minute)
 
-    def waiting(self, label: str) -> AbstractContextManager[object]:
-        if label == "Thinking":
+    def __call__(self, event: Event) -> None:
+        if event == Progress(0, 1, "Thinking"):
             if len(self._times) == self._times.maxlen:
                 time.sleep(max(0, self._times[0] + 60 - time.monotonic()))
             self._times.append(time.monotonic())
-        return nullcontext()
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -49,26 +44,32 @@ def read_rows(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
 
 
-def run_case(case: Row, provider: Provider, settings: Settings, output: Output) -> Row:
+def run_case(case: Row, provider: Provider, settings: Settings, limit: RateLimit) -> Row:
     """Run one request on a new desk, with a server of its own. Every change is approved."""
     offline = patch.object(research, "_get", side_effect=DeskmateError("The user is offline."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, offline:
         folder, home = Path(scratch).resolve() / "Uni", Path(scratch).resolve() / "home"
         settings = replace(settings, home=home, values=settings.values | {"API_BASE_URL": "", "DESKMATE_FOLDERS": ""})
-        desk = Desk(
-            case["request"], settings=settings, policy=Policy(yes=True, folders=[folder]), output=output, now=world.NOW
+        assistant = Assistant(
+            settings,
+            folders=[folder],
+            listener=limit,
+            yes=True,
+            provider=provider.name,
+            model=provider.model,
+            now=world.NOW,
         )
-        session = Session(provider, as_tools(BUILT_IN_TOOLS))
+        client = assistant.desk("set up").client
         try:
-            world.set_up(desk.client, folder)
-            before = world.snapshot(desk.client, folder)
-            outcome = session.take_turn(desk)
-            after = world.snapshot(desk.client, folder)
+            world.set_up(client, folder)
+            before = world.snapshot(client, folder)
+            outcome = assistant.ask(case["request"])
+            after = world.snapshot(client, folder)
         finally:
             builtin.stop(home)
     if outcome.status == 130 or (outcome.status == 3 and "no usable reply" not in outcome.error):
         raise click.ClickException(f"{outcome.error}\nRun the same command again to go on from this case.")
-    replies = session.conversation.exchanges[-1].replies
+    replies = assistant.conversation.exchanges[-1].replies
     results = [result for reply in replies for result in reply.results]
     verdict = judge(case["expect"], before, after, [result.content for result in results if not result.error])
     calls = [{"tool": call.tool_name, "arguments": call.arguments} for reply in replies for call in reply.calls]
@@ -120,7 +121,7 @@ def main(
     try:
         settings = load_settings()
         if (provider := choose_provider(settings, provider_name, model)) is None:
-            raise needs_a_model("The eval needs a model")
+            raise needs_a_model(settings, "The eval needs a model")
     except DeskmateError as error:
         raise click.ClickException(str(error)) from None
     cases = [case for case in read_rows(HERE / "cases.jsonl") if split in (case["split"], "all") and only in case["id"]]

@@ -37,7 +37,7 @@ def home(tmp_path, monkeypatch):
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setattr("deskmate.settings._env_files", [])
-    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: NOW)
+    monkeypatch.setattr("deskmate.settings.Settings.now", lambda _: NOW)
     home = tmp_path.resolve() / "home"
     others = {name: value for name, value in os.environ.items() if not name.startswith(OUR_SETTINGS)}
     ours = {"DESKMATE_HOME": str(home), "TZ": "Europe/Berlin", "PYTHONIOENCODING": "utf-8", "COLUMNS": "80"}
@@ -123,7 +123,7 @@ def tasks(server, cli):
 def waits(monkeypatch):
     """The seconds that a turn asked to wait. It does not really wait."""
     seconds = []
-    monkeypatch.setattr("deskmate.providers.dialogue.time", SimpleNamespace(sleep=seconds.append))
+    monkeypatch.setattr("deskmate.desk.events.Reporter.sleep", lambda _, delay: seconds.append(delay))
     return seconds
 
 

@@ -174,7 +174,10 @@ class ScriptedModel(LoopbackServer):
     def _check_gemini(self, path, headers, body):
         assert re.fullmatch(r"/v1beta/models/[\w.-]+:generateContent", path), path
         assert headers["x-goog-api-key"] == KEY
-        assert not body.get("generationConfig", {}).keys() & {"temperature", "topP", "topK", "thinkingConfig"}
+        options = body.get("generationConfig", {})
+        assert not options.keys() & {"temperature", "topP", "topK"}
+        thinking = {name.lower().replace("_", ""): value for name, value in options.get("thinkingConfig", {}).items()}
+        assert "thinkingbudget" not in thinking and not (thinking and "gemma" in path), "thinking is not supported"
         assert '"null"' not in json.dumps(body.get("tools")), "a nullable argument"
         roles = [content["role"] for content in body["contents"]]
         assert roles == ["user", "model"] * (len(roles) // 2) + ["user"], roles
@@ -185,6 +188,10 @@ class ScriptedModel(LoopbackServer):
             assert [(answer.get("id"), answer["name"]) for answer in answers] == waiting, (
                 "calls and responses do not pair"
             )
+            after_text = content["parts"][len(content["parts"]) - len(answers) :]
+            assert all("functionResponse" in part for part in after_text), "a part follows the function responses"
+            for media in (part for answer in answers for part in answer.get("parts", ())):
+                assert re.search(r"image/(png|jpeg|webp)|application/pdf", json.dumps(media)), "an unlisted media type"
             calls = [part for part in content["parts"] if "functionCall" in part]
             waiting = [(part["functionCall"].get("id"), part["functionCall"]["name"]) for part in calls]
             if calls and calls[0]["thoughtSignature"] != "skip_thought_signature_validator":
@@ -192,6 +199,8 @@ class ScriptedModel(LoopbackServer):
 
     def _check_ollama(self, path, headers, body):
         assert body["stream"] is False and body["options"]["num_ctx"] >= 2048
+        assert body["think"] is False, "thinking would use up num_predict"
+        assert len(json.dumps(body, ensure_ascii=False)) <= 3 * body["options"]["num_ctx"], "the context overflows"
         assert "$ref" not in json.dumps(body["tools"])
         for entry in self._paired_calls(body):
             assert isinstance(entry["function"]["arguments"], dict)

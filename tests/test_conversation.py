@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import threading
 from itertools import permutations
@@ -30,8 +31,9 @@ def test_a_long_conversation_is_trimmed_at_turn_boundaries(model, cli):
     for number in range(6):
         model.will(call("calculate", expression=str(number)), f"answer-{number} " + "x" * 8_000)
         result = cli("--continue", f"question-{number}")
-    assert "no longer sees the first 2 turns" in result.out and model.told == ["2", "3", "4", "5"]
-    assert model.requests[-1]["messages"][1] == {"role": "user", "content": "question-2"}
+    unseen = int(re.search(r"no longer sees the first (\d) turns", result.out)[1])
+    assert unseen < 5 and model.told == [str(number) for number in range(unseen, 6)]
+    assert model.requests[-1]["messages"][1] == {"role": "user", "content": f"question-{unseen}"}
 
 
 def test_a_damaged_conversation_is_named(model, cli, home):

@@ -6,6 +6,7 @@ from copy import deepcopy
 import pytest
 from click.testing import CliRunner
 
+from deskmate import Progress
 from deskmate.study.task import Task
 from evals import run
 from evals.judge import judge
@@ -81,4 +82,4 @@ def test_the_rate_limit_holds_requests_back(monkeypatch):
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
     monkeypatch.setattr(run, "time", clock)
     limit = run.RateLimit(2)
-    assert [limit.waiting("Thinking") and clock.now for _ in range(5)] == [0, 0, 60, 60, 120]
+    assert [limit(Progress(0, 1, "Thinking")) or clock.now for _ in range(5)] == [0, 0, 60, 60, 120]

@@ -91,7 +91,7 @@ def test_a_task_typed_by_hand_follows_the_list_and_a_backup_does_not_double_it(l
 
 def test_a_relative_deadline_does_not_drift(load, cli, tasks, monkeypatch):
     load("l.md", "- [ ] Slides due monday"), load("t.csv", "Task,Due\nQuiz,tomorrow"), cli("done", 1)
-    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: NOW + timedelta(9))
+    monkeypatch.setattr("deskmate.settings.Settings.now", lambda _: NOW + timedelta(9))
     cli("import", "l.md"), cli("import", "t.csv")
     assert tasks("due") == ["2026-12-28", "2026-12-26"]
 

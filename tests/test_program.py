@@ -2,18 +2,22 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import packages_distributions
+from pathlib import Path
 
 import pytest
 import requests
 
-from deskmate.client import builtin
-from tests.scripted import LoopbackServer, Raw, call
+from deskmate.cli.entry import deskmate as program
+from deskmate.tools import BUILT_IN_TOOLS
+from tests.scripted import KEY, LoopbackServer, Raw, call
 from tests.support import PASSWORD, ROOT, command, free_port, listens, plant, run, wait_for
 
 
@@ -31,7 +35,10 @@ def test_with_nothing_set_up_the_main_job_is_done_by_quick_add(checkout, home):
     assert result.returncode == 0, result.stderr
     receipt, no_model, where = result.stdout.splitlines()
     assert receipt == "  ✓ Added #1 Biology homework · 3 h" and "No model was used" in no_model and str(home) in where
-    assert run([sys.executable, checkout / "auth.py"]).stdout == "Logged in to the built-in server.\n"
+    login = run([sys.executable, checkout / "auth.py"]).stdout
+    assert re.fullmatch(
+        r"Logged in to the built-in server.\nThe token is for deskmate-built-in, and expires .*:\d\d.\n", login
+    )
     if sys.platform != "win32":
         assert [path for path in [home, *home.rglob("*")] if path.stat().st_mode & 0o077] == []
 
@@ -94,10 +101,6 @@ def test_the_built_in_server_ends_when_idle_and_a_stranger_on_its_port_gets_no_p
         (home / "server/running.json").write_text(json.dumps(running(home) | {"url": stranger.url}))
         assert len(cli.json("list")) == 1
     assert set(paths) == {"/health"}
-
-
-def test_on_windows_the_server_gets_no_window_and_its_own_process_group():
-    assert builtin.detached("win32") == {"creationflags": 0x08000200}
 
 
 @pytest.mark.parametrize("arguments", [("add", "2h essay friday"), ("list",)])
@@ -164,24 +167,24 @@ def test_files_in_the_current_folder_are_never_loaded(home, folder):
 
 
 @pytest.mark.parametrize(
-    ("setting", "arguments"),
+    ("setting", "arguments", "advice"),
     [
-        ({"API_BASE_URL": "ftp://x"}, ["list"]),
-        ({"API_BASE_URL": "127.0.0.1:1"}, ["list"]),
-        ({"DESKMATE_PROVIDER": "clippy"}, ["hello"]),
-        ({"GEMINI_API_KEY": "two words"}, ["hello"]),
-        ({"JWT_SECRET": "short"}, ["serve", "--port", free_port()]),
-        ({"DATABASE_URL": "nonsense"}, ["users"]),
-        ({}, ["--provider", "openai", "hello"]),
-        ({}, ["call", "list_tasks", "{oops"]),
-        ({}, ["list", "--colour"]),
+        ({"API_BASE_URL": "ftp://x"}, ["list"], "API_BASE_URL must be an address"),
+        ({"API_BASE_URL": "127.0.0.1:1"}, ["list"], "API_USERNAME and API_PASSWORD are needed"),
+        ({"DESKMATE_PROVIDER": "clippy"}, ["hello"], "Choose one of: gemini"),
+        ({"GEMINI_API_KEY": "two words"}, ["hello"], "Copy the key again"),
+        ({"JWT_SECRET": "short"}, ["serve", "--port", free_port()], "at least 32 characters"),
+        ({"DATABASE_URL": "nonsense"}, ["users"], "Write DATABASE_URL as"),
+        ({}, ["--provider", "openai", "hello"], "set OPENAI_API_KEY"),
+        ({}, ["call", "list_tasks", "{oops"], "not valid JSON"),
+        ({}, ["list", "--colour"], "No such option"),
     ],
     ids=range(9),
 )
-def test_wrong_settings_and_usage_exit_2(cli, setting, arguments):
+def test_wrong_settings_and_usage_exit_2(cli, setting, arguments, advice):
     os.environ.update(setting)
     result = cli(*arguments)
-    assert result.status == 2 and result.text.strip()
+    assert result.status == 2 and advice in result.text
 
 
 def test_serve_and_users(cli):
@@ -227,6 +230,39 @@ def test_doctor_says_how_to_mend_each_part(cli, server, model):
     )
 
 
+def test_an_installed_copy_names_a_settings_file_that_it_really_reads(cli, home, model):
+    del os.environ["GEMINI_API_KEY"]
+    advice = cli("What is due?").text
+    assert ".env.example" not in advice and "18 or over" in advice and "gemini-api/terms" in advice
+    file = Path(re.search(r"In the file (.*), set", advice)[1]).expanduser()
+    plant(file.parent, {file.name: f"GEMINI_API_KEY={KEY}"})
+    model.will("Nothing.")
+    assert cli("What is due?").status == 0
+
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+
 def test_requirements_agree_with_pyproject():
     listed = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
-    assert listed == tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert listed == [*PROJECT["dependencies"], "pytest", "responses"]
+
+
+def test_we_declare_what_we_import_and_nothing_else():
+    def plain(name):
+        return re.match(r"[\w-]+", name)[0].lower().replace("_", "-")
+
+    source = "\n".join(path.read_text("utf-8") for path in (ROOT / "deskmate").rglob("*.py"))
+    modules = set(re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*$)", source, re.M))
+    modules = {one or other for one, other in modules} - {"deskmate", *sys.stdlib_module_names}
+    providers = packages_distributions()
+    declared = {plain(line) for line in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["mcp"]}
+    used = {module: declared & {plain(name) for name in providers[module]} for module in modules}
+    assert [module for module, names in used.items() if not names] == []
+    assert declared - set().union(*used.values()) == {"python-multipart", "tzdata"}  # FastAPI and zoneinfo load these.
+
+
+def test_every_command_and_tool_is_in_the_manual():
+    manual = "\n".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+    names = [*program.commands, *(tool.__name__ for tool in BUILT_IN_TOOLS)]
+    assert [name for name in names if not re.search(rf"`{name}\b", manual)] == []

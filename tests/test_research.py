@@ -98,6 +98,7 @@ def test_weather_names_the_place_that_was_found():
     [
         ({"status": 404, "json": WEATHER}, "does not know"),
         ({"body": "Unknown location; please try ~1,2"}, "does not know"),
+        ({"status": 500, "body": "location not found: location not found"}, "does not know"),
         ({"status": 429}, "limiting"),
         ({"status": 503}, "HTTP 503"),
         ({"body": requests.ConnectionError()}, "offline"),

@@ -22,7 +22,7 @@ def test_list_json_has_the_fixed_fields(cli):
 
 def test_a_time_follows_the_user_s_zone_and_a_day_does_not(cli, monkeypatch):
     add_study_tasks([{"title": "Timed", "due": "2026-12-25T16:00:00Z"}, {"title": "Whole", "due": "2026-12-25"}])
-    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: NOW.astimezone(ZoneInfo("Asia/Makassar")))
+    monkeypatch.setattr("deskmate.settings.Settings.now", lambda _: NOW.astimezone(ZoneInfo("Asia/Makassar")))
     assert [task["due"] for task in cli.json("list")] == ["2026-12-25", "2026-12-26T00:00:00+08:00"]
     assert [task["title"] for task in cli.json("list", "--today")] == ["Whole"]
 
@@ -168,5 +168,5 @@ def test_a_title_stays_text(cli):
 def test_overdue_means_the_deadline_has_passed(cli, monkeypatch):
     add_study_task("Essay", due="today")
     assert "overdue" not in cli("list").out
-    monkeypatch.setattr("deskmate.desk.desk.local_now", lambda: datetime(2026, 12, 26, 0, 1, tzinfo=NOW.tzinfo))
+    monkeypatch.setattr("deskmate.settings.Settings.now", lambda _: datetime(2026, 12, 26, 0, 1, tzinfo=NOW.tzinfo))
     assert "overdue" in cli("list").out

@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from pydantic import BaseModel, Field
 
-from deskmate import toolkit
+import deskmate
 from deskmate.cli import main
 from deskmate.toolkit import BaseTool, PydanticFunctionTool, SimpleFunctionTool, ToolCall, ToolCallResult, definition
 from tests.scripted import assert_strict, call
@@ -75,14 +75,12 @@ BOOKING = {
 
 
 def test_the_public_names():
-    assert set(toolkit.__all__) >= {
-        "ToolCall",
-        "ToolCallResult",
-        "BaseTool",
-        "SimpleFunctionTool",
-        "PydanticFunctionTool",
-    }
-    assert ToolCall("a", {}).id_ != ToolCall("a", {}).id_
+    names = (
+        "Assistant BUILT_IN_TOOLS BaseTool Call Desk DeskmateError Effect Event InvalidInput Media Note Outcome Policy "
+        "Progress Question Receipt Receipts Settings TaskEdit __version__ change_tasks current_desk due_to_json "
+        "find_tasks load_settings needs_approval parse_deadline read_only tool"
+    )
+    assert {name for name in deskmate.__all__ if getattr(deskmate, name)} == set(names.split())
 
 
 def test_the_guide_s_examples_run(server):
@@ -102,7 +100,7 @@ def test_every_kind_of_tool_and_signature_works_on_every_provider(model):
         "day": "2027-01-02",
         "seats": [2],
     }
-    assert model.told[1:] == ["9", "hi"] and "What it is for." in model.saw and "$ref" not in model.saw
+    assert model.told[1:] == ["9", "hi"] and "is for." in model.saw and "$ref" not in model.saw
 
 
 @pytest.mark.parametrize(
@@ -183,7 +181,7 @@ def risky() -> str:
 
 def test_a_user_s_tools_write_unless_they_say_otherwise(cli, home, folder, model, tasks):
     plant(home, {"tools/mine.py": MINE})
-    assert [tool["name"] for tool in cli.json("tools")][22:] == ["stamp", "peek", "risky"]
+    assert [tool["name"] for tool in cli.json("tools")][-3:] == ["stamp", "peek", "risky"]
     assert cli.json("call", "peek")["answer"] == "seen"
     model.will([call("stamp"), call("peek")], "Done.", [call("stamp"), call("stamp"), call("risky")], "Done.")
     assert cli("--dry-run", "go").status == 0 and model.told[1] == "seen" and not (folder / "stamps").exists()

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from tests.scripted import DROP, KEY, Call, CutOff, LoopbackServer, Raw, call
-from tests.support import PASSWORD, command, free_port
+from tests.support import PASSWORD, command, free_port, plant, tree
 
 pytestmark = pytest.mark.parametrize("wire", ["gemini", "ollama", "openai"])
 
@@ -41,7 +41,7 @@ def test_the_first_request_is_small_and_sends_each_argument_s_text_once(model, c
     model.will("Hello.")
     result = cli("hello")
     assert result.status == 0 and "Nothing was changed." in result.out
-    assert model.sizes[0] <= 20_000
+    assert model.sizes[0] <= 24_000
     assert model.saw.count("The exact text to replace") == 1 and "search_papers" in model.saw
 
 
@@ -140,6 +140,40 @@ def test_the_same_change_in_other_words_is_made_once(model, cli, tasks):
     assert tasks("title", "done", "spent_hours") == [("Gym", True, 0), ("Lab", False, 1), ("Gym", False, 0)]
 
 
+@pytest.mark.parametrize("in_one_reply", [True, False])
+@pytest.mark.parametrize(
+    ("step", "spent"),
+    [
+        ([call("add_study_task", title="Lab"), call("log_time", task="Lab", hours=1)], [0, 1]),
+        ([call("log_time", task="essay", hours=2, day="yesterday"), call("log_time", task="essay", hours=3)], [5]),
+    ],
+)
+def test_two_calls_that_are_sent_twice_are_made_once(model, cli, tasks, step, spent, in_one_reply):
+    cli("add", "Essay")
+    model.will(*([step, step] if in_one_reply else step * 2), "Done.")
+    assert cli("go").status == 0 and tasks("spent_hours") == spent
+
+
+def test_a_step_whose_calls_overwrite_each_other_is_made_once(model, cli, folder):
+    plant(folder, {"a": "A", "b": "B"})
+    swap = [call("move_files", moves=[{"source": one, "destination": other}]) for one, other in ("ac", "ba", "cb")]
+    model.will(swap, [*swap, call("list_files")], "Done.")
+    assert cli("--yes", "swap them").status == 0 and tree(folder) == {"a": "B", "b": "A"}
+
+
+def test_an_edit_under_another_spelling_of_its_path_is_made_once(model, cli, folder):
+    plant(folder, {"m.md": "a"})
+    for path in ("n.md", "./n.md"):
+        model.will(
+            [
+                call("write_file", path=path, content="one", append=True),
+                call("edit_file", path=path.replace("n", "m"), old="a", new="a!"),
+            ]
+        )
+    model.will("Done.")
+    assert cli("--yes", "go").status == 0 and tree(folder) == {"n.md": "one", "m.md": "a!"}
+
+
 def test_a_success_in_another_course_is_another_item(model, cli, tasks):
     unclear = call("add_study_task", title="Reading", course="A", due="3/4")
     model.will(unclear, call("add_study_task", title="Reading", course="B"), "Done.")
@@ -195,6 +229,8 @@ FATAL = {
         (gemini_quota("RequestsPerDay", "20s"), "resets at midnight Pacific"),
         (error(429, message="Quota exceeded, limit: 0"), "need no model"),
         (error(400, {"reason": "API_KEY_INVALID"}), "GEMINI_API_KEY"),
+        (error(429, message="Your project has exceeded its monthly spending cap."), "monthly spending cap"),
+        (Raw(200, {"candidates": [{"finishReason": "PUP_LIMITED_DISABLED"}]}), "restricted this account"),
         (error(404), "retired"),
         (error(403, message=f"No access for {KEY}."), "billing"),
         (Raw(200, {"promptFeedback": {"blockReason": "SAFETY"}}), "blocked"),

@@ -27,14 +27,25 @@ def saved_feeds(desk: Desk) -> list[str]:
     return list(read_json(desk.settings.home / _FILE).get("feeds", []))
 
 
+def import_feeds(desk: Desk, addresses: list[str]) -> bool:
+    """Import each feed, and return whether all were read. One that is down does not hold up the others."""
+    all_read = True
+    for address in addresses:
+        try:
+            import_feed(desk, address)
+        except DeskmateError as error:
+            desk.report("failed", [str(error)])
+            all_read = False
+    return all_read
+
+
 def import_feed(desk: Desk, address: str) -> None:
     """Import a feed, and remember it."""
     from deskmate.study.formats.calendars import read_calendar
 
     url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
     name = f"the feed at {_checked_host(url)}"
-    with desk.output.waiting(f"Fetching {name}"):
-        text = decode(_download(url, name), name).text
+    text = decode(desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name)), name).text
     if not is_calendar(text):
         raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
     found = read_calendar(text, origin_of(url), desk.now)

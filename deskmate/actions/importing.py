@@ -5,9 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from deskmate.desk import Desk
-from deskmate.desk.task_changes import TaskEdit, change_tasks
+from deskmate.desk.task_changes import TaskChanges, TaskEdit
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.settings import program
 from deskmate.study.formats.detect import read_list
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.merge import merge
@@ -21,11 +20,12 @@ from deskmate.workspace.documents import Reader
 _LINES_FOR_MODEL = 15
 
 
-def refuse_address(text: str) -> None:
+def refuse_address(desk: Desk, text: str) -> None:
     """Keep a model from fetching anything."""
     if "://" in text:
         raise InvalidInput(
-            f"A feed's address is a secret, and you cannot fetch it. The user runs `{program()} import ADDRESS`."
+            "A feed's address is a secret, and you cannot fetch it. "
+            f"The user runs `{desk.settings.program} import ADDRESS`."
         )
 
 
@@ -51,11 +51,11 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     additions = [TaskEdit("add", fields=fields) for fields in result.new]
     edits = [TaskEdit("update", *pair) for pair in result.updates]
     edits += [TaskEdit("link", *pair) for pair in result.links]
-    first_added = len(desk.stored) + len(edits)
-    edits += additions
-    change_tasks(desk, edits)
     zone = desk.now.tzinfo
-    added = [Task.from_json(task, zone) for task in desk.stored[first_added:]]
+    change = TaskChanges([*edits, *additions], zone)
+    if change.edits:
+        desk.apply(change)
+    added = [Task.from_json(task, zone) for task in change.stored[len(edits) :]]
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
     summary = (
         f"{name}: {len(additions):,} {verbs[0]}, {len(result.updates):,} {verbs[1]}, "
@@ -68,7 +68,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
         result.remarks,
         [f"No longer in the list, and kept: {task}" for task in result.vanished if is_same_list],
         likely_duplicates((edit.expected(zone) for edit in additions), (task for task in stored if not task.deleted)),
-        _past_deadlines([task.id for task in added if task.is_overdue(desk.now)]),
+        _past_deadlines(desk, [task.id for task in added if task.is_overdue(desk.now)]),
     ]
     for line in (line for group in groups for line in group):
         desk.output.note(line)
@@ -77,7 +77,8 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     return "\n".join(line for group in groups for line in first(group, _LINES_FOR_MODEL))
 
 
-def _past_deadlines(ids: list[int]) -> list[str]:
+def _past_deadlines(desk: Desk, ids: list[int]) -> list[str]:
     runs = [[number for _, number in run] for _, run in groupby(enumerate(ids), lambda pair: pair[1] - pair[0])]
     ranges = " ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return [f"Already past: {count(len(ids), 'deadline')}. To close them: {program()} done {ranges}"] if ids else []
+    close = f"To close them: {desk.settings.program} done {ranges}"
+    return [f"Already past: {count(len(ids), 'deadline')}. {close}"] if ids else []

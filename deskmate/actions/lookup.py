@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Any
 
-from deskmate.desk import Desk, current_desk
+from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language import similar
@@ -25,7 +25,9 @@ def find_tasks(desk: Desk, names: Sequence[str], *, done: bool = False) -> list[
     wanted = [fold(str(name)) for name in names]
     if not wanted or not all(wanted):
         raise BadArgument("No task was named. Give its id or title.")
-    ids = {name: int(match[1] or match[2]) for name in wanted if (match := _ID.fullmatch(name))} | desk.found
+    for name in wanted:
+        desk.means(name)
+    ids = {name: int(match[1] or match[2]) for name in wanted if (match := _ID.fullmatch(name))} | desk.once.titles
     by_id = desk.client.by_id(ids[name] for name in wanted if name in ids)
     found: dict[int, Task] = {}
     for name in wanted:
@@ -57,7 +59,7 @@ def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
         or [task for task in candidates if similar.covers(_full_name(task), name)]
     )
     if len(matches) == 1:
-        desk.found[name] = matches[0].id
+        desk.once.titles[name] = matches[0].id
         return matches
     quoted = f'"{shorten(name, 60)}"'
     if matches:
@@ -76,9 +78,9 @@ def _unsure(desk: Desk, name: str, problem: str, candidates: list[Task]) -> Inva
     return InvalidInput(f"{problem}: {listed}" if candidates else f"{problem} to see their titles.")
 
 
-def filters(due_by: str = "", course: str = "", search: str = "", status: str = "open") -> dict[str, Any]:
+def filters(desk: Desk, due_by: str = "", course: str = "", search: str = "", status: str = "open") -> dict[str, Any]:
     """Return the server's filters for a listing."""
-    now, words = current_desk().now, fold(due_by)
+    now, words = desk.now, fold(due_by)
     sunday = now.date() + timedelta(6 - now.weekday())
     periods = {"this week": sunday, "next week": sunday + timedelta(7), "this month": add_months(now.date(), 0, 31)}
     periods["overdue"] = now.date() - timedelta(1)
@@ -130,8 +132,6 @@ def show_page(desk: Desk, wanted: dict[str, Any], page: int) -> str:
 
 def duplicates_of(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:
     """Return a warning for each task to be added that looks like one that is stored."""
-    if not edits:
-        raise BadArgument("No task was given. Give at least one.")
     if desk.client.is_bare or not any(edit.fields.get("due") for edit in edits):
         return []
     return similar.likely_duplicates((edit.expected(desk.now.tzinfo) for edit in edits), desk.client.all())

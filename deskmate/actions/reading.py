@@ -20,6 +20,7 @@ from deskmate.workspace.documents import (
     text_of,
 )
 from deskmate.workspace.paths import NotFound
+from deskmate.workspace.photos import heic_as_jpeg
 
 
 def read(desk: Desk, text: str, part: int) -> str | Media:
@@ -41,7 +42,7 @@ def read(desk: Desk, text: str, part: int) -> str | Media:
         (f"[{label}]\n" if label else "") + (body.rstrip() or "(no text here; it may be a picture)")
         for label, body in sections
     )
-    return parts.show(f"Content of {name}", parts.split(content, desk.reading.part_size), part)
+    return parts.show(f"Content of {name}", parts.split(content, desk.reading.room), part)
 
 
 def existing(desk: Desk, workspace: Workspace, text: str) -> Path:
@@ -53,6 +54,8 @@ def existing(desk: Desk, workspace: Workspace, text: str) -> Path:
 @contextmanager
 def noting_meanings(desk: Desk, workspace: Workspace, texts: Sequence[str]) -> Iterator[None]:
     """Tell the desk which files these paths stand for."""
+    for text in texts:
+        desk.means(text)
     for text in texts[:200]:
         with suppress(InvalidInput):
             desk.means(text, [str(workspace.locate(text))])
@@ -67,7 +70,7 @@ def _text_file(desk: Desk, path: Path, name: str, part: int) -> str:
     data = read_bytes(path, name, MAX_TEXT_BYTES)
     text = text_of(data, name).replace("\r\n", "\n").replace("\r", "\n")
     shown = desk.settings.redact(printable(text))
-    pieces = parts.split(shown, desk.reading.part_size)
+    pieces = parts.split(shown, desk.reading.room)
     result = parts.show(f"Content of {name}", pieces if text else ["(empty)"], part)
     unread = desk.reading.unread_parts.setdefault(sha256(data), set(range(1, len(pieces) + 1)))
     unread.discard(part)
@@ -82,8 +85,12 @@ def _media(desk: Desk, path: Path, name: str, mime_type: str) -> Media:
         raise InvalidInput(
             f"This model cannot read {name}: it is an image or a scan. Gemini can, or ask for a text copy."
         )
-    if path.stat().st_size >= desk.reading.media_bytes:
+    data: bytes | None
+    if mime_type == "image/heic":
+        data, mime_type = heic_as_jpeg(path, name), "image/jpeg"
+    else:
+        data = read_bytes(path, name, MAX_DOCUMENT_BYTES) if path.stat().st_size < desk.reading.media_bytes else None
+    if data is None or len(data) >= desk.reading.media_bytes:
         raise InvalidInput(f"{name} is too big: images and scans may total 14 MB in one turn. Use a smaller copy.")
-    data = read_bytes(path, name, MAX_DOCUMENT_BYTES)
     desk.reading.media_bytes -= len(data)
     return Media(f"{name} is attached.", mime_type, data)

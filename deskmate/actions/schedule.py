@@ -8,7 +8,6 @@ from typing import Any
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import remember
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.settings import program
 from deskmate.storage import read_json
 from deskmate.study.formats.detect import is_calendar
 from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability
@@ -24,16 +23,17 @@ def current_plan(desk: Desk, days: int) -> Plan:
     saved = read_json(desk.settings.home / _FILE)
     tasks = desk.client.all(status="open")
     plan = make_plan(tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days)
-    return replace(plan, study_times=_describe(saved))
+    return replace(plan, study_times=_describe(desk, saved))
 
 
 def saved_availability(desk: Desk) -> str:
     """Say which study times and timetable the plan uses."""
-    return _describe(read_json(desk.settings.home / _FILE))
+    return _describe(desk, read_json(desk.settings.home / _FILE))
 
 
 def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False) -> str:
     """Save new study times, a copy of a timetable, or both."""
+    desk.means("study times")
     if not (times.strip() or timetable or forget_timetable):
         raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
     saved = read_json(desk.settings.home / _FILE)
@@ -50,7 +50,7 @@ def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_
             raise InvalidInput(f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics.")
         saved["timetable"] = {"name": timetable.name, "calendar": text}
         remark = f" ({count(len(_classes(saved, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days)"
-    return remember(desk, _FILE, saved, "your study times", f": {_describe(saved)}{remark}")
+    return remember(desk, _FILE, saved, "your study times", f": {_describe(desk, saved)}{remark}")
 
 
 def _availability(saved: dict[str, Any]) -> Availability:
@@ -59,8 +59,8 @@ def _availability(saved: dict[str, Any]) -> Availability:
     return Availability(tuple(tuple(map(tuple, spans)) for spans in saved["week"]))
 
 
-def _describe(saved: dict[str, Any]) -> str:
-    default = "" if "week" in saved else f" (the default; set yours with `{program()} availability`)"
+def _describe(desk: Desk, saved: dict[str, Any]) -> str:
+    default = "" if "week" in saved else f" (the default; set yours with `{desk.settings.program} availability`)"
     timetable = f", less the classes in {saved['timetable']['name']}" if "timetable" in saved else ""
     return f"{_availability(saved)}{default}{timetable}"
 

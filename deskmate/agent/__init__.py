@@ -1,1 +1,1 @@
-"""One turn from request to outcome, and what surrounds it: conversations, personas, workflows, checkpoints."""
+"""The Assistant, a turn, and what surrounds one: conversations, personas, workflows, checkpoints."""

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from deskmate.agent.turn import Outcome
+from deskmate.actions.adding import quick_add
+from deskmate.agent.outcome import Outcome
 from deskmate.client.connection import Connection
 from deskmate.client.tasks import TaskClient
 from deskmate.desk import Desk
@@ -16,6 +17,7 @@ from deskmate.desk.file_changes import write_text
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.storage import read_json, write_json
 from deskmate.text import one_line, printable, shorten
+from deskmate.toolkit import BaseTool
 from deskmate.workspace.editing import TextFile
 
 MAX_TASKS = 20
@@ -24,22 +26,24 @@ _FILE = "last_turn.json"
 _HTTP_CODE = (TaskClient.write, Connection._attempt, Connection._send, Connection._log_in)
 
 
-def record_turn(
-    desk: Desk, outcome: Outcome, model: str, tools: Sequence[object], calls: list[str], console: str
-) -> None:
+def record_turn(desk: Desk, outcome: Outcome, tools: Sequence[BaseTool]) -> None:
     """Save what a checkpoint needs, with the tools' source as it is now. A dry run is no real turn."""
     if desk.policy.dry_run:
         return
+    used = {call.tool_name for call, _ in outcome.calls}
     record = {
         "request": desk.request,
         "at": desk.now.isoformat(timespec="minutes"),
-        "model": model,
+        "model": f"{outcome.provider}, {outcome.model}" if outcome.provider else "none (quick add)",
         "status": outcome.status,
-        "source": "\n\n".join(map(_source, tools)),
-        "calls": "\n".join(calls),
-        "console": console,
+        "source": "\n\n".join(_source(tool) for tool in tools if tool.name in used)
+        if outcome.provider
+        else _source(quick_add),
+        "calls": "\n".join(f"{call}\n  -> {shorten(result.content, 1_000)}" for call, result in outcome.calls),
+        "console": outcome.as_text(),
     }
-    tasks = {"tasks": desk.stored[:MAX_TASKS], "place": desk.client.connection.place if desk.stored else ""}
+    stored = [task for change in desk.once.changes for task in change.stored]
+    tasks = {"tasks": stored[:MAX_TASKS], "place": desk.client.connection.place if stored else ""}
     with suppress(OSError):
         write_json(desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks)
 

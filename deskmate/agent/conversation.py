@@ -27,6 +27,11 @@ class Conversation:
     """What the user undid since the last turn. The model hears of it with the next request."""
     name: str = field(default_factory=lambda: f"{time.time_ns()}.json")
 
+    @property
+    def is_broken_off(self) -> bool:
+        """Whether the last turn ended before the model had its last word."""
+        return bool(self.exchanges) and not self.exchanges[-1].finished
+
     @classmethod
     def latest(cls, home: Path) -> "Conversation | None":
         """Return the conversation that was active last."""
@@ -51,14 +56,6 @@ class Conversation:
         write_json(
             path, {"persona": self.persona, "phase": self.phase, "read": self.reading.versions, "exchanges": exchanges}
         )
-
-    def recent(self, characters: int) -> list[Exchange]:
-        """Return the current turn, and as many whole turns before it as fit."""
-        start = len(self.exchanges) - 1
-        characters -= self.exchanges[start].size()
-        while start and (characters := characters - self.exchanges[start - 1].size()) >= 0:
-            start -= 1
-        return self.exchanges[start:]
 
 
 def _newest_first(home: Path) -> list[Path]:

@@ -79,7 +79,7 @@ class Grounding:
     def _is_the_only_call(self) -> bool:
         """Whether this call stands for the whole request, so that all the request mentions is meant for it."""
         exchange = self._exchanges[-1]
-        return len(exchange.replies[-1].calls) == 1 and not self._desk.touched and self._words == exchange.request
+        return len(exchange.replies[-1].calls) == 1 and not self._desk.once.changes and self._words == exchange.request
 
     def _with_plain_title(self, call: ToolCall) -> ToolCall:
         """Move a length or deadline that the model left in the title to its own argument."""

@@ -12,7 +12,7 @@ from deskmate.providers.dialogue import Limits, Provider
 from deskmate.providers.history import Exchange, Reply
 from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
-from deskmate.toolkit.base import Schema
+from deskmate.toolkit.schemas import Schema
 
 LIMITS = Limits(requests=4, reply_tokens=512)
 """Given longer, a small model that has gone wrong tries one change after another."""

@@ -1,8 +1,9 @@
 """The options that every command shares, and what is built from them."""
 
+import re
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +11,15 @@ from typing import Any
 
 import click
 
+from deskmate.agent.assistant import Assistant
 from deskmate.cli.outputs import JsonOutput, PlainOutput, TerminalOutput
-from deskmate.desk import Desk, Policy
-from deskmate.settings import Settings, load_settings, use_env_file
-from deskmate.toolkit import BaseTool, ToolLike, as_tools
+from deskmate.desk import Desk
+from deskmate.settings import Settings, export_settings, load_settings
+from deskmate.toolkit import ToolLike
 from deskmate.toolkit.loading import load_tool_file
+from deskmate.workspace.paths import current_folder
+
+_OURS = re.compile(rb"^\W*(API_BASE_URL|API_USERNAME|GOOGLE_API_KEY|(GEMINI|OLLAMA|DESKMATE)_\w+)\s*=", re.M)
 
 
 @dataclass
@@ -37,38 +42,62 @@ class App:
     """More for the JSON report."""
     loaded_files: Sequence[Path] = ()
     """The files of tools that have been run."""
+    until_exit: ExitStack = field(default_factory=ExitStack)
     _had_no_tasks: bool = False
 
     @cached_property
     def output(self) -> PlainOutput:
         """Where everything is shown."""
-        kind = JsonOutput if self.json else TerminalOutput if sys.stdout.isatty() else PlainOutput
-        return kind(verbose=self.verbose or self.dry_run)
+        verbose = self.verbose or self.dry_run
+        if self.json:
+            output = JsonOutput(sys.stdout, verbose=verbose)
+            self.until_exit.enter_context(redirect_stdout(sys.stderr))  # A user's tool may print.
+            return output
+        return TerminalOutput(verbose=verbose) if sys.stdout.isatty() else PlainOutput(verbose=verbose)
 
     @cached_property
     def settings(self) -> Settings:
-        """The settings."""
-        if self.env_file:
-            use_env_file(self.env_file)
-        settings = load_settings()
-        if ignored := settings.ignored_env_file():
-            print(f"The .env in this folder is not used. To load it, add --env-file {ignored.name}", file=sys.stderr)
+        """The settings as they were at the start."""
+        settings = self.read_settings()
         self._had_no_tasks = not (settings.home / "tasks.db").exists()
+        nearby = Path(".env")
+        with suppress(OSError):
+            is_used = any(file.exists() and nearby.samefile(file) for file in settings.env_files)
+            if (
+                not is_used
+                and nearby.is_file()
+                and nearby.stat().st_size < 65_536
+                and _OURS.search(nearby.read_bytes())
+            ):
+                print("The .env in this folder is not used. To load it, add --env-file .env", file=sys.stderr)
         return settings
 
-    @cached_property
-    def tools(self) -> list[BaseTool]:
-        """The given tools, then those in the home's `tools` folder and in each `--tools` file."""
-        files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
-        self.loaded_files = list(dict.fromkeys(map(Path.resolve, files)))
-        with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
-            added = [tool for path in self.loaded_files for tool in load_tool_file(path)]
-        return as_tools([*self.given_tools, *added])
+    def read_settings(self) -> Settings:
+        """Return the settings as they are now."""
+        return export_settings(load_settings(self.env_file))
 
-    def desk(self, request: str) -> Desk:
-        """Return the desk for one turn or command."""
-        policy = Policy(yes=self.yes, dry_run=self.dry_run, folders=self.workspace)
-        return Desk(request, settings=self.settings, policy=policy, output=self.output)
+    def assistant(self, *, own_tools: bool = True) -> Assistant:
+        """Return an assistant with the given tools, then those in the home's `tools` folder and in `--tools` files."""
+        tools, output = list(self.given_tools), self.output
+        if own_tools:
+            files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
+            self.loaded_files = list(dict.fromkeys(map(Path.resolve, files)))
+            with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
+                tools += [tool for path in self.loaded_files for tool in load_tool_file(path)]
+        return Assistant(
+            self.settings,
+            tools if own_tools else (),
+            self.workspace or current_folder(),
+            listener=output,
+            yes=self.yes,
+            dry_run=self.dry_run,
+            provider=self.provider,
+            model=self.model,
+        )
+
+    def desk(self, label: str) -> Desk:
+        """Return the desk for a command that needs no model."""
+        return self.assistant(own_tools=False).desk(label)
 
     def say_where_tasks_are(self) -> None:
         """After the very first use of the built-in server, name its file."""

@@ -7,15 +7,16 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import FileHistory
 
+from deskmate.agent.assistant import Assistant
 from deskmate.agent.conversation import Conversation
+from deskmate.agent.no_model import needs_a_model
 from deskmate.agent.personas import MAX_VOICE, Persona, all_personas
-from deskmate.agent.turn import Session
 from deskmate.cli.app import App
 from deskmate.cli.tool_commands import show_tools
-from deskmate.cli.turns import take_turn
-from deskmate.desk.undo import undo
+from deskmate.cli.turns import ask, offer_to_save_a_key
 from deskmate.errors import DeskmateError
 from deskmate.providers import PROVIDERS, choose_provider, is_set_up
+from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings
 from deskmate.storage import private_folder
 from deskmate.text import fold
@@ -47,15 +48,15 @@ class _History(FileHistory):
 class Chat:
     """Reads lines until the user leaves. From a pipe, each line is a request."""
 
-    def __init__(self, app: App, session: Session) -> None:
+    def __init__(self, app: App, assistant: Assistant) -> None:
         self._app = app
-        self._session = session
+        self._assistant = assistant
         self._commands: dict[str, Callable[[], object]] = {
             "switch provider": self._switch_provider,
             "switch persona": self._switch_persona,
             "/undo": self._undo,
-            "/tools": lambda: show_tools(app),
-            "/new": lambda: self._start_over(session.conversation.persona),
+            "/tools": lambda: show_tools(app, assistant.tools),
+            "/new": lambda: self._start_over(assistant.conversation.persona),
             "/help": lambda: app.output.say(_HELP),
         }
         self._prompt: PromptSession[str] | None = None
@@ -66,13 +67,14 @@ class Chat:
     def run(self) -> int:
         """Chat. Return 0 at a terminal, and from a pipe the worst exit status of any turn."""
         self._app.output.verbose = True
-        self._app.output.note(f"Deskmate, with {self._session.provider.model}. /help lists the commands.")
+        self._app.output.note(f"Deskmate, with {self._provider().model}. /help lists the commands.")
         worst = 0
         while True:
             try:
                 line = (self._prompt.prompt("> ") if self._prompt else input()).strip()
                 if fold(line).lstrip("/") in ("quit", "exit"):
                     break
+                self._assistant.settings = self._app.read_settings()
                 worst = max(worst, self._handle(line))
             except EOFError:
                 break
@@ -90,10 +92,17 @@ class Chat:
         elif line.startswith("/") and line[1:].isalpha():
             self._app.output.error(f"There is no command {line}. /help lists them.")
         elif line:
-            status = take_turn(self._app, self._session, line).status
+            status = ask(self._app, self._assistant, line).status
             self._app.say_where_tasks_are()
             return status
         return 0
+
+    def _provider(self) -> Provider:
+        assistant = self._assistant
+        while not (provider := choose_provider(assistant.settings, assistant.provider, assistant.model)):
+            if not offer_to_save_a_key(self._app, assistant):
+                raise needs_a_model(assistant.settings)
+        return provider
 
     def _ask(self, question: str) -> str:
         return (PromptSession[str]().prompt(question) if self._prompt else input(question)).strip()
@@ -107,7 +116,7 @@ class Chat:
         return None
 
     def _switch_provider(self) -> None:
-        settings, current = self._app.settings, self._session.provider.name
+        settings, current = self._assistant.settings, self._provider().name
         states = {
             name: " (in use)" if name == current else "" if is_set_up(name, settings) else " (not set up)"
             for name in PROVIDERS
@@ -118,7 +127,7 @@ class Chat:
             and PROVIDERS[index] != current
             and (provider := choose_provider(settings, PROVIDERS[index]))
         ):
-            self._session.provider = provider
+            self._assistant.provider, self._assistant.model = provider.name, ""
             self._app.output.note(f"Now with {provider.model}, through {provider.name}. The conversation goes on.")
 
     def _switch_persona(self) -> None:
@@ -130,10 +139,9 @@ class Chat:
             self._start_over(Persona("Custom", voice[:MAX_VOICE]))
 
     def _start_over(self, persona: Persona) -> None:
-        self._session.conversation = Conversation(persona)
+        self._assistant.conversation = Conversation(persona)
         self._app.output.note(f"New conversation, with the persona {persona.name}.")
 
     def _undo(self) -> None:
-        desk = self._app.desk("undo")
-        undo(desk)
-        self._session.conversation.news += [receipt.text for receipt in desk.receipts if receipt.status == "done"]
+        if error := self._assistant.undo().error:
+            self._app.output.error(error)

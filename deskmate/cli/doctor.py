@@ -6,12 +6,16 @@ import click
 
 from deskmate.agent.no_model import needs_a_model
 from deskmate.cli.app import App, pass_app
-from deskmate.desk import Receipt
+from deskmate.desk.events import Receipt, Receipts
+from deskmate.desk.runner import Runner
 from deskmate.errors import DeskmateError
 from deskmate.providers import choose_provider
+from deskmate.providers.dialogue import Dialogue
+from deskmate.providers.history import Exchange
 from deskmate.storage import write_private
 from deskmate.text import count
-from deskmate.toolkit import ToolCallResult, definition
+from deskmate.toolkit import as_tools, definition
+from deskmate.tools import calculate
 
 
 @click.command()
@@ -34,7 +38,7 @@ def doctor(app: App) -> int:
             receipt = Receipt("done", f"{name}: {check(app)}")
         except (DeskmateError, OSError) as error:
             receipt, status = Receipt("failed", f"{name}: {error}"), 1
-        app.output.receipts([receipt])
+        app.output(Receipts([receipt]))
     return status
 
 
@@ -53,7 +57,7 @@ def _folders(app: App) -> str:
 
 
 def _tools(app: App) -> str:
-    return count(len([definition(tool, "gemini") for tool in app.tools]), "tool")
+    return count(len([definition(tool, "gemini") for tool in app.assistant().tools]), "tool")
 
 
 def _server(app: App) -> str:
@@ -64,20 +68,15 @@ def _server(app: App) -> str:
 
 
 def _model(app: App) -> str:
-    from deskmate.providers.dialogue import Dialogue
-    from deskmate.providers.history import Exchange
-
     provider = choose_provider(app.settings, app.provider, app.model)
     if provider is None:
-        raise needs_a_model("Requests need a model")
+        raise needs_a_model(app.settings, "Requests need a model")
     # Offering one harmless tool shows whether the model takes tools at all.
-    tools = [tool for tool in app.tools if tool.name == "calculate"]
-    exchanges = [Exchange("Say OK.")]
-    turn = Dialogue(
-        "Answer in one word.", tools, exchanges, lambda call: ToolCallResult(call.id_, "OK"), lambda: None, app.output
-    )
+    tools = as_tools([calculate])
+    runner = Runner(app.desk("doctor"), tools)
+    dialogue = Dialogue("Answer in one word.", tools, [Exchange("Say OK.")], runner, provider.context_size)
     try:
-        provider.answer(turn)
+        provider.answer(dialogue)
     except DeskmateError as error:
         raise DeskmateError(app.settings.redact(str(error))) from None
     return f"{provider.model} answers, through {provider.name}"

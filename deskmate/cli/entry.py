@@ -7,8 +7,8 @@ import click
 
 from deskmate.cli import doctor, hosting, process, task_commands, term_commands, tool_commands, undo_commands
 from deskmate.cli.app import App, pass_app, shared_options
+from deskmate.cli.turns import ask, open_conversation, show
 from deskmate.errors import DeskmateError
-from deskmate.providers import choose_provider
 from deskmate.settings import program
 from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
@@ -20,11 +20,9 @@ from deskmate.version import __version__
 @pass_app
 def _request(app: App, words: tuple[str, ...]) -> int:
     """Have the model do what WORDS say."""
-    from deskmate.cli.turns import answer
-
     if not "".join(words).strip():
         raise click.UsageError("The request is empty. Say what you want, in quotes.")
-    return answer(app, " ".join(words)).status
+    return ask(app, open_conversation(app), " ".join(words)).status
 
 
 class _Program(click.Group):
@@ -49,21 +47,19 @@ class _Program(click.Group):
 def deskmate(app: App) -> int:
     """Say what you want, and your study tasks and course files change.
 
-    Give a request in quotes, such as "Add 3 hours of biology homework, due Friday", or a command, or
-    nothing to chat. The options below may stand before or after either.
+    Give a request in quotes, such as "Add 3 hours of biology homework, due Friday", or a command.
+    With neither, the chat opens. The options below may stand before or after either.
     """
     if click.get_current_context().invoked_subcommand:
         return 0
-    from deskmate.cli.turns import open_session, take_turn
-
-    session = open_session(app, choose_provider(app.settings, app.provider, app.model))
-    if session.conversation.exchanges and not session.conversation.exchanges[-1].finished:
-        status = take_turn(app, session, None).status
+    assistant = open_conversation(app)
+    if assistant.conversation.is_broken_off:
+        status = show(app, assistant.resume()).status
         if status or not sys.stdin.isatty():
             return status
     from deskmate.cli.chat import Chat
 
-    return Chat(app, session).run()
+    return Chat(app, assistant).run()
 
 
 for _command in (
@@ -88,6 +84,15 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     if arguments is None:
         process.collect_garbage_less_often()
     app = App(tools)
+    with app.until_exit:
+        status = _run(app, arguments)
+        app.output.close(status, **app.details)
+    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
+        process.skip_the_last_collection()
+    return status
+
+
+def _run(app: App, arguments: Sequence[str] | None) -> int:
     try:
         status = deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False) or 0
         app.say_where_tasks_are()
@@ -105,9 +110,6 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
         reason = error.strerror or error
         app.output.error(f"{error.filename or 'A file'} cannot be used: {reason}. Run `{program()} doctor`.")
         status = 1
-    app.output.close(status, **app.details)
-    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
-        process.skip_the_last_collection()
     return int(status)
 
 
@@ -116,15 +118,14 @@ def run_request(prompt: str, tools: Sequence[ToolLike] = BUILT_IN_TOOLS) -> str:
 
     If anything was not done, the answer starts with "Error:", whatever the model says.
     """
-    from deskmate.cli.turns import answer
-
     process.never_fail_to_print()
     app = App(tools)
     try:
-        outcome = answer(app, prompt)
+        outcome = ask(app, open_conversation(app), prompt)
     except DeskmateError as error:
         return f"Error: {error}"
     if outcome.status == 130:
         raise KeyboardInterrupt
-    shown = "\n".join(line.strip() for line in app.output.transcript)
-    return f"Error: {outcome.error or shown}" if outcome.status else outcome.answer or shown
+    if outcome.ok:
+        return outcome.answer or outcome.as_text().strip()
+    return f"Error: {outcome.error or outcome.as_text().strip()}"

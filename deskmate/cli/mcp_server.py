@@ -8,27 +8,21 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from deskmate.cli.app import App
-from deskmate.desk import Desk, Policy
-from deskmate.desk.desk import Reading
-from deskmate.desk.own_tools import show_call
-from deskmate.desk.runner import Runner
+from deskmate.agent.assistant import Assistant
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult, definition
 from deskmate.version import __version__
 
 MEDIA_BYTES = 14_000_000
 
 
-def serve(app: App) -> None:
+def serve(assistant: Assistant) -> None:
     """Answer requests on standard input until it closes."""
-    listing = types.ListToolsResult(tools=[_describe(tool) for tool in app.tools])
-    policy = Policy(yes=True, dry_run=app.dry_run, folders=app.workspace)
-    reading = Reading()
+    listing = types.ListToolsResult(tools=[_describe(tool) for tool in assistant.tools])
 
     def run(call: ToolCall) -> ToolCallResult:
-        reading.media_bytes = MEDIA_BYTES
-        desk = Desk(f"MCP: {show_call(call)}", settings=app.settings, policy=policy, reading=reading)
-        return Runner(desk, app.tools).run(call)
+        assistant.conversation.reading.media_bytes = MEDIA_BYTES
+        outcome = assistant.call(call.tool_name, call.arguments, label=f"MCP: {call}")
+        return outcome.calls[0][1] if outcome.calls else ToolCallResult(call.id_, outcome.error, error=True)
 
     async def main() -> None:
         one_at_a_time = anyio.CapacityLimiter(1)

@@ -1,20 +1,18 @@
-"""Three ways to show a turn: plain lines for a pipe, colour and spinners for a terminal, and JSON."""
+"""Three listeners that draw a turn: plain lines for a pipe, colour and spinners for a terminal, and JSON."""
 
 import json
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
-from deskmate.desk import Output, Receipt
-from deskmate.desk.own_tools import show_call
+from deskmate.desk.events import Call, Event, Note, Progress, Question, Receipt, Receipts
 from deskmate.text import printable, shorten
-from deskmate.toolkit import ToolCall, ToolCallResult
+from deskmate.toolkit import ToolCallResult
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
+    from rich.status import Status as Spinner
 
 RECEIPTS_SHOWN = 40
 
@@ -22,18 +20,35 @@ _COLOURS = {"done": "green", "failed": "red", "unknown": "yellow", "planned": "c
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-class PlainOutput(Output):
-    """Lines of text. It keeps them, and the calls, for a checkpoint."""
+class PlainOutput:
+    """Lines of text."""
 
     def __init__(self, *, verbose: bool = False) -> None:
         self.verbose = verbose
-        self.transcript: list[str] = []
-        self.calls: list[tuple[ToolCall, ToolCallResult]] = []
+
+    def __call__(self, event: Event) -> None:
+        """Draw an event."""
+        match event:
+            case Call(call, None) if self.verbose:
+                self.say(f"  → {call}", "dim")
+            case Call(_, ToolCallResult() as result) if self.verbose:
+                self.say(f"  ← {shorten(result.content, 200)}", "dim")
+            case Receipts(receipts, detail):
+                self._receipts(receipts)
+                if detail:
+                    self._preview(detail)
+            case Note(text):
+                self.say(text, "dim")
+            case Question():
+                event.answer(self._ask(event))
+
+    def note(self, text: str) -> None:
+        """Show a note of the command line's own."""
+        self(Note(text))
 
     def say(self, text: str, style: str = "") -> None:
         """Show text. Whatever is in it, it stays text."""
-        self.transcript.append(printable(text))
-        self._write(printable(text), style)
+        print(printable(text), flush=True)
 
     def answer(self, text: str, *, markdown: bool = False) -> None:
         """Show what was asked for: the model's words, or a tool's."""
@@ -41,48 +56,32 @@ class PlainOutput(Output):
 
     def error(self, text: str) -> None:
         """Show why the turn or command failed."""
-        self.transcript.append(printable(text))
         print(printable(text), file=sys.stderr)
 
-    def data(self, value: Any) -> None:
+    def data(self, value: Any, file: TextIO | None = None) -> None:
         """Print a command's result as JSON."""
-        print(json.dumps(value, indent=None if isinstance(value, list) and len(value) > 200 else 2))
+        print(json.dumps(value, indent=None if isinstance(value, list) and len(value) > 200 else 2), file=file)
 
     def close(self, status: int, **details: Any) -> None:
-        """End a turn or a command."""
+        """End the program's output."""
 
-    def receipts(self, receipts: list[Receipt]) -> None:
+    def _receipts(self, receipts: list[Receipt]) -> None:
         # A failure is never cut, nor is a dry run's plan.
-        cut = len(receipts) > RECEIPTS_SHOWN and receipts[0].status == "done" and not self.verbose
-        for receipt in receipts[: RECEIPTS_SHOWN // 2] if cut else receipts:
+        if len(receipts) > RECEIPTS_SHOWN and receipts[0].status == "done" and not self.verbose:
+            shown = receipts[: RECEIPTS_SHOWN // 2]
+            receipts = [*shown, Receipt("done", f"… and {len(receipts) - len(shown):,} more")]
+        for receipt in receipts:
             self.say(str(receipt), _COLOURS[receipt.status])
-        if cut:
-            self.say(str(Receipt("done", f"… and {len(receipts) - RECEIPTS_SHOWN // 2:,} more")), "green")
 
-    def call(self, call: ToolCall) -> None:
-        if self.verbose:
-            self.say(f"  → {show_call(call)}", "dim")
-
-    def result(self, call: ToolCall, result: ToolCallResult) -> None:
-        self.calls.append((call, result))
-        if self.verbose:
-            self.say(f"  ← {shorten(result.content, 200)}", "dim")
-
-    def note(self, text: str) -> None:
-        self.say(text, "dim")
-
-    def preview(self, text: str) -> None:
+    def _preview(self, text: str) -> None:
         for line in text.splitlines():
             self.say(f"    {line}", _DIFF_COLOURS.get(line[:1], ""))
 
-    def approve(self, question: str, preview: str) -> bool | None:
+    def _ask(self, question: Question) -> bool | None:
         if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
             return None
-        print(printable(f"{preview}\n{question} [y/N] "), end="", file=sys.stderr, flush=True)
+        print(printable(f"{question.preview}\n{question.text} [y/N] "), end="", file=sys.stderr, flush=True)
         return _said_yes()
-
-    def _write(self, text: str, style: str) -> None:
-        print(text, flush=True)
 
 
 class TerminalOutput(PlainOutput):
@@ -92,100 +91,105 @@ class TerminalOutput(PlainOutput):
         from rich.console import Console
 
         super().__init__(verbose=verbose)
-        self.console = Console(markup=False, emoji=False, highlight=False)
-        self._bar: Progress | None = None
+        self._console = Console(markup=False, emoji=False, highlight=False)
+        self._bar: Bar | None = None
+        self._spinner: Spinner | None = None
         self._busy_since = 0.0
+
+    def __call__(self, event: Event) -> None:
+        if not isinstance(event, Progress):
+            super().__call__(event)
+        elif event.done == event.total:
+            self._stop_moving()
+        elif event.label:
+            self._spin(event.label)
+        else:
+            self._move_bar(event)
+
+    def say(self, text: str, style: str = "") -> None:
+        self._stop_moving()
+        self._console.print(printable(text), style=style or None, soft_wrap=True)
 
     def answer(self, text: str, *, markdown: bool = False) -> None:
         if not markdown:
             return self.say(text)
         from rich.markdown import Markdown
 
-        self.transcript.append(printable(text))
-        return self.console.print(Markdown(printable(text), hyperlinks=False))
-
-    def approve(self, question: str, preview: str) -> bool | None:
-        if not sys.stdin.isatty():
-            return None
-        self.preview(preview)
-        print(printable(f"{question} [y/N] "), end="", flush=True)
-        return _said_yes()
-
-    @contextmanager
-    def waiting(self, label: str) -> Iterator[None]:
-        from rich.text import Text
-
-        with self.console.status(Text(printable(label))):
-            yield
-
-    def progress(self, done: int, total: int) -> None:
-        if done == 1:
-            self._busy_since = time.monotonic()
-        if self._bar is None and (total >= 500 or time.monotonic() - self._busy_since > 0.3):
-            from rich.progress import Progress
-
-            self._bar = Progress(console=self.console, transient=True)
-            self._bar.add_task("Working", total=total)
-            self._bar.start()
-        if self._bar:
-            self._bar.update(self._bar.task_ids[0], completed=done)
-        if done == total:
-            self._end_bar()
+        return self._console.print(Markdown(printable(text), hyperlinks=False))
 
     def close(self, status: int, **details: Any) -> None:
-        self._end_bar()
+        self._stop_moving()
 
-    def _end_bar(self) -> None:
+    def _ask(self, question: Question) -> bool | None:
+        if not sys.stdin.isatty():
+            return None
+        self._preview(question.preview)
+        print(printable(f"{question.text} [y/N] "), end="", flush=True)
+        return _said_yes()
+
+    def _spin(self, label: str) -> None:
+        from rich.text import Text
+
+        self._stop_moving()
+        self._spinner = self._console.status(Text(printable(label)))
+        self._spinner.start()
+
+    def _move_bar(self, progress: Progress) -> None:
+        if progress.done == 1:
+            self._busy_since = time.monotonic()
+        if self._bar is None and (progress.total >= 500 or time.monotonic() - self._busy_since > 0.3):
+            from rich.progress import Progress as Bar
+
+            self._bar = Bar(console=self._console, transient=True)
+            self._bar.add_task("Working", total=progress.total)
+            self._bar.start()
         if self._bar:
-            self._bar.stop()
-            self._bar = None
+            self._bar.update(self._bar.task_ids[0], completed=progress.done)
 
-    def _write(self, text: str, style: str) -> None:
-        self._end_bar()
-        self.console.print(text, style=style or None, soft_wrap=True)
+    def _stop_moving(self) -> None:
+        for moving in (self._bar, self._spinner):
+            if moving:
+                moving.stop()
+        self._bar = self._spinner = None
 
 
 class JsonOutput(PlainOutput):
-    """One JSON value on standard output. The lines for people go to standard error."""
+    """One JSON value on `stream`. The lines for people go to standard error."""
 
-    def __init__(self, *, verbose: bool = False) -> None:
+    def __init__(self, stream: TextIO, *, verbose: bool = False) -> None:
         super().__init__(verbose=verbose)
-        self._report: dict[str, Any] = {"answer": "", "error": "", "receipts": [], "notes": []}
+        self._stream = stream
+        self._report: dict[str, Any] = {"answer": "", "error": "", "receipts": [], "notes": [], "calls": []}
         self._printed = False
-        self._stdout, sys.stdout = sys.stdout, sys.stderr  # A user's tool may print.
+
+    def __call__(self, event: Event) -> None:
+        super().__call__(event)
+        match event:
+            case Call(call, ToolCallResult() as result):
+                entry = {"tool": call.tool_name, "arguments": call.arguments}
+                self._report["calls"].append(entry | {"result": result.content, "error": result.error})
+            case Receipts(receipts):
+                self._report["receipts"] += map(asdict, receipts)
+            case Note(text):
+                self._report["notes"].append(text)
+
+    def say(self, text: str, style: str = "") -> None:
+        print(printable(text), file=sys.stderr, flush=True)
 
     def answer(self, text: str, *, markdown: bool = False) -> None:
-        self.transcript.append(text)
         self._report["answer"] = text
 
     def error(self, text: str) -> None:
         super().error(text)
         self._report["error"] = text
 
-    def receipts(self, receipts: list[Receipt]) -> None:
-        super().receipts(receipts)
-        self._report["receipts"] += map(asdict, receipts)
-
-    def note(self, text: str) -> None:
-        super().note(text)
-        self._report["notes"].append(text)
-
-    def data(self, value: Any) -> None:
-        with redirect_stdout(self._stdout):
-            super().data(value)
+    def data(self, value: Any, file: TextIO | None = None) -> None:
+        super().data(value, self._stream)
         self._printed = True
 
     def close(self, status: int, **details: Any) -> None:
-        calls = [
-            {"tool": call.tool_name, "arguments": call.arguments, "result": result.content, "error": result.error}
-            for call, result in self.calls
-        ]
-        sys.stdout = self._stdout
         if not self._printed:
-            self.data({"ok": status == 0, "exit_status": status, **self._report, "calls": calls, **details})
-
-    def _write(self, text: str, style: str) -> None:
-        print(text, file=sys.stderr, flush=True)
+            self.data({"ok": status == 0, "exit_status": status, **self._report, **details})
 
 
 def _said_yes() -> bool:

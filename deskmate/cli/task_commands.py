@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deskmate.actions import lookup
-from deskmate.agent.no_model import quick_add
+from deskmate.actions.adding import quick_add
 from deskmate.cli.app import App, pass_app
 from deskmate.settings import program
 from deskmate.study.task import MAX_BATCH
@@ -69,7 +69,7 @@ def list_(
     """
     with app.desk("list") as desk:
         due_by = "today" if today else "in 7 days" if week else ""
-        wanted = lookup.filters(due_by, course, " ".join(words), "all" if everything else "open")
+        wanted = lookup.filters(desk, due_by, course, " ".join(words), "all" if everything else "open")
         if page is None and (everything or app.json):
             tasks = lookup.in_order(desk, desk.client.all(**wanted))
             total = len(tasks)

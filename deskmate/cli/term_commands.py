@@ -5,11 +5,8 @@ from pathlib import Path
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.desk.file_changes import FileWrite
-from deskmate.errors import DeskmateError
 from deskmate.settings import program
 from deskmate.study.language.deadlines import DateOrder
-from deskmate.text import count
 
 
 @click.command("import")
@@ -40,14 +37,7 @@ def import_(
         addresses = [source] if source else feeds.saved_feeds(desk)
         if not addresses:
             raise click.UsageError("No feed is saved yet. Give a file, or a feed's address.")
-        status = 0
-        for address in addresses:
-            try:
-                feeds.import_feed(desk, address)
-            except DeskmateError as error:  # One feed that is down does not hold up the others.
-                desk.report("failed", [str(error)])
-                status = 1
-        return status
+        return 0 if feeds.import_feeds(desk, addresses) else 1
 
 
 @click.command()
@@ -55,27 +45,11 @@ def import_(
 @pass_app
 def export(app: App, file: Path) -> None:
     """Write the tasks to a .json, .csv or .ics file."""
-    from deskmate.actions.schedule import current_plan
-    from deskmate.study.formats.backup import write_backup
-    from deskmate.study.formats.export import write_calendar, write_csv
-    from deskmate.study.planning.planner import TERM_DAYS
+    from deskmate.actions.exporting import SUFFIXES, export_to
 
-    suffix, path = file.suffix.lower(), file.resolve()
-    if suffix not in (".json", ".csv", ".ics") or not path.parent.is_dir():
+    if file.suffix.lower() not in SUFFIXES or not file.resolve().parent.is_dir():
         raise click.UsageError("Name a file that ends in .json, .csv or .ics, in a folder that exists.")
-    desk = app.desk(f"export {file}")
-    tasks = sorted(desk.client.all(), key=lambda task: task.id)
-    what = count(len(tasks), "task")
-    if suffix == ".ics":
-        blocks = current_plan(desk, TERM_DAYS).blocks
-        data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {app.settings.home}", desk.now)
-        deadlines = sum(bool(task.due) and not task.done for task in tasks)
-        what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
-    else:
-        data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
-    old = path.read_bytes() if path.is_file() else None
-    question = "" if old is None else f"Replace {file}?"
-    desk.apply(FileWrite(path, str(file), old, data, ("write", "Wrote"), remark=f" ({what})", question=question))
+    export_to(app.desk(f"export {file}"), file.resolve(), str(file))
 
 
 @click.command()

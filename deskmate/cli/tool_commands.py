@@ -8,10 +8,9 @@ from typing import Any
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.desk.runner import Runner
 from deskmate.errors import SettingsError
 from deskmate.text import count, shorten
-from deskmate.toolkit import ToolCall, definition
+from deskmate.toolkit import BaseTool, definition
 from deskmate.toolkit.formats import Format
 from deskmate.toolkit.review import weaknesses
 
@@ -22,20 +21,21 @@ from deskmate.toolkit.review import weaknesses
 @pass_app
 def tools(app: App, vendor: Format | None, check: bool) -> int:
     """List the tools, print their definitions, or check them."""
+    listed = app.assistant().tools
     if check:
-        problems = [f"{tool.name} {problem}" for tool in app.tools for problem in weaknesses(tool)]
-        app.output.answer("\n".join(problems) or f"All {len(app.tools)} tools are well described.")
+        problems = [f"{tool.name} {problem}" for tool in listed for problem in weaknesses(tool)]
+        app.output.answer("\n".join(problems) or f"All {len(listed)} tools are well described.")
         return 1 if problems else 0
     if vendor or app.json:
-        app.output.data([definition(tool, vendor or "gemini") for tool in app.tools])
+        app.output.data([definition(tool, vendor or "gemini") for tool in listed])
     else:
-        show_tools(app)
+        show_tools(app, listed)
     return 0
 
 
-def show_tools(app: App) -> None:
+def show_tools(app: App, listed: list[BaseTool]) -> None:
     """Print a line for each tool."""
-    for tool in app.tools:
+    for tool in listed:
         app.output.say(f"{tool.name:<17} {tool.effect.value:<17} {shorten(tool.description.partition('. ')[0], 100)}")
 
 
@@ -48,14 +48,16 @@ def call(app: App, tool: str, arguments: tuple[str, ...]) -> int:
 
     For example: call add_study_task title=Essay hours=2
     """
-    desk = app.desk(f"call {tool} {' '.join(arguments)}")
-    result = Runner(desk, app.tools).run(ToolCall(tool, _parse(arguments)))
-    shown = "\n".join(app.output.transcript)
-    if not result.error and not desk.policy.dry_run:
-        rest = [line for line in result.content.split("\n") if not desk.receipts or line not in shown]
-        if rest:
-            app.output.answer("\n".join(rest))
-    return 1 if result.error else 0
+    outcome = app.assistant().call(tool, _parse(arguments), label=f"call {tool} {' '.join(arguments)}")
+    if outcome.error:
+        app.output.error(outcome.error)
+    # A change has been shown by its receipts and notes. A user's own tool may have more to say.
+    said = {*(receipt.text for receipt in outcome.receipts), *outcome.notes}
+    said |= {text.removeprefix(f"Ran {tool}: ") for text in said}
+    rest = [line for line in outcome.answer.split("\n") if line not in said]
+    if outcome.ok and rest and not (outcome.dry_run and outcome.receipts):
+        app.output.answer("\n".join(rest))
+    return outcome.status
 
 
 def _parse(arguments: tuple[str, ...]) -> Any:
@@ -79,7 +81,10 @@ def mcp(app: App) -> None:
         raise SettingsError('This needs the MCP SDK. Install it with: python -m pip install "mcp>=2.4,<3"')
     from deskmate.cli.mcp_server import serve
 
-    serve(app)
+    app.yes = True  # The client does the asking.
+    assistant = app.assistant()
+    assistant.listener = None  # Standard output carries the protocol.
+    serve(assistant)
 
 
 @click.command()

@@ -19,9 +19,10 @@ def undo_(app: App, turn: int | None) -> int:
 
     Whatever you have changed since is left as it is.
     """
-    from deskmate.desk.undo import undo
-
-    return 0 if undo(app.desk("undo"), turn) else 1
+    outcome = app.assistant(own_tools=False).undo(turn)
+    if outcome.error:
+        app.output.error(outcome.error)
+    return outcome.status
 
 
 @click.command()

@@ -12,6 +12,7 @@ import requests
 
 from deskmate.client.network import http_session
 from deskmate.errors import ServerError
+from deskmate.settings import Settings
 from deskmate.storage import locked, python_module, read_json, write_private
 from deskmate.text import shorten
 from deskmate.version import __version__
@@ -28,14 +29,15 @@ class Account:
     password: str = field(repr=False)
 
 
-def ensure_running(home: Path) -> Account:
+def ensure_running(settings: Settings) -> Account:
     """Return the built-in server's account, starting the server if it is missing or of another version."""
+    home = settings.home
     state = _running(home)
     if state.get("version") != __version__:
         with locked(home / "server" / "start.lock"):
             state = _running(home)  # Another command may have started it while this one waited.
             if state.get("version") != __version__:
-                state = _start(home)
+                state = _start(settings)
     return Account(state["url"], state["username"], state["password"])
 
 
@@ -63,7 +65,8 @@ def _answers(state: dict[str, Any]) -> bool:
             return False
 
 
-def _start(home: Path) -> dict[str, Any]:
+def _start(settings: Settings) -> dict[str, Any]:
+    home = settings.home
     stop(home)
     log = home / "server" / "server.log"
     write_private(log, b"")
@@ -71,7 +74,7 @@ def _start(home: Path) -> dict[str, Any]:
         process = subprocess.Popen(
             python_module("deskmate.server.builtin"),
             cwd=Path(sys.executable).anchor,  # Windows cannot rename a folder that a process is in.
-            env=os.environ | {"DESKMATE_HOME": str(home)},
+            env=os.environ | settings.values | {"DESKMATE_HOME": str(home)},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

@@ -38,7 +38,7 @@ class Connection:
     """The way to one account on one task server."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._url = settings.address("API_BASE_URL")
         self._login: Login | None = None
         self.built_in = not self._url
@@ -49,10 +49,12 @@ class Connection:
     @cached_property
     def _account(self) -> Account:
         if self.built_in:
-            return builtin.ensure_running(self._settings.home)
-        account = Account(self._url, self._settings.get("API_USERNAME"), self._settings.get("API_PASSWORD"))
+            return builtin.ensure_running(self.settings)
+        account = Account(self._url, self.settings.get("API_USERNAME"), self.settings.get("API_PASSWORD"))
         if not account.username or not account.password:
-            raise SettingsError("API_BASE_URL is set, so API_USERNAME and API_PASSWORD are needed. Add them to .env.")
+            raise SettingsError(
+                f"API_BASE_URL is set, so API_USERNAME and API_PASSWORD are needed. Add them to {self.settings.file}."
+            )
         return account
 
     @property
@@ -100,7 +102,7 @@ class Connection:
             if response.status_code != 401:
                 break
         if response.status_code >= 300:
-            error = failures.refused(response, "the request", (token, self._account.password))
+            error = failures.refused(response, "the request", (token, self._account.password), self.settings)
             if response.status_code >= 500:
                 doubts.append(error)
             raise error
@@ -108,13 +110,13 @@ class Connection:
 
     def _send(self, method: str, path: str, doubts: list[ServerError], **options: Any) -> requests.Response:
         url = self.url + path
-        timeout = (CONNECT_SECONDS, self._settings.number("API_TIMEOUT", 60 if self.built_in else 15))
+        timeout = (CONNECT_SECONDS, self.settings.number("API_TIMEOUT", 60 if self.built_in else 15))
         try:
             return self._session.request(method, url, timeout=timeout, allow_redirects=False, **options)
         except requests.exceptions.InvalidJSONError:
             raise InvalidInput("A number in the change is not finite. Correct it, and try again.") from None
         except requests.RequestException as cause:
-            error = failures.unreachable(cause, url, self.built_in)
+            error = failures.unreachable(cause, url, self.built_in, self.settings.program)
             if not failures.never_sent(cause):
                 doubts.append(error)
             del self._account  # The built-in server may have ended. The next attempt starts it again.
@@ -124,7 +126,7 @@ class Connection:
         account = self._account
         response = self._send("POST", "/login", [], data={"username": account.username, "password": account.password})
         if response.status_code >= 300:
-            raise failures.refused(response, "the login", (account.password,))
+            raise failures.refused(response, "the login", (account.password,), self.settings)
         try:
             reply = response.json()
             if not re.fullmatch(r"[!-~]+", reply["access_token"]):
@@ -136,7 +138,7 @@ class Connection:
 
     @property
     def _token_file(self) -> Path:
-        return self._settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
+        return self.settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
 
     def _mark(self, login: Login) -> str:
         """Tie a cached token to the password, so that a changed setting is noticed at once."""

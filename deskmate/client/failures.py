@@ -6,24 +6,24 @@ import requests
 from urllib3.exceptions import MaxRetryError, SSLError
 
 from deskmate.errors import ServerError
-from deskmate.settings import program
+from deskmate.settings import Settings
 from deskmate.text import shorten
 
 _CORRECT_IT = "Correct that and call again, or tell the user."
 _NEXT_STEP = {
     400: _CORRECT_IT,
-    401: "Check API_USERNAME and API_PASSWORD in .env.",
+    401: "Check API_USERNAME and API_PASSWORD in {file}.",
     403: "Check that this account may do that.",
     404: "Check the task's id, and that API_BASE_URL is the task server's address.",
     405: "Check that API_BASE_URL is the task server's address.",
     409: "List the tasks and try again.",
     413: "Send fewer tasks at a time.",
     422: _CORRECT_IT,
-    429: "Wait, and check API_PASSWORD in .env.",
+    429: "Wait, and check API_PASSWORD in {file}.",
 }
 
 
-def refused(response: requests.Response, what: str, secrets: tuple[str, ...]) -> ServerError:
+def refused(response: requests.Response, what: str, secrets: tuple[str, ...], settings: Settings) -> ServerError:
     """Describe an error status. A server may echo what it was sent, so `secrets` are cut out."""
     status, reason = response.status_code, _reason(response)
     for secret in filter(None, secrets):
@@ -31,7 +31,7 @@ def refused(response: requests.Response, what: str, secrets: tuple[str, ...]) ->
     if status >= 500:
         next_step = "The fault is the server's. Look at its log, and try again later."
     else:
-        next_step = _NEXT_STEP.get(status, _NEXT_STEP[405])
+        next_step = _NEXT_STEP.get(status, _NEXT_STEP[405]).format(file=settings.file)
     reason = shorten(reason, 300).rstrip(".")
     return ServerError(f"The task server refused {what} (HTTP {status}): {reason}. {next_step}", status)
 
@@ -45,15 +45,15 @@ def not_json(response: requests.Response) -> ServerError:
     )
 
 
-def unreachable(error: requests.RequestException, url: str, built_in: bool) -> ServerError:
+def unreachable(error: requests.RequestException, url: str, built_in: bool, program: str) -> ServerError:
     """Describe a request that got no reply."""
     if isinstance(error, requests.exceptions.SSLError):
         return ServerError(f"The secure connection to {host(url)} failed. Check API_BASE_URL and its certificate.")
     what = "timed out" if isinstance(error, requests.Timeout) else "is not answering (connection error)"
     if built_in:
-        return ServerError(f"The built-in task server {what}. Run `{program()} doctor`.")
+        return ServerError(f"The built-in task server {what}. Run `{program} doctor`.")
     return ServerError(
-        f"The task server at {host(url)} {what}. Start it with `{program()} serve`, "
+        f"The task server at {host(url)} {what}. Start it with `{program} serve`, "
         "or unset API_BASE_URL to use the built-in one."
     )
 

@@ -5,19 +5,36 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import requests
+from requests.utils import get_environ_proxies, select_proxy
 
 from deskmate.errors import SettingsError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
+def proxy_for(url: str) -> str | None:
+    """Return the proxy that leads to an address, spelt as requests and httpx2 both take it. This machine needs none."""
+    proxy = None if urlsplit(url).hostname in LOOPBACK else select_proxy(url, get_environ_proxies(url))
+    if not proxy:
+        return None
+    scheme, _, rest = (proxy if "://" in proxy else f"http://{proxy}").partition("://")
+    scheme = "socks5h" if scheme.lower() in ("socks", "socks5") else scheme.lower()  # GNOME writes socks://.
+    if scheme not in ("http", "https", "socks5h"):
+        raise SettingsError(
+            f"A {scheme} proxy cannot be used. Name an http, https or socks5 one in ALL_PROXY or HTTPS_PROXY."
+        )
+    return f"{scheme}://{rest}"
+
+
 def http_session(url: str) -> requests.Session:
-    """Return a session that sends no ~/.netrc login, and goes through no proxy to reach this machine."""
-    address, session = urlsplit(url), requests.Session()
-    session.auth = lambda request: request
-    session.trust_env = address.hostname not in LOOPBACK
-    if address.scheme == "https" and (bundle := os.environ.get("REQUESTS_CA_BUNDLE")):
+    """Return a session for one server. It sends no ~/.netrc login."""
+    session = requests.Session()
+    session.trust_env = False
+    if proxy := proxy_for(url):
+        session.proxies = {"all": proxy}
+    name = "REQUESTS_CA_BUNDLE" if os.environ.get("REQUESTS_CA_BUNDLE") else "CURL_CA_BUNDLE"
+    if urlsplit(url).scheme == "https" and (bundle := os.environ.get(name)):
         if not Path(bundle).exists():
-            raise SettingsError(f"REQUESTS_CA_BUNDLE names {bundle}, which does not exist. Correct it, or unset it.")
-        session.verify = bundle  # Turning trust_env off would drop this setting too.
+            raise SettingsError(f"{name} names {bundle}, which does not exist. Correct it, or unset it.")
+        session.verify = bundle
     return session

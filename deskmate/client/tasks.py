@@ -9,7 +9,7 @@ import requests
 from deskmate.client import failures
 from deskmate.client.connection import Connection, outcome_unknown
 from deskmate.errors import ServerError
-from deskmate.settings import Settings, program
+from deskmate.settings import Settings
 from deskmate.study.task import Fields, Task
 from deskmate.text import shorten
 
@@ -34,7 +34,7 @@ class TaskClient:
         if self.is_bare and not self.connection.login(fresh=True).full_server:
             raise ServerError(
                 f"The server at {self.connection.name} is not Deskmate's, so tasks can only be added to it. To list, "
-                f"change or plan them, run `{program()} serve` instead, or unset API_BASE_URL."
+                f"change or plan them, run `{self.connection.settings.program} serve` instead, or unset API_BASE_URL."
             )
 
     def page(self, limit: int, offset: int = 0, **filters: Any) -> tuple[list[Task], int]:

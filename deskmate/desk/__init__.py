@@ -2,6 +2,7 @@
 
 from deskmate.desk.decorator import tool
 from deskmate.desk.desk import Desk, Policy, current_desk
-from deskmate.desk.output import Output, Receipt
+from deskmate.desk.events import Receipt
+from deskmate.desk.output import Output
 
 __all__ = ["Desk", "Output", "Policy", "Receipt", "current_desk", "tool"]

@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from deskmate.desk.context import Context
 from deskmate.errors import DeskmateError
 from deskmate.journal import Journal, Step
-
-if TYPE_CHECKING:
-    from deskmate.desk.desk import Desk
+from deskmate.study.task import Fields
 
 
 class PartlyDone(DeskmateError):
@@ -34,6 +33,8 @@ class Change(ABC):
     key: str = field(default_factory=Journal.new_key)
     question: str = ""
     """What to ask the user first. Empty if it needs no approval."""
+    stored: list[Fields] = field(default_factory=list)
+    """Once it is made, what the server said about each task that it wrote."""
 
     @abstractmethod
     def plan(self) -> list[str]:
@@ -51,8 +52,12 @@ class Change(ABC):
     def items(self) -> set[str]:
         """Return the ids of the tasks, or the paths of the files, that it touches."""
 
+    def overwrites(self) -> set[str]:
+        """Return what it sets outright, so that an earlier change to that no longer stands. Adding sets nothing."""
+        return self.items()
+
     @abstractmethod
-    def place(self, desk: "Desk") -> str:
+    def place(self, context: Context) -> str:
         """Return the server or folder that it changes."""
 
     @abstractmethod
@@ -60,7 +65,7 @@ class Change(ABC):
         """Return, as JSON, all that undo needs even if this process dies halfway."""
 
     @abstractmethod
-    def perform(self, desk: "Desk") -> tuple[list[str], Any]:
+    def perform(self, context: Context) -> tuple[list[str], Any]:
         """Make the change. Return its receipts, and anything more for the journal.
 
         A DeskmateError other than OutcomeUnknown or PartlyDone promises that nothing was changed.
@@ -68,5 +73,5 @@ class Change(ABC):
 
     @staticmethod
     @abstractmethod
-    def undo(desk: "Desk", step: Step) -> Undone:
+    def undo(context: Context, step: Step) -> Undone:
         """Take a step back, leaving whatever has changed since. Running it twice does no harm."""

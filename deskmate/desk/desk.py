@@ -1,27 +1,29 @@
-"""The context of one turn or command, and the one place where changes are applied."""
+"""The desk of one turn or command: the one place where changes are applied."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
-from contextvars import ContextVar, Token
+import json
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from deskmate.client import TaskClient
 from deskmate.desk.change import Change, PartlyDone
+from deskmate.desk.context import Context
+from deskmate.desk.current import Current
+from deskmate.desk.events import Listener, Receipt, Receipts, Status
 from deskmate.desk.once import Once
-from deskmate.desk.output import Output, Receipt, Status
+from deskmate.desk.output import Output
+from deskmate.desk.score import Score
 from deskmate.errors import Declined, DeskmateError, OutcomeUnknown
-from deskmate.journal import Journal, Step
-from deskmate.settings import Settings, load_settings, local_now, program
-from deskmate.study.task import Fields
-from deskmate.text import first, fold, one_line, shorten
-from deskmate.workspace.paths import Workspace, allowed_folders
+from deskmate.journal import Step
+from deskmate.settings import Settings, export_settings, load_settings
+from deskmate.text import first, one_line, shorten
+from deskmate.toolkit import ToolCall
+from deskmate.workspace.paths import current_folder
 
-_current: ContextVar["Desk | None"] = ContextVar("desk", default=None)
+current: Current["Desk | Callable[[ToolCall], str]"] = Current()
+"""The desk at which code is running or, while the SDK is in charge of a turn, where its calls go."""
 
 RECEIPTS_FOR_MODEL = 40
 
@@ -40,7 +42,8 @@ class Policy:
 class Reading:
     """What the model can take in, and what it has read. It lasts as long as a conversation."""
 
-    part_size: int = 48_000
+    room: int = 200_000
+    """How much of its context one result may take."""
     media_bytes: int = 0
     """How much more image and PDF data the model can be shown in this turn."""
     versions: dict[str, str] = field(default_factory=dict)
@@ -48,8 +51,11 @@ class Reading:
     unread_parts: dict[str, set[int]] = field(default_factory=dict)
 
 
-class Desk:
-    """Inside `with Desk(...):`, tools use this desk, and all their changes are one turn for `undo`."""
+class Desk(Context):
+    """Inside `with Desk(...):`, tools use this desk, and all their changes are one turn for `undo`.
+
+    What is not given comes from the process, as suits a script: its settings, its folder and its terminal.
+    """
 
     def __init__(
         self,
@@ -57,51 +63,31 @@ class Desk:
         *,
         settings: Settings | None = None,
         policy: Policy | None = None,
-        output: Output | None = None,
+        output: Listener | None = None,
         reading: Reading | None = None,
         now: datetime | None = None,
+        folders: Sequence[Path] | None = None,
     ) -> None:
         self.request = request
-        self.settings = settings or load_settings()
         self.policy = policy or Policy()
-        self.output = output or Output()
         self.reading = reading or Reading()
-        self.now = now or local_now()
-        self.journal = Journal(self.settings.home)
+        if folders is None:
+            folders = self.policy.folders or current_folder()
+        super().__init__(settings or export_settings(load_settings()), folders, output or Output(), now)
         self.receipts: list[Receipt] = []
-        self.touched: list[set[str]] = []
-        """The tasks and files of each change so far."""
-        self.stored: list[Fields] = []
-        """The server's replies about the tasks that were written."""
-        self.meanings: dict[str, set[str]] = defaultdict(set)
-        """What each name in a call turned out to stand for."""
-        self.found: dict[str, int] = {}
-        """The task that each title has stood for. It goes on standing for it throughout the turn."""
+        self.once = Once()
+        self.score = Score()
         self._refusals: set[str] = set()
-        self._made = Once[str | OutcomeUnknown](self.touched)
         self._turn: int | None = None
-        self._tokens: list[Token[Desk | None]] = []
+        self._blocks: list[AbstractContextManager[None]] = []
 
     def __enter__(self) -> Self:
-        self._tokens.append(_current.set(self))
+        self._blocks.append(current.set(self, share=True))
+        self._blocks[-1].__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        _current.reset(self._tokens.pop())
-
-    @cached_property
-    def client(self) -> TaskClient:
-        """The task server. It is not contacted, or started, until it is needed."""
-        return TaskClient(self.settings, self.now.tzinfo)
-
-    @cached_property
-    def folders(self) -> list[Path]:
-        """The allowed folders, the main one first."""
-        return allowed_folders(self.settings, self.policy.folders)
-
-    def workspace(self) -> Workspace:
-        """Return a fresh view of the allowed folders."""
-        return Workspace(self.folders, self.settings)
+        self._blocks.pop().__exit__(None, None, None)
 
     @property
     def changed_something(self) -> bool:
@@ -110,40 +96,45 @@ class Desk:
 
     def apply(self, change: Change) -> str:
         """Make a change, and return what the model is told. Raise DeskmateError if it was not made."""
+        self.output.stop_if_cancelled()
         if self.policy.read_only:
             raise Declined("This step may only read, so nothing was changed. Put your answer in the reply instead.")
-        if self.policy.dry_run:
-            self.touched.append(change.items())
-            told = self.report("planned", [f"Would {line}" for line in change.plan()])
-            self.output.preview(change.detail())
-            return f"{told}\nThis is a dry run: nothing was changed, so later calls will not find it."
-        if earlier := self._made.earlier(change.identity()):
-            self.output.note("The same change was asked for twice. It was not made again.")
-            if isinstance(earlier, OutcomeUnknown):
-                raise earlier
+        if (earlier := self._repeat_of(change)) is not None:
             return earlier
+        if self.policy.dry_run:
+            told = self.report("planned", [f"Would {line}" for line in change.plan()], change.detail())
+            return self._remember(
+                change, f"{told}\nThis is a dry run: nothing was changed, so later calls will not find it."
+            )
         if change.question:
             self.require_approval(change.question, change.detail() or "\n".join(change.plan()))
         with self.journal.lock() if change.exclusive else nullcontext():
             return self._perform(change)
+
+    def approve_call(self, call: ToolCall) -> None:
+        """Return only if a tool that asks first may run. Where nothing can be changed, nobody is asked."""
+        if not self.policy.dry_run and not self.policy.read_only:
+            arguments = json.dumps(call.arguments, indent=2, ensure_ascii=False, default=str)
+            self.require_approval(f"Run {call.tool_name}?", f"{call.tool_name} {arguments}")
 
     def require_approval(self, question: str, preview: str) -> None:
         """Return only if the user agrees, now or by `--yes`. Nothing that a model or a file says counts."""
         answer = self.policy.yes or (preview not in self._refusals and self.output.approve(question, preview))
         if answer is None:
             raise Declined(
-                "Not done: this needs the user's approval, and there is no terminal to ask in. "
+                "Not done: this needs the user's approval, and there is nobody to ask. "
                 "The user can run it in a terminal, or add --yes."
             )
         if not answer:
             self._refusals.add(preview)
             raise Declined("Not done: the user said no. Do not try another way.")
 
-    def report(self, status: Status, lines: Iterable[str]) -> str:
+    def report(self, status: Status, lines: Iterable[str], detail: str = "") -> str:
         """Give the user receipts, and return them as text for the model."""
         receipts = [Receipt(status, one_line(self.settings.redact(line))) for line in lines]
         self.receipts += receipts
-        self.output.receipts(receipts)
+        if receipts:
+            self.output.tell(Receipts(receipts, detail))
         return "\n".join(first([receipt.text for receipt in receipts], RECEIPTS_FOR_MODEL))
 
     def remark(self, lines: Sequence[str]) -> str:
@@ -153,9 +144,25 @@ class Desk:
             self.output.note(line)
         return "".join(f"\n{line}" for line in lines)
 
-    def means(self, name: str, candidates: Iterable[str]) -> None:
-        """Note that a name in a call stands for these tasks or files, or may."""
-        self.meanings[fold(name)].update(map(fold, candidates))
+    def means(self, name: str, candidates: Iterable[str] = (), course: str = "") -> None:
+        """Note what the running call is about: a name, and the tasks or files that it stands for, or may.
+
+        If the call fails, only a later success on the same things makes up for it.
+        """
+        self.score.note_subject(name, candidates, course)
+
+    def _repeat_of(self, change: Change) -> str | None:
+        earlier: str | OutcomeUnknown | None = self.once.earlier(change.identity())
+        if earlier is not None:
+            self.output.note("The same change was asked for twice. It was not made again.")
+        if isinstance(earlier, OutcomeUnknown):
+            raise earlier
+        return earlier
+
+    def _remember(self, change: Change, told: str) -> str:
+        self.once.changes.append(change)
+        self.once.remember(change.identity(), told, len(self.once.changes) - 1)
+        return told
 
     def _perform(self, change: Change) -> str:
         step = Step(change.key, change.kind, change.place(self), "started", change.intent(), None)
@@ -165,22 +172,20 @@ class Desk:
         try:
             lines, outcome = change.perform(self)
         except KeyboardInterrupt:
-            doubt = f"Interrupted while about to {change.plan()[0]}. `{program()} undo` takes back what was done."
-            self.report("unknown", [doubt])
+            advice = f"`{self.settings.program} undo` takes back what was done."
+            self.report("unknown", [f"Interrupted while about to {change.plan()[0]}. {advice}"])
             raise
         except (OutcomeUnknown, PartlyDone) as error:
-            self.touched.append(change.items())
+            self.once.changes.append(change)
             if isinstance(error, OutcomeUnknown):
-                self._made.remember(change.identity(), error, len(self.touched) - 1)
+                self.once.remember(change.identity(), error, len(self.once.changes) - 1)
             self.report("unknown", [f"Tried to {'; '.join(first(change.plan(), 3))}. {shorten(str(error), 700)}"])
             raise
         except DeskmateError:
             with suppress(DeskmateError):
                 self.journal.discard(change.key)
             raise
-        self.touched.append(change.items())
-        told = self.report("done", lines)
-        self._made.remember(change.identity(), told, len(self.touched) - 1)
+        told = self._remember(change, self.report("done", lines))
         with suppress(DeskmateError):  # Undo can work from the intent alone.
             self.journal.finish(change.key, self._summary(lines), outcome)
         return told
@@ -191,12 +196,13 @@ class Desk:
 
 def current_desk() -> Desk:
     """Return the desk of the turn that is running."""
-    desk = _current.get()
-    if desk is None:
+    desk = current.get()
+    if not isinstance(desk, Desk):
         raise RuntimeError("No desk is open. Mark the function with @tool, or call it inside `with Desk(...):`.")
     return desk
 
 
-def desk_is_open() -> bool:
-    """Whether this code runs inside a turn or a command."""
-    return _current.get() is not None
+def current_settings() -> Settings:
+    """Return the settings of the turn that is running or, outside one, those of the process."""
+    desk = current.get()
+    return desk.settings if isinstance(desk, Desk) else export_settings(load_settings())

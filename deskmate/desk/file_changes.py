@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from deskmate.desk.change import Change, PartlyDone, Undone
+from deskmate.desk.context import Context
 from deskmate.desk.desk import Desk
 from deskmate.errors import DeskmateError
 from deskmate.journal import Step
-from deskmate.settings import bundled, program
+from deskmate.settings import bundled
 from deskmate.storage import private_folder, to_json
 from deskmate.text import count
 from deskmate.workspace import disk
@@ -38,6 +39,15 @@ class FileWrite(Change):
     remark: str = ""
     new_folders: list[str] = field(default_factory=list)
     private: bool = False
+    edit: tuple[str, ...] = ()
+    """The text that is appended, or the old and the new text. Made twice, such an edit would show twice."""
+
+    def identity(self) -> str:
+        return repr((self.path, self.edit)) if self.edit else self.key
+
+    def overwrites(self) -> set[str]:
+        only_appends = len(self.edit) == 1 and self.old is not None
+        return set() if only_appends else self.items()
 
     def plan(self) -> list[str]:
         return [f"{self.verbs[0]} {self.name}{self.remark}"]
@@ -48,36 +58,36 @@ class FileWrite(Change):
     def items(self) -> set[str]:
         return {str(self.path)}
 
-    def place(self, desk: Desk) -> str:
+    def place(self, context: Context) -> str:
         return str(self.path.parent)
 
     def intent(self) -> dict[str, Any]:
         versions = {"old": None if self.old is None else sha256(self.old), "new": sha256(self.new)}
         return {"path": str(self.path), "name": self.name, "folders": self.new_folders, **versions}
 
-    def perform(self, desk: Desk) -> tuple[list[str], None]:
+    def perform(self, context: Context) -> tuple[list[str], None]:
         try:
             if not _holds(self.path, self.intent()["old"]):
                 raise DeskmateError(f"{self.name} was changed just now by something else. Read it again.")
             if self.old is not None:
-                disk.copy(self.path, private_folder(desk.journal.trash(self.key)) / self.path.name, self.key)
+                disk.copy(self.path, private_folder(context.journal.trash(self.key)) / self.path.name, self.key)
             self.path.parent.mkdir(parents=True, exist_ok=True)
             disk.write(self.path, self.new, self.key, private=self.private)
         except OSError as error:
-            disk.remove(str(desk.journal.trash(self.key)))
+            disk.remove(str(context.journal.trash(self.key)))
             disk.remove_empty(self.new_folders)
             raise DeskmateError(f"{self.name} was not written: {disk.explain(error)}") from None
         return [f"{self.verbs[1]} {self.name}{self.remark}"], None
 
     @staticmethod
-    def undo(desk: Desk, step: Step) -> Undone:
+    def undo(context: Context, step: Step) -> Undone:
         path, name, old = Path(step.intent["path"]), step.intent["name"], step.intent["old"]
-        backup = desk.journal.trash(step.key) / path.name
+        backup = context.journal.trash(step.key) / path.name
         undone = Undone()
         disk.remove(disk.scratch(path, step.key))
         if _holds(path, old):
             if step.state == "done":
-                desk.output.note(f"{name} is {'no longer there' if old is None else 'as it was already'}.")
+                context.output.note(f"{name} is {'no longer there' if old is None else 'as it was already'}.")
         elif not _holds(path, step.intent["new"]):
             kept = f". Its earlier content is in {backup}" if backup.exists() else ""
             undone.left.append(f"Left {name}: it was changed since{kept}")
@@ -117,13 +127,13 @@ class FileMoves(Change):
     def items(self) -> set[str]:
         return {path for move in self.batch.moves for path in (move.source, move.destination)}
 
-    def place(self, desk: Desk) -> str:
-        return str(desk.folders[0])
+    def place(self, context: Context) -> str:
+        return str(context.folders[0])
 
     def intent(self) -> dict[str, Any]:
         return {"moves": self.batch.moves, "folders": self.batch.new_folders, "deleting": self.deleting}
 
-    def perform(self, desk: Desk) -> tuple[list[str], None]:
+    def perform(self, context: Context) -> tuple[list[str], None]:
         moves = self.batch.moves
         folders = {os.path.dirname(path) for path in self.items()}
         stale = [move.source for move in moves if not move.is_at(move.source)]
@@ -132,17 +142,17 @@ class FileMoves(Change):
         try:
             for folder in self.batch.new_folders:
                 os.makedirs(folder, 0o700 if self.deleting else 0o777, exist_ok=True)
-            carry_out(moves, self.key, desk.output.progress)
+            carry_out(moves, self.key, context.output.progress)
         except OSError as error:
             culprit = error.filename if error.filename in self.items() else None
             problem = f"{self.show(culprit) if culprit else 'A file'} could not be moved: {disk.explain(error)}"
-            raise self._roll_back(desk, problem) from None
+            raise self._roll_back(context, problem) from None
         return self._lines("Deleted" if self.deleting else "Moved"), None
 
     @staticmethod
-    def undo(desk: Desk, step: Step) -> Undone:
+    def undo(context: Context, step: Step) -> Undone:
         moves = [Move(*move) for move in step.intent["moves"]]
-        back, left = take_back(moves, step.key, desk.output.progress, interrupted=step.state == "started")
+        back, left = take_back(moves, step.key, context.output.progress, interrupted=step.state == "started")
         disk.remove_empty(step.intent["folders"])
 
         def show(path: str) -> str:
@@ -153,14 +163,15 @@ class FileMoves(Change):
             [f"Left {show(move.destination)}, once {show(move.source)}: {reason}" for move, reason in left],
         )
 
-    def _roll_back(self, desk: Desk, problem: str) -> DeskmateError:
+    def _roll_back(self, context: Context, problem: str) -> DeskmateError:
         try:
-            if not take_back(self.batch.moves, self.key, desk.output.progress, interrupted=True)[1]:
+            if not take_back(self.batch.moves, self.key, context.output.progress, interrupted=True)[1]:
                 disk.remove_empty(self.batch.new_folders)
                 return DeskmateError(f"{problem} Everything is where it was.")
         except OSError:
             pass
-        return PartlyDone(f"{problem} Nothing is lost, but some files have moved. `{program()} undo` puts them back.")
+        undo = f"{context.settings.program} undo"
+        return PartlyDone(f"{problem} Nothing is lost, but some files have moved. `{undo}` puts them back.")
 
     def _lines(self, verb: str) -> list[str]:
         return [
@@ -171,7 +182,7 @@ class FileMoves(Change):
         ]
 
 
-def write_text(desk: Desk, file: TextFile, text: str, verbs: tuple[str, str]) -> str:
+def write_text(desk: Desk, file: TextFile, text: str, verbs: tuple[str, str], edit: tuple[str, ...] = ()) -> str:
     """Hand a text file's new content to the desk, and return what the model is told."""
     data = file.encode(text)
     if data == file.data:
@@ -179,7 +190,7 @@ def write_text(desk: Desk, file: TextFile, text: str, verbs: tuple[str, str]) ->
     old_lines, new_lines = file.decoded.text.splitlines(), text.splitlines()
     diff = list(difflib.unified_diff(old_lines, new_lines, file.name, file.name, lineterm=""))
     added, removed = (sum(line[0] == sign for line in diff[2:]) for sign in "+-")
-    change = FileWrite(file.path, file.name, file.data, data, verbs, "\n".join(diff))
+    change = FileWrite(file.path, file.name, file.data, data, verbs, "\n".join(diff), edit=edit)
     if file.data is None:
         check_new_name(file.path.name)
         change.new_folders = list(map(str, desk.workspace().missing_folders(file.path.parent)))

@@ -1,31 +1,40 @@
-"""How the desk talks to the user. This base class prints nothing; the command line has fuller ones."""
+"""The listener of a desk that a script opens. It prints nothing, and asks for approval in the terminal."""
 
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
-from typing import Literal
 
+from deskmate.desk.events import Call, Event, Note, Progress, Question, Receipt, Receipts
 from deskmate.text import printable
 from deskmate.toolkit import ToolCall, ToolCallResult
 
-Status = Literal["done", "failed", "unknown", "planned"]
-
-MARKS: dict[Status, str] = {"done": "✓", "failed": "✗", "unknown": "?", "planned": "○"}
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """One thing that happened, or did not. It comes from the code that did it, never from a model."""
-
-    status: Status
-    text: str
-
-    def __str__(self) -> str:
-        return f"  {MARKS[self.status]} {self.text}"
-
 
 class Output:
-    """The events of a turn."""
+    """A listener with a method for each event, for those who would rather subclass than write a function."""
+
+    _wait: AbstractContextManager[object] = nullcontext()
+
+    def __call__(self, event: Event) -> None:
+        """Hand an event to its method."""
+        match event:
+            case Call(call, None):
+                self.call(call)
+            case Call(call, ToolCallResult() as result):
+                self.result(call, result)
+            case Receipts(receipts, detail):
+                self.receipts(receipts)
+                if detail:
+                    self.preview(detail)
+            case Note(text):
+                self.note(text)
+            case Progress(done, total, ""):
+                self.progress(done, total)
+            case Progress(0, _, label):
+                self._wait = self.waiting(label)
+                self._wait.__enter__()
+            case Progress():
+                self._wait.__exit__(None, None, None)
+            case Question(text, preview):
+                event.answer(self.approve(text, preview))
 
     def receipts(self, receipts: list[Receipt]) -> None:
         """Something was changed, or was not."""

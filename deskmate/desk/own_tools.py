@@ -1,10 +1,9 @@
 """A call of a user's own tool. The desk cannot see what it changes, only decide whether it runs."""
 
-import json
 from dataclasses import dataclass
 
 from deskmate.desk.change import Change, PartlyDone, Undone
-from deskmate.desk.desk import Desk
+from deskmate.desk.context import Context
 from deskmate.errors import BadArgument
 from deskmate.journal import Step
 from deskmate.text import shorten
@@ -15,28 +14,27 @@ from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 class OwnToolCall(Change):
     """One run of a tool that does not hand its changes to the desk."""
 
-    kind = "foreign"
+    kind = "foreign"  # Its name in journals that are stored already.
     exclusive = False  # It may call Deskmate's own tools, which take the lock themselves.
     tool: BaseTool
     call: ToolCall
     result: ToolCallResult | None = None
 
     def plan(self) -> list[str]:
-        return [f"run {show_call(self.call)}"]
-
-    def detail(self) -> str:
-        return json.dumps(self.call.arguments, indent=2, ensure_ascii=False, default=str) if self.question else ""
+        return [f"run {self.call}"]
 
     def items(self) -> set[str]:
-        return {f"{self.tool.name} {value}" for value in list(self.call.arguments.values())[:1]}
+        """What it touches is unknown. Calls that open alike may undo each other, as set(lamp, on), set(lamp, off)."""
+        names = list(self.tool.parameters_json_schema.get("properties", ()))
+        return {f"{self.tool.name} {self.call.arguments.get(name)}" for name in names[:1]}
 
-    def place(self, desk: Desk) -> str:
+    def place(self, context: Context) -> str:
         return ""
 
     def intent(self) -> str:
         return self.tool.name
 
-    def perform(self, desk: Desk) -> tuple[list[str], None]:
+    def perform(self, context: Context) -> tuple[list[str], None]:
         self.result = self.tool(self.call)
         text = str(self.result.content).removeprefix("Error: ")
         if self.result.rejected:
@@ -46,16 +44,5 @@ class OwnToolCall(Change):
         return [f"Ran {self.tool.name}: {shorten(text, 200)}"], None
 
     @staticmethod
-    def undo(desk: Desk, step: Step) -> Undone:
+    def undo(context: Context, step: Step) -> Undone:
         return Undone(left=[f"Cannot take back what your own tool {step.intent} did by itself"])
-
-
-def show_call(call: ToolCall) -> str:
-    """Write a call as Python would, with long values cut short."""
-    if not isinstance(call.arguments, dict):
-        return shorten(f"{call.tool_name}({call.arguments})", 300)
-    pairs = (
-        f"{name}={shorten(json.dumps(value, ensure_ascii=False, default=str), 200)}"
-        for name, value in call.arguments.items()
-    )
-    return shorten(f"{call.tool_name}({', '.join(pairs)})", 1_000)

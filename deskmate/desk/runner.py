@@ -1,158 +1,106 @@
-"""Runs a turn's tool calls: never the same change twice, and no failure forgotten."""
+"""Runs a turn's tool calls: checked, approved, never twice, and with no failure forgotten."""
 
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from deskmate.desk.desk import Desk
-from deskmate.desk.once import Once
+from deskmate.desk.desk import Desk, current
+from deskmate.desk.events import Call
+from deskmate.desk.once import identity_of
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.errors import BadArgument
-from deskmate.text import fold, printable, shorten
+from deskmate.text import printable, shorten
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult
 from deskmate.toolkit.functions import failure
 
 MAX_RESULT = 100_000
 
-Check = Callable[[ToolCall], ToolCall]
+Correction = Callable[[ToolCall], ToolCall]
 """Looks at a call before it runs. It returns the call to make, or raises BadArgument."""
 
 
-@dataclass
-class _Failure:
-    tool: str
-    rejected: bool
-    items: list[str]
-
-
 class Runner:
-    """Runs calls at one desk."""
+    """Runs calls at one desk. With `share`, threads that a user's tool starts work at that desk too."""
 
-    def __init__(self, desk: Desk, tools: Sequence[BaseTool], check: Check = lambda call: call) -> None:
-        self._desk = desk
+    def __init__(
+        self, desk: Desk, tools: Sequence[BaseTool], correct: Correction | None = None, *, share: bool = True
+    ) -> None:
+        self.desk = desk
         self._tools = {tool.name: tool for tool in tools}
-        self._check = check
-        self._answers = Once[ToolCallResult](desk.touched)
+        self._correct = correct
+        self._share = share
         self._from_broken_turn: dict[str, str] = {}
-        self._failures: list[_Failure] = []
 
-    @property
-    def all_went_well(self) -> bool:
-        """Whether every failed call has been made good."""
-        return not self._failures
+    def begin_step(self, calls: Sequence[ToolCall]) -> None:
+        """Take note of the calls that one reply asks for, before the first is run."""
+        self.desk.once.begin_step([identity_of(call, self._tools.get(call.tool_name)) for call in calls])
 
     def run(self, call: ToolCall) -> ToolCallResult:
         """Run one call. Whatever goes wrong is in the result."""
-        desk = self._desk
-        desk.output.call(call)
-        changes, receipts = len(desk.touched), len(desk.receipts)
-        identity, arguments = "", {}
-        try:
-            tool = self._find(call)
-            checked = self._check(call)
-            arguments = tool.checked_arguments(checked)
-            identity = _identity(tool, arguments)
-            if earlier := self._earlier_answer(identity):
-                desk.output.note(f"The model repeated its call of {tool.name}. It was not run again.")
-                self._keep_score(tool.name, _subjects(arguments), earlier, changed=False)
-                return replace(earlier, tool_call_id=call.id_)
-            result = self._invoke(tool, checked)
-        except Exception as error:
-            result = failure(call, error)
-        result.content = _for_model(desk.settings.redact(str(result.content)))
-        result.changed = len(desk.touched) > changes
-        if result.changed:
-            self._answers.remember(identity, result, changes)
-        if result.error and not any(receipt.status == "unknown" for receipt in desk.receipts[receipts:]):
-            desk.report("failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)])
-        self._keep_score(call.tool_name, _subjects(arguments), result, result.changed)
-        desk.output.result(call, result)
+        desk, tool = self.desk, self._tools.get(call.tool_name)
+        desk.output.stop_if_cancelled()
+        desk.output.tell(Call(call))
+        desk.once.call_start = len(desk.once.changes)
+        identity = identity_of(call, tool)
+        result = self._earlier_result(identity, call) or self._new_result(identity, call, tool)
+        desk.score.record(call, result)
+        desk.output.tell(Call(call, result))
         return result
 
     def recall(self, call: ToolCall, result: ToolCallResult, *, same_turn: bool) -> None:
         """Take in a call from before a turn was broken off, so that the model does not repeat it."""
-        try:
-            tool = self._find(call)
-            arguments = tool.checked_arguments(call)
-        except BadArgument:
-            return
-        identity = _identity(tool, arguments) if result.changed and tool.effect is not Effect.READS else None
-        if identity and same_turn:
-            self._answers.remember(identity, result, len(self._desk.touched))
-        elif identity:
-            self._from_broken_turn[identity] = result.content
+        tool = self._tools.get(call.tool_name)
+        if tool and result.changed and tool.effect is not Effect.READS:
+            if same_turn:
+                self.desk.once.remember(identity_of(call, tool), result, len(self.desk.once.changes))
+            else:
+                self._from_broken_turn[identity_of(call, tool)] = result.content
         if same_turn:
-            self._keep_score(tool.name, _subjects(arguments), result, result.changed)
+            # What a failure was about is not saved. Unless it may have changed something, a later success settles it.
+            self.desk.score.record(call, replace(result, rejected=not result.changed))
 
-    def _find(self, call: ToolCall) -> BaseTool:
-        if call.tool_name not in self._tools:
-            raise BadArgument(
-                f'There is no tool "{shorten(call.tool_name, 64)}". Use one of: {", ".join(self._tools)}.'
-            )
-        return self._tools[call.tool_name]
-
-    def _invoke(self, tool: BaseTool, call: ToolCall) -> ToolCallResult:
-        with self._desk as desk:
-            if tool.through_desk or tool.effect is Effect.READS:
-                return tool(call)
-            change = OwnToolCall(tool, call, question=f"Run {tool.name}?" if tool.effect is Effect.ASKS else "")
-            told = desk.apply(change)
-            return change.result or ToolCallResult(call.id_, told)
-
-    def _earlier_answer(self, identity: str) -> ToolCallResult | None:
+    def _earlier_result(self, identity: str, call: ToolCall) -> ToolCallResult | None:
+        earlier: ToolCallResult | None = self.desk.once.earlier(identity)
         # A new request may mean "go on" or "do it again". Only the model can tell, so it is asked once.
         if before := self._from_broken_turn.pop(identity, None):
             again = "If the user now wants it done a second time, make this call again."
-            return ToolCallResult(
+            earlier = ToolCallResult(
                 "", f"Not run: the turn that was broken off made this call, and got: {before}\n{again}"
             )
-        return self._answers.earlier(identity)
+        if earlier is None:
+            return None
+        self.desk.output.note(f"The model repeated its call of {call.tool_name}. It was not run again.")
+        return replace(earlier, tool_call_id=call.id_)
 
-    def _keep_score(self, tool: str, items: list[str], result: ToolCallResult, changed: bool) -> None:
-        if result.error:
-            self._failures.append(_Failure(tool, result.rejected, items))
-            return
-        succeeded = {item.partition("\n")[0] for item in items}.union(*map(self._meanings, items))
-        for earlier in self._failures:
-            if earlier.tool == tool:
-                earlier.items = [item for item in earlier.items if not self._meanings(item) & succeeded]
-        self._failures = [
-            earlier
-            for earlier in self._failures
-            if not (earlier.rejected and changed)
-            and not (earlier.tool == tool and (earlier.rejected or not earlier.items))
-        ]
+    def _new_result(self, identity: str, call: ToolCall, tool: BaseTool | None) -> ToolCallResult:
+        desk, receipts_before = self.desk, len(self.desk.receipts)
+        try:
+            if tool is None:
+                raise BadArgument(
+                    f'There is no tool "{shorten(call.tool_name, 64)}". Use one of: {", ".join(self._tools)}.'
+                )
+            result = self._invoke(tool, tool.check(self._correct(call) if self._correct else call))
+        except Exception as error:
+            result = failure(call, error)
+        text = desk.settings.redact(str(result.content))
+        result.content = printable(text[:MAX_RESULT])
+        if len(text) > MAX_RESULT:
+            result.content += f"\n[Cut short at {MAX_RESULT:,} characters.]"
+        result.changed = len(desk.once.changes) > desk.once.call_start
+        if result.changed:
+            desk.once.remember(identity, result, desk.once.call_start)
+        if result.error and not any(receipt.status == "unknown" for receipt in desk.receipts[receipts_before:]):
+            desk.report("failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)])
+        return result
 
-    def _meanings(self, item: str) -> set[str]:
-        return {item} | self._desk.meanings.get(item, set())
-
-
-def _identity(tool: BaseTool, arguments: dict[str, Any]) -> str:
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return sorted((str(name), plain(child)) for name, child in value.items())
-        if isinstance(value, list):
-            return [plain(child) for child in value]
-        return str(value).removesuffix(".0") if isinstance(value, int | float) else value  # 3, 3.0 and "3"
-
-    return json.dumps([tool.name, plain(arguments)], default=str)
-
-
-def _subjects(arguments: dict[str, Any]) -> list[str]:
-    """Return what a call is about: its first argument, or each item of that."""
-    subject = next(iter(arguments.values()), "")
-    return list(filter(None, map(_name, subject if isinstance(subject, list) else [arguments])))
-
-
-def _name(item: Any) -> str:
-    if not isinstance(item, dict):
-        return fold(str(item))
-    name = fold(str(next(iter(item.values()), "")))
-    # Two courses may each have a new task called "Reading".
-    return f"{name}\n{fold(str(item['course']))}" if name and "title" in item and item.get("course") else name
-
-
-def _for_model(text: str) -> str:
-    cut = f"\n[Cut short at {MAX_RESULT:,} characters.]" if len(text) > MAX_RESULT else ""
-    return printable(text[:MAX_RESULT]) + cut
+    def _invoke(self, tool: BaseTool, call: ToolCall) -> ToolCallResult:
+        function = getattr(tool, "func", tool)
+        marked = getattr(function, "marked_by_tool", None)
+        if tool.effect is Effect.ASKS and not (marked and marked.effect is Effect.ASKS):  # Else `@tool` asks.
+            self.desk.approve_call(call)
+        is_built_in = str(function.__module__).startswith("deskmate.tools.")
+        with current.set(self.desk, share=self._share and not is_built_in):
+            if tool.through_desk or tool.effect is Effect.READS:
+                return tool(call)
+            change = OwnToolCall(tool, call)
+            told = self.desk.apply(change)
+            return change.result or ToolCallResult(call.id_, told)

@@ -6,11 +6,14 @@ from datetime import tzinfo
 from typing import Any, Literal
 
 from deskmate.desk.change import Change, Undone
+from deskmate.desk.context import Context
 from deskmate.desk.desk import Desk
 from deskmate.errors import InvalidInput, ServerError
 from deskmate.journal import Journal, Step
 from deskmate.study.task import MAX_BATCH, Fields, Task, show_hours
 from deskmate.text import count
+
+_DONE = {"add": "Added", "update": "Updated", "link": "Linked", "complete": "Completed", "delete": "Deleted"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class TaskEdit:
             return f"Logged {show_hours(after.log[-1]['hours'])} on {after.log[-1]['day']} for {after}"
         if self.task and self.task.done and not after.done:
             return f"Reopened {after}"
-        return f"{self.verb.removesuffix('e').title()}ed {after}"
+        return f"{_DONE[self.verb]} {after}"
 
 
 @dataclass
@@ -54,7 +57,6 @@ class TaskChanges(Change):
     kind = "tasks"
     edits: list[TaskEdit]
     zone: tzinfo | None
-    _added: set[str] = field(default_factory=set)
 
     def plan(self) -> list[str]:
         return [f"{edit.verb} {edit.expected(self.zone)}" for edit in self.edits]
@@ -63,28 +65,32 @@ class TaskChanges(Change):
         return "\n".join(edit.identity() for edit in self.edits)
 
     def items(self) -> set[str]:
-        return {f"#{edit.task.id}" for edit in self.edits if edit.task} | self._added
+        return {f"#{edit.task.id}" for edit in self.edits if edit.task} | {f"#{task['id']}" for task in self.stored}
 
-    def place(self, desk: Desk) -> str:
-        return desk.client.connection.place
+    def overwrites(self) -> set[str]:
+        deleted = {f"#{edit.task.id}" for edit in self.edits if edit.task and edit.verb == "delete"}
+        changed = (edit for edit in self.edits if edit.verb != "log time on")
+        return deleted | {f"#{edit.task.id} {name}" for edit in changed if edit.task for name in edit.fields}
+
+    def place(self, context: Context) -> str:
+        return context.client.connection.place
 
     def intent(self) -> list[Fields | None]:
         return [edit.task.fields() if edit.task else None for edit in self.edits]
 
-    def perform(self, desk: Desk) -> tuple[list[str], list[Fields]]:
-        tasks = desk.client.write([edit.request() for edit in self.edits], self.key)
-        self._added = {f"#{task.id}" for task in tasks}
-        desk.stored += [task.public() for task in tasks]
-        lines = [edit.receipt(task) + _where(desk) for edit, task in zip(self.edits, tasks, strict=True)]
+    def perform(self, context: Context) -> tuple[list[str], list[Fields]]:
+        tasks = context.client.write([edit.request() for edit in self.edits], self.key)
+        self.stored = [task.public() for task in tasks]
+        lines = [edit.receipt(task) + _where(context) for edit, task in zip(self.edits, tasks, strict=True)]
         return lines, [_state(task) for task in tasks]
 
     @staticmethod
-    def undo(desk: Desk, step: Step) -> Undone:
-        if step.place != desk.client.connection.place:
+    def undo(context: Context, step: Step) -> Undone:
+        if step.place != context.client.connection.place:
             raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
         # With no outcome the reply was lost, so ask the server whether the write arrived.
-        afters = step.outcome or [_state(task) for task in desk.client.written(step.key) or ()]
-        current = desk.client.by_id((after["id"] for after in afters), include_deleted=True)
+        afters = step.outcome or [_state(task) for task in context.client.written(step.key) or ()]
+        current = context.client.by_id((after["id"] for after in afters), include_deleted=True)
         undone, requests = Undone(), []
         for before, after in zip(step.intent, afters, strict=False):
             task = current.get(after["id"])
@@ -99,8 +105,8 @@ class TaskChanges(Change):
                 requests.append(_guarded("delete", task, {"source": None}))
             else:
                 requests.append(_guarded("restore", task, before))
-        for task in desk.client.write(requests, Journal.new_key()) if requests else ():
-            undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{_where(desk)}")
+        for task in context.client.write(requests, Journal.new_key()) if requests else ():
+            undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{_where(context)}")
         return undone
 
 
@@ -121,23 +127,23 @@ class BareAdd(Change):
     def items(self) -> set[str]:
         return set()
 
-    def place(self, desk: Desk) -> str:
-        return desk.client.connection.place
+    def place(self, context: Context) -> str:
+        return context.client.connection.place
 
     def intent(self) -> str:
         return str(self.fields["title"])
 
-    def perform(self, desk: Desk) -> tuple[list[str], None]:
-        reply = desk.client.add_to_bare_server(self.fields, self.key)
-        desk.stored.append(reply)
+    def perform(self, context: Context) -> tuple[list[str], None]:
+        reply = context.client.add_to_bare_server(self.fields, self.key)
+        self.stored = [reply]
         confirmed = {name: value for name, value in self.fields.items() if reply.get(name) == value}
         task = Task.from_json(confirmed | {"title": self.fields["title"], "id": reply.get("id", 0)}, self.zone)
         doubtful = [name for name in self.fields if name not in confirmed]
         caveat = f"; its reply does not confirm the {', '.join(doubtful)}" if doubtful else ""
-        return [f"Added {task}{_where(desk)}{caveat}"], None
+        return [f"Added {task}{_where(context)}{caveat}"], None
 
     @staticmethod
-    def undo(desk: Desk, step: Step) -> Undone:
+    def undo(context: Context, step: Step) -> Undone:
         return Undone(
             left=[f'Cannot take back "{step.intent}": the server ({step.place}) can only add. Remove it there']
         )
@@ -173,5 +179,5 @@ def _state(task: Task) -> Fields:
     return task.fields() | {"id": task.id, "deleted": task.deleted}
 
 
-def _where(desk: Desk) -> str:
-    return "" if desk.client.connection.built_in else f" (on {desk.client.connection.name})"
+def _where(context: Context) -> str:
+    return "" if context.client.connection.built_in else f" (on {context.client.connection.name})"

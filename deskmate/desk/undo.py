@@ -9,7 +9,6 @@ from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.task_changes import BareAdd, TaskChanges
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.journal import RETENTION_DAYS, Step, Turn
-from deskmate.settings import program
 from deskmate.workspace.disk import explain
 
 _KINDS: dict[str, type[Change]] = {
@@ -34,16 +33,18 @@ def undo(desk: Desk, number: int | None = None) -> bool:
             raise DeskmateError(f"Another Deskmate has just undone turn {turn.id}. Run undo again to go further back.")
         desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
         whole = True
-        stuck: set[bool] = set()
+        stuck: set[str] = set()
         for step in reversed(steps):
             # Once a step on tasks, or on files, is stuck, earlier ones of its sort wait for the next try.
-            if (on_tasks := step.kind == TaskChanges.kind) not in stuck:
-                try:
-                    whole &= _undo_step(desk, step)
-                except (DeskmateError, OSError) as error:
-                    stuck.add(on_tasks)
-                    reason = f"{error.filename or 'A file'}: {explain(error)}" if isinstance(error, OSError) else error
-                    desk.report("failed", [f"{reason} `{program()} undo {turn.id}` takes back the rest."])
+            sort = "tasks" if step.kind == TaskChanges.kind else "files"
+            if sort in stuck:
+                continue
+            try:
+                whole &= _undo_step(desk, step)
+            except (DeskmateError, OSError) as error:
+                stuck.add(sort)
+                reason = f"{error.filename or 'A file'}: {explain(error)}" if isinstance(error, OSError) else error
+                desk.report("failed", [f"{reason} `{desk.settings.program} undo {turn.id}` takes back the rest."])
         return whole and not stuck
 
 
@@ -54,7 +55,8 @@ def _choose(desk: Desk, number: int | None) -> Turn | None:
     turn = next((turn for turn in turns if turn.id == number), None)
     if turn is None:
         raise InvalidInput(
-            f"There is no turn {number}. `{program()} history` shows those of the last {RETENTION_DAYS} days."
+            f"There is no turn {number}. "
+            f"`{desk.settings.program} history` shows those of the last {RETENTION_DAYS} days."
         )
     return None if turn.states == {"undone"} else turn
 

@@ -12,6 +12,11 @@ SET_UP_WITH = {
     "openai": "OPENAI_API_KEY, or OPENAI_BASE_URL and OPENAI_MODEL",
 }
 
+GEMINI_TERMS = (
+    "On the free tier, Google may use what you send, files included, to improve its products. Its terms ask for users "
+    "of 18 or over, and restrict unpaid use in the EEA, the UK and Switzerland: https://ai.google.dev/gemini-api/terms"
+)
+
 
 def is_set_up(name: str, settings: Settings) -> bool:
     """Whether the settings hold what this provider needs. Nothing is probed."""
@@ -31,7 +36,7 @@ def choose_provider(settings: Settings, name: str = "", model: str = "") -> Prov
     if name not in PROVIDERS:
         raise SettingsError(f'There is no provider "{name}". Choose one of: {", ".join(PROVIDERS)}.')
     if not is_set_up(name, settings) and not (name == "ollama" and model):
-        raise SettingsError(f"{name} is not set up. In .env, set {SET_UP_WITH[name]}.")
+        raise SettingsError(f"{name} is not set up. In {settings.file}, set {SET_UP_WITH[name]}.")
     # An SDK takes a second to import, so only the chosen one is loaded.
     if name == "gemini":
         from deskmate.providers.gemini import Gemini

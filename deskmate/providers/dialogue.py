@@ -1,21 +1,27 @@
-"""What every provider's turn has in common: retries, asking again, the limit on requests, and saving."""
+"""What every provider's turn has in common: retries, asking again, the limits on requests and context, and saving."""
 
-import time
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-from deskmate.desk import Output
-from deskmate.errors import DeskmateError, ModelUnavailable
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
+
+from deskmate.desk.runner import Runner
+from deskmate.errors import DeskmateError, ModelUnavailable, SettingsError
+from deskmate.providers.fitting import MORE_ROOM, fit
 from deskmate.providers.history import Exchange, Reply
-from deskmate.settings import program
-from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
+from deskmate.text import weight
+from deskmate.toolkit import BaseTool
 
 MAX_REQUESTS = 10
 MAX_CALLS_PER_REPLY = 100
 MAX_RETRIES = 3
 MAX_UNUSABLE = 3
 LONGEST_WAIT = 120
+LEAST_ROOM = 1_000
 
 CUT_OFF = "was cut off. Reply more briefly, or do less in one call"
 MALFORMED = "was malformed. Send a valid function call, or plain text"
@@ -58,31 +64,51 @@ class Limits:
 
 @dataclass
 class Dialogue:
-    """The last of `exchanges` while it is being answered."""
+    """The requests and replies that answer the last of `exchanges`."""
 
     system: str
     tools: Sequence[BaseTool]
     exchanges: Sequence[Exchange]
-    run: Callable[[ToolCall], ToolCallResult]
-    save: Callable[[], None]
-    output: Output
-    limits: Limits = field(default_factory=Limits)
+    runner: Runner
+    context_size: int
+    save: Callable[[], None] = lambda: None
     usage: Usage = field(default_factory=Usage)
+    limits: Limits = field(default_factory=Limits)
+    examples: Sequence[Exchange] = ()
     _replies: int = 0
+    _said: set[str] = field(default_factory=set)
+
+    @cached_property
+    def room(self) -> int:
+        """How much of the context the rules, the tools and the examples leave for the conversation."""
+        tools = (f"{tool.name} {tool.description} {json.dumps(tool.parameters_json_schema)}" for tool in self.tools)
+        fixed = weight(self.system) + sum(weight(tool) + 80 for tool in tools)
+        room = self.context_size - fixed - sum(example.size() for example in self.examples)
+        if room < LEAST_ROOM:
+            raise SettingsError(
+                f"The tools alone fill the model's context. {MORE_ROOM} DESKMATE_MODEL_SIZE=small shortens them."
+            )
+        return room
+
+    def visible(self) -> list[Exchange]:
+        """Return what the next request shows the model, and tell the user what it leaves out."""
+        fitted, desk = fit(self.exchanges, self.room), self.runner.desk
+        for note in fitted.notes:
+            if note not in self._said:
+                self._said.add(note)
+                desk.output.note(note)
+        if fitted.has_unseen:  # A model may replace only a file that it has seen whole.
+            desk.reading.versions.clear()
+            desk.reading.unread_parts.clear()
+        return [*self.examples, *fitted.exchanges]
 
     def ask(self, send: Callable[[str], Reply]) -> Reply:
-        """Run the calls that are waiting, then get and record the next usable reply.
-
-        `send` makes one request. Its argument is a hint to add for the model, or "".
-        """
-        while self.run_next():
-            pass
-        problem = ""
+        """Get and record the next usable reply. `send` makes one request, with a hint for the model or with ""."""
+        hint = problem = ""
         for _ in range(MAX_UNUSABLE):
             if self._replies == self.limits.requests:
                 break
             self._replies += 1
-            hint = problem and f"Your last reply {problem}. Do not repeat a call that already has its result."
             try:
                 reply = self._with_retries(send, hint)
                 if len(reply.calls) > MAX_CALLS_PER_REPLY:
@@ -91,11 +117,13 @@ class Dialogue:
                     raise Unusable(EMPTY)
             except Unusable as error:
                 problem = str(error)
+                hint = f"Your last reply {problem}. Do not repeat a call that already has its result."
                 continue
             if reply.calls and self._replies == self.limits.requests:
                 break
             self.exchanges[-1].replies.append(reply)
             self.save()
+            self.runner.begin_step(reply.calls)
             return reply
         else:
             raise ModelUnavailable(
@@ -104,33 +132,48 @@ class Dialogue:
             )
         raise DeskmateError(f"Stopped: the model was not done after {self._replies} requests. Ask for less at a time.")
 
-    def run_next(self) -> ToolCall | None:
-        """Run the first call that has no result, and return it."""
-        replies = self.exchanges[-1].replies
-        if not replies or not replies[-1].pending:
-            return None
-        call = replies[-1].pending[0]
-        replies[-1].results.append(self.run(call))
+    def run_next(self, arguments: dict[str, Any] | None = None) -> str:
+        """Run the first call that has no result, with `arguments` if the SDK has passed any. Return the result."""
+        reply = self.exchanges[-1].replies[-1]
+        call = reply.pending[0] if arguments is None else replace(reply.pending[0], arguments=arguments)
+        reply.results.append(self.runner.run(call))
         self.save()
-        return call
+        return reply.results[-1].content
 
     def _with_retries(self, send: Callable[[str], Reply], hint: str) -> Reply:
-        retries = 0
-        while True:
+        desk = self.runner.desk
+
+        def attempt() -> Reply:
             self.usage.requests += 1
-            try:
-                with self.output.waiting("Thinking"):
-                    return send(hint)
-            except Transient as error:
-                delay = 0.5 * 2**retries if error.delay is None else max(0.0, error.delay)
-                if retries == MAX_RETRIES or delay > LONGEST_WAIT:
-                    raise ModelUnavailable(
-                        f"{error}. Try again later; `{program()} --continue` goes on from here."
-                    ) from None
-                self.output.note(f"{error}. Waiting {delay:g} s, then trying again.")
-                with self.output.waiting(f"Waiting {delay:g} s"):
-                    time.sleep(delay)
-                retries += 1
+            return desk.output.wait_for("Thinking", lambda: send(hint))
+
+        def announce(state: RetryCallState) -> None:
+            desk.output.note(f"{_failure(state)}. Waiting {_delay(state):g} s, then trying again.")
+
+        try:
+            return Retrying(
+                retry=retry_if_exception_type(Transient),
+                stop=lambda state: state.attempt_number > MAX_RETRIES or _delay(state) > LONGEST_WAIT,
+                wait=_delay,
+                sleep=lambda seconds: desk.output.sleep(float(seconds)),
+                before_sleep=announce,
+                reraise=True,
+            )(attempt)
+        except Transient as error:
+            again = f"{desk.settings.program} --continue"
+            raise ModelUnavailable(f"{error}. Try again later; `{again}` goes on from here.") from None
+
+
+def _failure(state: RetryCallState) -> Transient:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, Transient)
+    return error
+
+
+def _delay(state: RetryCallState) -> float:
+    """Wait as long as the service asks, or else twice as long each time."""
+    asked = _failure(state).delay
+    return 0.5 * 2.0 ** (state.attempt_number - 1) if asked is None else max(0.0, asked)
 
 
 class Provider(ABC):
@@ -138,20 +181,20 @@ class Provider(ABC):
 
     name: str
     model: str
-    context_characters = 400_000
-    """How much a request may hold."""
+    context_size = 400_000
+    """How much a request may hold, as `text.weight` counts."""
     media_bytes = 0
     """How much image and PDF data a request may hold."""
 
     @abstractmethod
-    def answer(self, turn: Dialogue) -> None:
+    def answer(self, dialogue: Dialogue) -> None:
         """Ask the model, and run its calls, until it has had its last word."""
 
 
-def quota_spent(what: str, resets: str) -> ModelUnavailable:
+def quota_spent(what: str, resets: str, program: str) -> ModelUnavailable:
     """Return the error for a quota that waiting a minute will not bring back."""
     return ModelUnavailable(
-        f"{what} {resets} Then `{program()} --continue` goes on from here. "
+        f"{what} {resets} Then `{program} --continue` goes on from here. "
         "These commands need no model: add, list, done, edit, delete, spent, plan, import, export, undo."
     )
 

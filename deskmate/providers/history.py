@@ -7,9 +7,13 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from deskmate.text import weight
 from deskmate.toolkit import ToolCall, ToolCallResult
 
 BROKEN_OFF = "(This turn was broken off here.)"
+
+_FRAME = 40
+"""What the markers round one message, call or result take."""
 
 
 @dataclass
@@ -50,13 +54,14 @@ class Exchange:
                 reply.results.append(ToolCallResult(call.id_, content, error=True, changed=unknown))
 
     def size(self) -> int:
-        """Return roughly how many characters it takes in a request."""
-        return len(self.request) + sum(
-            len(reply.text)
-            + sum(len(json.dumps(call.arguments, default=str)) + 50 for call in reply.calls)
-            + sum(len(result.content) for result in reply.results)
-            for reply in self.replies
-        )
+        """Return how much of a model's context it takes, as `text.weight` counts."""
+        texts = [self.request]
+        for reply in self.replies:
+            texts += [reply.text, *(result.content for result in reply.results)]
+            texts += [
+                call.tool_name + json.dumps(call.arguments, default=str, ensure_ascii=False) for call in reply.calls
+            ]
+        return sum(weight(text) + _FRAME for text in texts)
 
     def to_json(self) -> dict[str, Any]:
         """Return it for saving. Images are not saved."""

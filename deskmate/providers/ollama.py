@@ -32,15 +32,16 @@ class Ollama(ReActProvider):
         self._url = address._replace(netloc=netloc).geturl()
         self._session = http_session(self._url)
         self._context = settings.number("OLLAMA_CONTEXT_LENGTH", DEFAULT_CONTEXT)
-        self.context_characters = self._context * 3  # Past its context, Ollama silently drops messages.
+        self.context_size = self._context * 3 * 7 // 8  # An eighth stays free for the reply.
 
-    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
+    def send(self, dialogue: Dialogue, messages: list[Message]) -> Reply:
         body = {
             "model": self.model,
             "messages": messages,
-            "tools": [definition(tool, "ollama") for tool in turn.tools],
+            "tools": [definition(tool, "ollama") for tool in dialogue.tools],
             "stream": False,
-            "options": {"num_ctx": self._context, "num_predict": turn.limits.reply_tokens or self._context // 2},
+            "think": False,  # Thinking is on by default, and would use up `num_predict` before the answer begins.
+            "options": {"num_ctx": self._context, "num_predict": dialogue.limits.reply_tokens or self._context // 2},
         }
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
@@ -50,7 +51,7 @@ class Ollama(ReActProvider):
             raise self._refused(response)
         try:
             data = response.json()
-            turn.usage.add_tokens(data.get("prompt_eval_count"), data.get("eval_count"))
+            dialogue.usage.add_tokens(data.get("prompt_eval_count"), data.get("eval_count"))
             if data.get("done_reason") == "length" or data.get("done") is False:
                 raise Unusable(CUT_OFF)
             return read_message(data["message"])
@@ -80,7 +81,7 @@ class Ollama(ReActProvider):
             return ModelUnavailable(
                 f"{self.model} cannot call tools. Set OLLAMA_MODEL to one that can, such as qwen3.5:0.8b."
             )
-        if "parsing tool call" in reason:
+        if "parsing tool call" in response.text or "XML syntax error" in response.text:  # gpt-oss and Qwen.
             return Unusable(MALFORMED)
         if status >= 500 or status == 429:
             return Transient(

@@ -4,8 +4,10 @@ import json
 import re
 from typing import Any
 
+import httpx2
 import openai
 
+from deskmate.client.network import proxy_for
 from deskmate.errors import ModelUnavailable
 from deskmate.providers.dialogue import CUT_OFF, MALFORMED, Dialogue, Transient, Unusable, quota_spent, retry_after
 from deskmate.providers.history import Reply
@@ -17,9 +19,6 @@ from deskmate.toolkit import ToolCall, ToolCallResult, definition
 DEFAULT_MODEL = "gpt-6-luna"
 TIMEOUT_SECONDS = 900  # The server may be a local one, on a CPU.
 
-_TOOLS_NEED_NO_REASONING = ("gpt-5.6", "gpt-6-sol", "gpt-6-luna")
-_RESPONSES_API_ONLY = ("gpt-6-astra", "gpt-6.1-sol")
-
 
 class OpenAI(ReActProvider):
     """A model behind Chat Completions."""
@@ -28,33 +27,41 @@ class OpenAI(ReActProvider):
 
     def __init__(self, settings: Settings, model: str = "") -> None:
         self.model = model or settings.get("OPENAI_MODEL", DEFAULT_MODEL)
+        self._program = settings.program
+        url = settings.address("OPENAI_BASE_URL") or "https://api.openai.com/v1"
         self._client = openai.OpenAI(
             api_key=settings.api_key("OPENAI_API_KEY") or "none",
-            base_url=settings.address("OPENAI_BASE_URL") or "https://api.openai.com/v1",
+            base_url=url,
             timeout=openai.Timeout(TIMEOUT_SECONDS, connect=10),
             max_retries=0,
+            http_client=httpx2.Client(transport=httpx2.HTTPTransport(proxy=proxy_for(url))),
         )
+        # Models differ in these two, and new ones keep coming. So we go by what the service refuses, not by name.
+        self._may_reason = True
+        self._limit_name = "max_tokens"
 
-    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
-        if self.model.startswith(_RESPONSES_API_ONLY):
-            raise ModelUnavailable(f"{self.model} takes no tools through Chat Completions. Use {DEFAULT_MODEL}, say.")
+    def send(self, dialogue: Dialogue, messages: list[Message]) -> Reply:
         request: dict[str, Any] = {"model": self.model, "messages": messages}
-        if turn.tools:
-            request["tools"] = [definition(tool, "openai") for tool in turn.tools]
-        if turn.limits.reply_tokens:
-            request["max_tokens"] = turn.limits.reply_tokens
-        if self.model.startswith(_TOOLS_NEED_NO_REASONING):
+        if dialogue.tools:
+            request["tools"] = [definition(tool, "openai") for tool in dialogue.tools]
+        if dialogue.limits.reply_tokens:
+            request[self._limit_name] = dialogue.limits.reply_tokens
+        if not self._may_reason:
             request["reasoning_effort"] = "none"
         try:
             data = json.loads(self._client.chat.completions.with_raw_response.create(**request).content)
             usage, choice = data.get("usage") or {}, data["choices"][0]
-            turn.usage.add_tokens(usage.get("prompt_tokens"), usage.get("completion_tokens"))
+            dialogue.usage.add_tokens(usage.get("prompt_tokens"), usage.get("completion_tokens"))
             if choice.get("finish_reason") == "content_filter" or choice["message"].get("refusal"):
                 raise ModelUnavailable("The model's provider blocked this request. Put it differently.")
             if choice.get("finish_reason") == "length":
+                if choice["message"].get("reasoning"):  # It thought its tokens away.
+                    self._may_reason = False
                 raise Unusable(CUT_OFF)
             return read_message(choice["message"])
         except openai.APIStatusError as error:
+            if error.status_code == 400 and self._adapts_to(str(error.body)):
+                return self.send(dialogue, messages)
             raise self._refused(error) from None
         except openai.APITimeoutError:
             raise ModelUnavailable(f"{self._host} did not answer in time. Try again later.") from None
@@ -74,11 +81,23 @@ class OpenAI(ReActProvider):
     def _host(self) -> str:
         return self._client.base_url.netloc.decode()
 
+    def _adapts_to(self, refusal: str) -> bool:
+        """Change what the service has refused. Return whether there was anything to change."""
+        if "reasoning_effort" in refusal and self._may_reason:
+            self._may_reason = False
+        elif "max_completion_tokens" in refusal and self._limit_name == "max_tokens":
+            self._limit_name = "max_completion_tokens"
+        else:
+            return False
+        return True
+
     def _refused(self, error: openai.APIStatusError) -> Exception:
         status = error.status_code
         reason = shorten(str(error.body.get("message") if isinstance(error.body, dict) else error.body), 300)
         if "insufficient_quota" in (error.code, error.type):
-            return quota_spent(f"The quota at {self._host} is spent.", "It resets when credit is added, or next month.")
+            return quota_spent(
+                f"The quota at {self._host} is spent.", "It resets when credit is added, or next month.", self._program
+            )
         if status >= 500 or status in (408, 429):
             what = "limits requests" if status == 429 else "is unavailable"
             return Transient(
@@ -86,6 +105,11 @@ class OpenAI(ReActProvider):
             )
         if status == 401:
             return ModelUnavailable(f"{self._host} does not accept the API key. Check OPENAI_API_KEY.")
+        if "v1/responses" in reason or ("reasoning_effort" in str(error.body) and not self._may_reason):
+            return ModelUnavailable(
+                f"{self.model} takes no tools through Chat Completions. Set OPENAI_MODEL to one that does, "
+                f"such as {DEFAULT_MODEL}."
+            )
         if status == 404:
             return ModelUnavailable(f"{self._host} has no model {self.model}. Check OPENAI_MODEL and OPENAI_BASE_URL.")
         return ModelUnavailable(f"{self._host} refused the request (HTTP {status}): {reason}")

@@ -3,10 +3,11 @@
 import json
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from deskmate.providers.dialogue import MALFORMED, Dialogue, Provider, Unusable
-from deskmate.providers.history import BROKEN_OFF, Reply
+from deskmate.providers.history import BROKEN_OFF, Exchange, Reply
 from deskmate.text import printable
 from deskmate.toolkit import ToolCall, ToolCallResult
 
@@ -16,12 +17,14 @@ Message = dict[str, Any]
 class ReActProvider(Provider):
     """A provider whose requests are lists of chat messages."""
 
-    def answer(self, turn: Dialogue) -> None:
-        while turn.ask(lambda hint: self.send(turn, list(self._messages(turn, hint)))).calls:
-            pass
+    def answer(self, dialogue: Dialogue) -> None:
+        while not dialogue.exchanges[-1].finished:
+            reply = dialogue.ask(partial(self._send_with_hint, dialogue, dialogue.visible()))
+            while reply.pending:
+                dialogue.run_next()
 
     @abstractmethod
-    def send(self, turn: Dialogue, messages: list[Message]) -> Reply:
+    def send(self, dialogue: Dialogue, messages: list[Message]) -> Reply:
         """Make one request."""
 
     @abstractmethod
@@ -32,9 +35,12 @@ class ReActProvider(Provider):
     def result_message(self, call: ToolCall, result: ToolCallResult) -> Message:
         """Return the message that answers a call."""
 
-    def _messages(self, turn: Dialogue, hint: str) -> Iterator[Message]:
-        yield {"role": "system", "content": turn.system}
-        for exchange in turn.exchanges:
+    def _send_with_hint(self, dialogue: Dialogue, exchanges: list[Exchange], hint: str) -> Reply:
+        hints = [{"role": "user", "content": hint}] if hint else []
+        return self.send(dialogue, [{"role": "system", "content": dialogue.system}, *self._messages(exchanges), *hints])
+
+    def _messages(self, exchanges: list[Exchange]) -> Iterator[Message]:
+        for exchange in exchanges:
             yield {"role": "user", "content": exchange.request}
             for reply in exchange.replies:
                 # Servers refuse a history with broken arguments in it. The result quotes them instead.
@@ -44,10 +50,8 @@ class ReActProvider(Provider):
                 ]
                 yield {"role": "assistant", "content": reply.text} | ({"tool_calls": calls} if calls else {})
                 yield from map(self.result_message, reply.calls, reply.results)
-            if exchange is not turn.exchanges[-1] and not exchange.finished:
+            if exchange is not exchanges[-1] and not exchange.finished:
                 yield {"role": "assistant", "content": BROKEN_OFF}
-        if hint:
-            yield {"role": "user", "content": hint}
 
 
 def read_message(message: Message) -> Reply:

@@ -21,7 +21,6 @@ from deskmate.server.schemas import (
     TaskUpdate,
     Token,
 )
-from deskmate.server.store import TaskJson
 from deskmate.version import __version__
 
 router = APIRouter(responses={"4XX": {"model": Problem}})
@@ -66,9 +65,9 @@ def login(
 
 
 @router.post("/tasks", status_code=201, response_model=TaskPublic)
-def create_task(db: Db, user: UserId, task: TaskCreate, key: Key = None) -> TaskJson:
+def create_task(db: Db, user: UserId, task: TaskCreate, key: Key = None) -> JSONResponse:
     """Add a task."""
-    return store.write(db, user, [Create(task=task)], key)[0]
+    return JSONResponse(store.write(db, user, [Create(task=task)], key)[0], 201)
 
 
 @router.get("/tasks", response_model=list[TaskPublic])
@@ -85,30 +84,32 @@ def change_many(db: Db, user: UserId, batch: Batch, key: Key = None) -> JSONResp
 
 
 @router.get("/tasks/{task_id}", response_model=TaskPublic)
-def get_task(db: Db, user: UserId, task_id: Id) -> TaskJson:
+def get_task(db: Db, user: UserId, task_id: Id) -> JSONResponse:
     """Return one task."""
     tasks, _ = store.find(db, user, Filters(id=[task_id]))
     if not tasks:
         raise HTTPException(404, f"There is no task #{task_id}.")
-    return tasks[0]
+    return JSONResponse(tasks[0])
 
 
 @router.patch("/tasks/{task_id}", response_model=TaskPublic)
-def update_task(db: Db, user: UserId, task_id: Id, task: TaskUpdate, key: Key = None) -> TaskJson:
+def update_task(db: Db, user: UserId, task_id: Id, task: TaskUpdate, key: Key = None) -> JSONResponse:
     """Change the fields that are given, and no others."""
-    return store.write(db, user, [Modify(op="update", id=task_id, task=task)], key)[0]
+    return JSONResponse(store.write(db, user, [Modify(op="update", id=task_id, task=task)], key)[0])
 
 
 @router.delete("/tasks/{task_id}", response_model=TaskPublic)
-def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, key: Key = None) -> TaskJson:
+def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, key: Key = None) -> JSONResponse:
     """Delete a task. It can be restored."""
-    return store.write(db, user, [Modify(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
+    return JSONResponse(
+        store.write(db, user, [Modify(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
+    )
 
 
 @router.post("/tasks/{task_id}/restore", response_model=TaskPublic)
-def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> TaskJson:
+def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> JSONResponse:
     """Bring a deleted task back, with its id."""
-    return store.write(db, user, [Modify(op="restore", id=task_id)], key)[0]
+    return JSONResponse(store.write(db, user, [Modify(op="restore", id=task_id)], key)[0])
 
 
 @router.get("/writes/{key:path}", response_model=list[TaskPublic])

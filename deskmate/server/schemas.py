@@ -91,21 +91,13 @@ class TaskUpdate(TaskCreate):
     version: Id | None = Field(None, description="Refuse with 409 unless the task is still at this version.")
 
 
-class TaskPublic(BaseModel):
-    """A stored task."""
+class TaskPublic(TaskCreate):
+    """A stored task. It describes replies, and checks nothing: what is stored goes out as it is."""
+
+    model_config = ConfigDict(extra="ignore", json_schema_serialization_defaults_required=True)
 
     id: int
-    title: str
-    hours: float | None
     spent_hours: float
-    due: str | None
-    course: str | None
-    priority: Priority
-    notes: str | None
-    repeat: str | None
-    done: bool
-    log: list[LogEntry]
-    source: dict[str, Any] | None
     version: int
     deleted: bool
 

@@ -20,9 +20,6 @@ Due = date | datetime
 Fields = dict[str, Any]
 """Some of a task's editable fields, as JSON carries them."""
 
-PUBLIC = ("id", "title", "hours", "spent_hours", "due", "course", "priority", "notes", "repeat", "done")
-_EDITABLE = ("title", "hours", "due", "course", "priority", "notes", "repeat", "done", "log", "source")
-
 
 @dataclass(frozen=True)
 class Task:
@@ -82,6 +79,12 @@ class Task:
             self.repeat,
         )
         return one_line(" · ".join(str(detail) for detail in details if detail))
+
+
+_EDITABLE = [name for name in Task.__annotations__ if name not in ("id", "version", "deleted")]
+PUBLIC = ["id", *(name for name in _EDITABLE if name not in ("log", "source"))]
+"""What `list --json` and a CSV export show."""
+PUBLIC.insert(PUBLIC.index("hours") + 1, "spent_hours")
 
 
 def due_to_json(due: Due | None) -> str | None:

@@ -6,8 +6,7 @@ from typing import Any
 
 from deskmate.errors import BadArgument
 from deskmate.text import shorten
-from deskmate.toolkit.base import Schema
-from deskmate.toolkit.schemas import options
+from deskmate.toolkit.schemas import Schema, options
 
 MAX_DEPTH = 20
 MAX_CHARACTERS = 5_000_000

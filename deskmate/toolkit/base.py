@@ -1,13 +1,15 @@
 """A call, its result, and what every tool has."""
 
+import json
 import secrets
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
+from deskmate.text import shorten
+from deskmate.toolkit.arguments import conform
 from deskmate.toolkit.effects import Effect
-
-Schema = dict[str, Any]
+from deskmate.toolkit.schemas import Schema
 
 
 @dataclass
@@ -17,6 +19,16 @@ class ToolCall:
     tool_name: str
     arguments: dict[str, Any] = field(default_factory=dict)
     id_: str = field(default_factory=lambda: f"call_{secrets.token_hex(12)}")
+
+    def __str__(self) -> str:
+        """The call as Python would write it, with long values cut short."""
+        if not isinstance(self.arguments, dict):
+            return shorten(f"{self.tool_name}({self.arguments})", 300)
+        pairs = (
+            f"{name}={shorten(json.dumps(value, ensure_ascii=False, default=str), 200)}"
+            for name, value in self.arguments.items()
+        )
+        return shorten(f"{self.tool_name}({', '.join(pairs)})", 1_000)
 
 
 @dataclass(frozen=True)
@@ -70,6 +82,8 @@ class BaseTool(ABC):
 
     def checked_arguments(self, tool_call: ToolCall) -> dict[str, Any]:
         """Return the call's arguments in one standard spelling, or raise BadArgument."""
-        from deskmate.toolkit.arguments import conform
-
         return conform(tool_call.arguments, self.parameters_json_schema)
+
+    def check(self, tool_call: ToolCall) -> ToolCall:
+        """Return the call ready to run, or raise BadArgument. Nobody is asked to approve a call that fails here."""
+        return ToolCall(tool_call.tool_name, self.checked_arguments(tool_call), tool_call.id_)

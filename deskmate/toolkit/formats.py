@@ -2,12 +2,10 @@
 
 from typing import Any, Literal
 
-from deskmate.toolkit.base import BaseTool, Schema
-from deskmate.toolkit.schemas import flatten, options, rewrite, with_options
+from deskmate.toolkit.base import BaseTool
+from deskmate.toolkit.schemas import Schema, flatten, options, rewrite, without_null
 
 Format = Literal["gemini", "openai", "anthropic", "ollama"]
-
-_STRICT_FORMATS = ("date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 
 
 def definition(tool: BaseTool, vendor: Format) -> dict[str, Any]:
@@ -16,7 +14,7 @@ def definition(tool: BaseTool, vendor: Format) -> dict[str, Any]:
     schema = {"type": "object", "properties": {}} | flatten(tool.parameters_json_schema)
     if vendor == "anthropic":
         return about | {"input_schema": schema}
-    plain = rewrite(schema, _plain)
+    plain = rewrite(schema, without_null)
     if vendor == "gemini":
         return about | {"parameters_json_schema": plain}
     if vendor == "ollama":
@@ -24,23 +22,6 @@ def definition(tool: BaseTool, vendor: Format) -> dict[str, Any]:
     strict = _can_be_strict(plain)
     parameters = rewrite(plain, _strict) if strict else plain
     return {"type": "function", "function": about | {"parameters": parameters, "strict": strict}}
-
-
-def _plain(schema: Schema) -> Schema:
-    """Leave out null, which trips Gemini, and defaults that say nothing. An optional argument is just omitted."""
-    if "anyOf" in schema:
-        schema = with_options(schema, [option for option in schema["anyOf"] if option.get("type") != "null"])
-    if "const" in schema:
-        schema = schema | {"enum": [schema["const"]]}
-    empty_default = schema.get("default") in (None, "", [])
-    return {
-        key: value
-        for key, value in schema.items()
-        if key != "const"
-        and not (key == "default" and empty_default)
-        and not (key == "additionalProperties" and value is False)
-        and not (key == "format" and value not in _STRICT_FORMATS)
-    }
 
 
 def _can_be_strict(schema: Schema) -> bool:

@@ -3,20 +3,29 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
 from deskmate.errors import BadArgument, DeskmateError, SettingsError
 from deskmate.text import shorten
-from deskmate.toolkit.base import BaseTool, Media, Schema, ToolCall, ToolCallResult
+from deskmate.toolkit.arguments import conform
+from deskmate.toolkit.base import BaseTool, Media, ToolCall, ToolCallResult
 from deskmate.toolkit.effects import Effect
-from deskmate.toolkit.schemas import flatten
+from deskmate.toolkit.schemas import Schema, flatten
 
 if TYPE_CHECKING:
     from docstring_parser import Docstring
     from pydantic import BaseModel
 
 ToolLike = BaseTool | Callable[..., Any]
+
+
+@dataclass
+class _CheckedCall(ToolCall):
+    """A call that carries its arguments as the function takes them, so that they are converted only once."""
+
+    values: "BaseModel" = field(kw_only=True)
 
 
 class SimpleFunctionTool(BaseTool):
@@ -26,6 +35,8 @@ class SimpleFunctionTool(BaseTool):
         self.func = func
         self.effect = getattr(func, "effect", Effect.CHANGES)
         self.through_desk = getattr(func, "through_desk", False)
+        # `@tool` rewrites a function's signature for the SDK, and keeps the one that was written here.
+        self._written = getattr(func, "as_written", func)
 
     @property
     def name(self) -> str:
@@ -67,33 +78,46 @@ class SimpleFunctionTool(BaseTool):
 
     def checked_arguments(self, tool_call: ToolCall) -> dict[str, Any]:
         """Return the call's arguments, converted and with their defaults."""
-        return self._validated(tool_call).model_dump(by_alias=True, warnings=False)
+        return self.check(tool_call).values.model_dump(by_alias=True, warnings=False)
+
+    def check(self, tool_call: ToolCall) -> _CheckedCall:
+        """Return the call with its arguments converted, or raise BadArgument."""
+        from pydantic import ValidationError
+
+        arguments = conform(tool_call.arguments, self.parameters_json_schema)
+        try:
+            values = self._model.model_validate(arguments, extra="forbid")
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
+            raise BadArgument(f"Bad argument. {'; '.join(problems)}. Correct it and call again.") from None
+        return _CheckedCall(tool_call.tool_name, arguments, tool_call.id_, values=values)
 
     def __call__(self, tool_call: ToolCall) -> ToolCallResult:
         """Check the arguments and run the function. A failure is a result, never an exception."""
         try:
-            value = self._invoke(self._validated(tool_call))
+            checked = tool_call if isinstance(tool_call, _CheckedCall) else self.check(tool_call)
+            value = self._invoke(checked.values)
             if inspect.iscoroutine(value):
                 import asyncio
 
                 value = asyncio.run(value)
             if isinstance(value, Media):
                 return ToolCallResult(tool_call.id_, value.caption, media=value)
-            text = _as_text(value)
+            text = value if isinstance(value, str) else _as_text(value)
         except (Exception, SystemExit) as error:
             return failure(tool_call, error)
         return ToolCallResult(tool_call.id_, text, error=text.startswith("Error:"))
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
-        parameters = inspect.signature(self.func).parameters.values()
+        parameters = inspect.signature(self._written).parameters.values()
         return [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
 
     @cached_property
     def _model(self) -> "type[BaseModel]":
         from pydantic import Field, create_model
 
-        hints = get_type_hints(self.func, include_extras=True)
+        hints = get_type_hints(self._written, include_extras=True)
         # Aliases let a parameter have any name, even one that pydantic keeps for itself, such as "json".
         fields: dict[str, Any] = {
             f"p{index}": (
@@ -103,15 +127,6 @@ class SimpleFunctionTool(BaseTool):
             for index, each in enumerate(self._parameters)
         }
         return create_model(self.name, **fields)
-
-    def _validated(self, tool_call: ToolCall) -> "BaseModel":
-        from pydantic import ValidationError
-
-        try:
-            return self._model.model_validate(super().checked_arguments(tool_call), extra="forbid")
-        except ValidationError as error:
-            problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
-            raise BadArgument(f"Bad argument. {'; '.join(problems)}. Correct it and call again.") from None
 
     def _invoke(self, arguments: "BaseModel") -> Any:
         pairs = [(each, getattr(arguments, f"p{index}")) for index, each in enumerate(self._parameters)]
@@ -126,7 +141,7 @@ class PydanticFunctionTool(SimpleFunctionTool):
         from pydantic import BaseModel
 
         super().__init__(func)
-        hints = [get_type_hints(func).get(each.name) for each in self._parameters]
+        hints = [get_type_hints(self._written).get(each.name) for each in self._parameters]
         if len(hints) != 1 or not inspect.isclass(hints[0]) or not issubclass(hints[0], BaseModel):
             raise TypeError(f"{self.name} must take exactly one parameter, annotated with a pydantic model.")
         self._model = hints[0]
@@ -160,5 +175,5 @@ def _as_text(value: object) -> str:
 
     if value is None:
         return "Done."
-    plain = to_jsonable_python(value, fallback=str, bytes_mode="base64") if not isinstance(value, str) else value
+    plain = to_jsonable_python(value, fallback=str, bytes_mode="base64")
     return plain if isinstance(plain, str) else to_json(plain).decode()

@@ -4,7 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from deskmate.errors import SettingsError
-from deskmate.toolkit.base import Schema
+
+Schema = dict[str, Any]
+
+_STRICT_FORMATS = ("date", "time", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 
 
 def rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
@@ -30,6 +33,23 @@ def flatten(schema: Schema) -> Schema:
         return _with_children(node, lambda child: inline(child, inside))
 
     return inline(schema, ())
+
+
+def without_null(schema: Schema) -> Schema:
+    """Leave out null, which trips Gemini, and defaults that say nothing. An optional argument is just omitted."""
+    if "anyOf" in schema:
+        schema = with_options(schema, [option for option in schema["anyOf"] if option.get("type") != "null"])
+    if "const" in schema:
+        schema = schema | {"enum": [schema["const"]]}
+    empty_default = schema.get("default") in (None, "", [])
+    return {
+        key: value
+        for key, value in schema.items()
+        if key != "const"
+        and not (key == "default" and empty_default)
+        and not (key == "additionalProperties" and value is False)
+        and not (key == "format" and value not in _STRICT_FORMATS)
+    }
 
 
 def options(schema: Schema) -> list[Schema]:

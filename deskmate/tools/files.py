@@ -29,6 +29,9 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1) -> str:
         path: The folder, such as "Downloads".
         recursive: True to list the folders inside it too.
         part: The part of a long listing.
+
+    Returns:
+        A line for each entry.
     """
     desk = current_desk()
     workspace = desk.workspace()
@@ -36,7 +39,7 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1) -> str:
     if not folder.is_dir():
         raise InvalidInput(f"{path} is a file. Use read_file for it.")
     listing = describe_folder(workspace, folder, recursive)
-    return parts.show(f"In {path}", parts.split(listing, desk.reading.part_size), part)
+    return parts.show(f"In {path}", parts.split(listing, desk.reading.room), part)
 
 
 @tool(Effect.READS)
@@ -46,17 +49,23 @@ def read_file(path: str, part: int = 1) -> str | Media:
     Args:
         path: The file, such as "Biology/syllabus.pdf".
         part: The part of a long file.
+
+    Returns:
+        Its text, or the picture.
     """
     return reading.read(current_desk(), path, part)
 
 
 @tool(Effect.READS)
 def search_files(query: str, path: str = "") -> str:
-    """Find words inside the user's files and in their names. Gives each file with its page or line.
+    """Find words inside the user's files and in their names.
 
     Args:
         query: Words that occur together, such as "late policy".
         path: Only this folder or file.
+
+    Returns:
+        The matching lines, each with its file and page or line.
     """
     desk = current_desk()
     workspace = desk.workspace()
@@ -65,7 +74,7 @@ def search_files(query: str, path: str = "") -> str:
         return search(workspace, reader, places, query, desk.output.progress)
 
 
-@tool(Effect.ASKS)
+@tool(Effect.CHANGES)
 def write_file(path: str, content: str, append: bool = False) -> str:
     """Create a text file, add to its end, or replace one that you have read. For a small change use edit_file.
 
@@ -73,6 +82,9 @@ def write_file(path: str, content: str, append: bool = False) -> str:
         path: The file, such as "notes/week1.md". Folders are created as needed.
         content: The text to write.
         append: True to add to the end and keep what is there.
+
+    Returns:
+        The lines added and removed.
     """
     desk = current_desk()
     workspace = desk.workspace()
@@ -80,7 +92,7 @@ def write_file(path: str, content: str, append: bool = False) -> str:
     file = TextFile.open(target, workspace.show(target))
     desk.means(path, [str(target)])
     if append:
-        return write_text(desk, file, file.appended(content), ("append to", "Appended to"))
+        return write_text(desk, file, file.appended(content), ("append to", "Appended to"), (content,))
     if file.data and desk.reading.versions.get(str(target)) != sha256(file.data):
         raise InvalidInput(
             f"{file.name} exists, and you have not read all of its current content. "
@@ -89,7 +101,7 @@ def write_file(path: str, content: str, append: bool = False) -> str:
     return write_text(desk, file, file.replaced(content), ("replace", "Replaced"))
 
 
-@tool(Effect.ASKS)
+@tool(Effect.ASKS, previews=True)
 def edit_file(path: str, old: str, new: str) -> str:
     """Replace one piece of text in a text file, leaving the rest as it is.
 
@@ -97,21 +109,27 @@ def edit_file(path: str, old: str, new: str) -> str:
         path: The file, such as "essay.md".
         old: The exact text to replace. It must occur once.
         new: The text to put in its place.
+
+    Returns:
+        The lines added and removed.
     """
     desk = current_desk()
     workspace = desk.workspace()
     target = reading.existing(desk, workspace, path).resolve()
     file = TextFile.open(target, workspace.show(target))
-    return write_text(desk, file, file.edited(old, new), ("edit", "Edited"))
+    return write_text(desk, file, file.edited(old, new), ("edit", "Edited"), (old, new))
 
 
-@tool(Effect.ASKS)
+@tool(Effect.ASKS, previews=True)
 def move_files(moves: list[FileMove]) -> str:
     """Move or rename files and folders, all in one call. Creates folders as needed, and never overwrites.
 
     Args:
         moves: Each source is a path or a pattern such as "Downloads/bio*.pdf". Each destination is a
             new path, or a folder ending in a slash, such as "Biology/".
+
+    Returns:
+        Each old and new path.
     """
     desk = current_desk()
     workspace = desk.workspace()
@@ -122,12 +140,15 @@ def move_files(moves: list[FileMove]) -> str:
     return told + desk.remark(batch.remarks)
 
 
-@tool(Effect.ASKS)
+@tool(Effect.ASKS, previews=True)
 def delete_files(paths: list[str]) -> str:
     """Move files or folders to Deskmate's trash, from which undo brings them back.
 
     Args:
         paths: Paths or patterns, such as ["old.txt", "Downloads/*.tmp"].
+
+    Returns:
+        What went to the trash.
     """
     desk = current_desk()
     workspace = desk.workspace()

@@ -15,6 +15,9 @@ def plan_week(days: int = 7) -> str:
 
     Args:
         days: How many days to show, from today. The verdict always counts every deadline.
+
+    Returns:
+        The verdict, each day's blocks, and what is short or not counted.
     """
     from deskmate.actions.schedule import current_plan
 
@@ -34,6 +37,9 @@ def set_availability(times: str = "", timetable: str = "") -> str:
     Args:
         times: The whole week, in English, such as "weekdays 4 to 9 pm, Saturday morning". It replaces the old times.
         timetable: An .ics file whose classes are busy time, or "none" to forget it.
+
+    Returns:
+        The times as they were saved.
     """
     from deskmate.actions.schedule import save_availability
 
@@ -53,10 +59,13 @@ def import_tasks(path: str, date_order: Literal["dmy", "mdy"] | None = None, col
         path: The file, such as "canvas.ics".
         date_order: Whether day or month comes first, if an import asked.
         columns: Corrections to the columns used, such as ["due=Hand-in date"].
+
+    Returns:
+        What was added, updated and skipped.
     """
     from deskmate.actions import importing
 
     desk = current_desk()
-    importing.refuse_address(path)
+    importing.refuse_address(desk, path)
     file = reading.existing(desk, desk.workspace(), path)
     return importing.import_file(desk, file, importing.table_options(columns or [], date_order))

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import requests
 
+from deskmate.client.network import http_session
 from deskmate.desk import tool
 from deskmate.errors import BadArgument, DeskmateError
 from deskmate.text import one_line, shorten
@@ -23,6 +24,9 @@ def calculate(expression: str) -> str:
 
     Args:
         expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "log10(2e5)".
+
+    Returns:
+        The value.
     """
     from deskmate.study.maths.arithmetic import evaluate
 
@@ -37,6 +41,9 @@ def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
         value: The amount, such as 2.5.
         from_unit: Its unit, such as "km/h".
         to_unit: The unit wanted, such as "m/s".
+
+    Returns:
+        The quantity in both units.
     """
     from deskmate.study.maths.units import convert
 
@@ -45,15 +52,18 @@ def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
 
 @tool(Effect.READS)
 def get_weather(city: str) -> str:
-    """Get the current weather from wttr.in. The answer names the place that was found.
+    """Get the current weather from wttr.in.
 
     Args:
         city: The place, such as "Lisbon" or "Cambridge, UK".
+
+    Returns:
+        The place that was found, its sky, temperature and humidity.
     """
     if not re.match(r"\w", city.strip()) or len(city) > 100:  # Other first signs are commands to wttr.in.
         raise BadArgument('Give the name of a place, such as "Lisbon".')
     response = _get("wttr.in", f"{WEATHER_URL}/{quote(city.strip(), safe='')}", {"format": "j1"})
-    if response.status_code == 404 or response.text.startswith("Unknown location"):
+    if _place_is_unknown(response):
         raise DeskmateError(f'wttr.in does not know "{one_line(city)}". Check the spelling, or add the country.')
     try:
         reply = response.json()
@@ -67,11 +77,14 @@ def get_weather(city: str) -> str:
 
 @tool(Effect.READS)
 def search_papers(query: str, limit: int = 5) -> str:
-    """Search Crossref for published papers. Gives each one's title, authors, year and DOI.
+    """Search Crossref for published papers.
 
     Args:
         query: Words of the topic, title or authors, such as "perovskite solar cell stability".
         limit: How many papers, from 1 to 20.
+
+    Returns:
+        Each paper's title, authors, year and DOI.
     """
     if not query.strip() or len(query) > 500 or not 1 <= limit <= 20:
         raise BadArgument("Give a query of up to 500 characters, and a limit from 1 to 20.")
@@ -88,16 +101,26 @@ def search_papers(query: str, limit: int = 5) -> str:
 
 def _get(service: str, url: str, parameters: dict[str, str]) -> requests.Response:
     try:
-        response = requests.get(url, parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20))
+        with http_session(url) as session:
+            response = session.get(
+                url, params=parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20)
+            )
     except requests.RequestException:
         raise DeskmateError(
             f"{service} cannot be reached. The user may be offline; do not make up an answer."
         ) from None
     if response.status_code == 429:
         raise DeskmateError(f"{service} is limiting requests (HTTP 429). Try again in a minute.")
-    if response.status_code not in (200, 404):
+    if response.status_code != 200 and not _place_is_unknown(response):
         raise DeskmateError(f"{service} answered with HTTP {response.status_code}. Try again later.")
     return response
+
+
+def _place_is_unknown(response: requests.Response) -> bool:
+    """wttr.in says so with a 500, a 404, or even a 200."""
+    return response.status_code == 404 or bool(
+        re.search("location not found|^unknown location", response.text[:300], re.I)
+    )
 
 
 def _citation(item: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """The task tools. Each is a docstring for the model, a few lines of work, and a sentence back.
 
 None of them talks to the server about a change. They describe it as a `TaskEdit`, and the desk previews
-it, journals it, makes it and prints the receipt. docs/lab.md shows how to write one more.
+it, journals it, makes it and prints the receipt. docs/toolkit.md shows how to write one more.
 """
 
 from typing import Literal, NotRequired
@@ -9,6 +9,7 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from deskmate.actions import lookup
+from deskmate.actions.adding import additions
 from deskmate.desk import current_desk, tool
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import InvalidInput
@@ -55,9 +56,9 @@ def add_study_task(
     Returns:
         The stored task with its id, or an error that says what to do next.
     """
+    words = dict(locals())  # The arguments, by name.
     desk = current_desk()
-    words = dict(title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat)
-    return change_tasks(desk, [TaskEdit("add", fields=drafts.new_task(words, desk.now))])
+    return change_tasks(desk, additions(desk, [words]))
 
 
 @tool(Effect.ADDS)
@@ -66,14 +67,12 @@ def add_study_tasks(tasks: list[NewTask]) -> str:
 
     Args:
         tasks: The tasks, each with the fields of add_study_task.
+
+    Returns:
+        The stored tasks, and any likely duplicates.
     """
     desk = current_desk()
-    edits = []
-    for number, words in enumerate(tasks, 1):
-        try:
-            edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now)))
-        except InvalidInput as error:
-            raise InvalidInput(f"Nothing was added, because of task {number}: {error}") from None
+    edits = additions(desk, tasks)
     duplicates = lookup.duplicates_of(desk, edits)
     return change_tasks(desk, edits) + desk.remark(duplicates)
 
@@ -90,8 +89,12 @@ def list_tasks(
         search: Only titles with these words, such as "essay".
         status: Which tasks to show.
         page: The page of a long list.
+
+    Returns:
+        A line for each task, with its id, and the hours left.
     """
-    return lookup.show_page(current_desk(), lookup.filters(due_by, course, search, status), page)
+    desk = current_desk()
+    return lookup.show_page(desk, lookup.filters(desk, due_by, course, search, status), page)
 
 
 @tool(Effect.CHANGES)
@@ -118,9 +121,12 @@ def update_tasks(
         notes: The new notes, which replace the old.
         repeat: The new repeat: "every week".
         reopen: True to mark a finished task as not done.
+
+    Returns:
+        The tasks as they are now.
     """
+    words = {name: value for name, value in locals().items() if name not in ("tasks", "reopen")}
     desk = current_desk()
-    words = dict(title=title, hours=hours, due=due, course=course, priority=priority, notes=notes, repeat=repeat)
     edits = []
     for task in lookup.find_tasks(desk, tasks, done=reopen):
         fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
@@ -136,6 +142,9 @@ def complete_tasks(tasks: list[str]) -> str:
 
     Args:
         tasks: Ids or titles, such as ["12", "essay"].
+
+    Returns:
+        The finished tasks, and the next of each repeat.
     """
     desk = current_desk()
     edits, remarks = [], []
@@ -150,12 +159,15 @@ def complete_tasks(tasks: list[str]) -> str:
     return change_tasks(desk, edits) + desk.remark(remarks)
 
 
-@tool(Effect.ASKS)
+@tool(Effect.ASKS, previews=True)
 def delete_tasks(tasks: list[str]) -> str:
     """Remove tasks that the user no longer wants. For finished work use complete_tasks.
 
     Args:
         tasks: Ids or titles, such as ["12", "essay"].
+
+    Returns:
+        The tasks that were deleted.
     """
     desk = current_desk()
     return change_tasks(desk, [TaskEdit("delete", task) for task in lookup.find_tasks(desk, tasks)])
@@ -169,13 +181,16 @@ def log_time(task: str, hours: Hours, day: str = "") -> str:
         task: The id or title, such as "essay".
         hours: The time worked: 2, "45 minutes".
         day: When, if not today: "yesterday", "monday".
+
+    Returns:
+        The task, with all the time spent on it.
     """
     desk = current_desk()
+    found = lookup.find_tasks(desk, [task])
     worked = parse_hours(hours)
     if not 0 < worked <= 24:
         raise InvalidInput("The time worked on one day is above 0 and at most 24 hours. Log each day apart.")
     entry = {"day": str(report.past_day(day, desk.now)), "hours": worked}
-    found = lookup.find_tasks(desk, [task])
     return change_tasks(desk, [TaskEdit("log time on", each, {"log": [*each.log, entry]}) for each in found])
 
 
@@ -185,6 +200,9 @@ def study_report(period: str = "this week") -> str:
 
     Args:
         period: "today", "this week", "last week", "this month", "last 14 days", "since 1 Oct" or "all".
+
+    Returns:
+        The total, and a line for each course.
     """
     desk = current_desk()
     start, end = report.parse_period(period, desk.now)

@@ -22,6 +22,7 @@ IMAGES = {
     ".jpeg": "image/jpeg",
     ".webp": "image/webp",
     ".heic": "image/heic",
+    ".heif": "image/heic",
 }
 MAX_TEXT_BYTES = 10 * 1024**2
 MAX_DOCUMENT_BYTES = 200 * 1024**2

@@ -1,10 +1,14 @@
 """Cuts a long result into parts that each say how to get the next."""
 
 from deskmate.errors import BadArgument
+from deskmate.text import weight
+
+LONGEST = 48_000
 
 
-def split(text: str, size: int) -> list[str]:
-    """Return pieces of at most `size` characters, cut after a line where there is one."""
+def split(text: str, room: int) -> list[str]:
+    """Return pieces that each fit in `room` of a model's context, cut after a line where there is one."""
+    size = min(LONGEST, room * len(text) // weight(text)) if text else LONGEST
     parts, start = [], 0
     while len(text) - start > size:
         end = text.rfind("\n", start + size // 2, start + size) + 1 or start + size

@@ -16,7 +16,7 @@ MAX_PATH = 1_000
 MAX_DEPTH = 40
 MAX_ENTRIES = 50_000
 
-_HOW_TO_ALLOW = "The user can allow a folder with --workspace DIR, or with DESKMATE_FOLDERS in .env."
+_HOW_TO_ALLOW = "The user can allow a folder with --workspace DIR, or with the setting DESKMATE_FOLDERS."
 
 
 class NotFound(InvalidInput):
@@ -28,13 +28,17 @@ class NotFound(InvalidInput):
         self.text, self.similar = text, similar
 
 
-def allowed_folders(settings: Settings, named: Sequence[Path] = ()) -> list[Path]:
-    """Return the named folders, or else the current one, followed by those in DESKMATE_FOLDERS."""
-    current, home = Path.cwd().resolve(), Path.home().resolve()
-    too_wide = home.is_relative_to(current) or current.parent == current
+def current_folder() -> list[Path]:
+    """Return the current folder, unless it is too wide to take unasked: a home folder, or one above it."""
+    current = Path.cwd().resolve()
+    return [] if Path.home().resolve().is_relative_to(current) or current.parent == current else [current]
+
+
+def allowed_folders(settings: Settings, named: Sequence[Path]) -> list[Path]:
+    """Return the named folders, followed by those in DESKMATE_FOLDERS."""
     listed = filter(None, map(str.strip, re.split(f"[;{os.pathsep}]", settings.get("DESKMATE_FOLDERS"))))
-    extra = [home / os.path.expanduser(folder) for folder in listed]
-    folders = [*(named or ([] if too_wide else [current])), *extra]
+    extra = [Path.home() / os.path.expanduser(folder) for folder in listed]
+    folders = [*named, *extra]
     for folder in folders:
         if not folder.is_dir():
             raise SettingsError(

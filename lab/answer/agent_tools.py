@@ -85,8 +85,11 @@ def main(prompt: str) -> int:
         return 2
     options = types.HttpOptions(api_version="v1beta", timeout=60_000)
     client = genai.Client(api_key=os.environ["GEMINI_API_KEY"], vertexai=False, http_options=options)
+    model = os.getenv("GEMINI_MODEL", "gemini-3.5-flash-lite")
     config = types.GenerateContentConfig(tools=[add_study_task])
-    chat = client.chats.create(model=os.getenv("GEMINI_MODEL", "gemini-3.5-flash-lite"), config=config)
+    if "flash-lite" in model:  # It barely thinks unless it is told to.
+        config.thinking_config = types.ThinkingConfig(thinking_level=types.ThinkingLevel.MEDIUM)
+    chat = client.chats.create(model=model, config=config)
     try:
         print(chat.send_message(prompt).text or "(The model said nothing.)")
     except Exception as error:  # Sending the message again would run the tool again, so stop here.

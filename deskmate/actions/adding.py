@@ -1,0 +1,37 @@
+"""Turns words about new tasks into edits for the desk."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from deskmate.desk import Desk
+from deskmate.desk.task_changes import TaskEdit, change_tasks
+from deskmate.errors import BadArgument, InvalidInput
+from deskmate.study.language import drafts
+from deskmate.study.language.quick_add import split_quick_add
+
+
+def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
+    """Return an edit for each new task, with its dates and durations worked out. One bad task stops them all."""
+    if not tasks:
+        raise BadArgument("No task was given. Give at least one.")
+    for words in tasks:
+        if words["title"].strip():
+            desk.means(words["title"], course=words.get("course") or "")
+    edits = []
+    for number, words in enumerate(tasks, 1):
+        try:
+            edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now)))
+        except InvalidInput as error:
+            if len(tasks) == 1:
+                raise
+            raise InvalidInput(f"Nothing was added, because of task {number}: {error}") from None
+    return edits
+
+
+def quick_add(desk: Desk, text: str, **given: str | None) -> str:
+    """Add the task that a line describes. What is `given` outright wins over what the line says."""
+    known = {name: value for name, value in given.items() if value}
+    words: dict[str, Any] = split_quick_add(text, desk.now, known=known) | known
+    if words["title"].split(" ")[0].islower():
+        words["title"] = words["title"][0].upper() + words["title"][1:]
+    return change_tasks(desk, additions(desk, [words]))

@@ -1,0 +1,30 @@
+"""Writes the tasks to a file, as one change that can be undone."""
+
+from pathlib import Path
+
+from deskmate.actions.schedule import current_plan
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import FileWrite
+from deskmate.study.formats.backup import write_backup
+from deskmate.study.formats.export import write_calendar, write_csv
+from deskmate.study.planning.planner import TERM_DAYS
+from deskmate.text import count
+
+SUFFIXES = (".json", ".csv", ".ics")
+
+
+def export_to(desk: Desk, path: Path, name: str) -> str:
+    """Write a backup, a table or a calendar, as the file's ending says."""
+    suffix = path.suffix.lower()
+    tasks = sorted(desk.client.all(), key=lambda task: task.id)
+    what = count(len(tasks), "task")
+    if suffix == ".ics":
+        blocks = current_plan(desk, TERM_DAYS).blocks
+        data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {desk.settings.home}", desk.now)
+        deadlines = sum(bool(task.due) and not task.done for task in tasks)
+        what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
+    else:
+        data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
+    old = path.read_bytes() if path.is_file() else None
+    question = "" if old is None else f"Replace {name}?"
+    return desk.apply(FileWrite(path, name, old, data, ("write", "Wrote"), remark=f" ({what})", question=question))

@@ -1,0 +1,158 @@
+"""The one core behind every front door: the command line, the chat, MCP, and your own Python."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from deskmate.agent import no_model
+from deskmate.agent.checkpoint import record_turn
+from deskmate.agent.conversation import Conversation
+from deskmate.agent.outcome import INTERRUPTED, Outcome
+from deskmate.agent.turn import take_turn
+from deskmate.desk import Desk, Policy
+from deskmate.desk.desk import current
+from deskmate.desk.events import Event, Listener, Question
+from deskmate.desk.runner import Runner
+from deskmate.desk.undo import undo
+from deskmate.errors import DeskmateError, SettingsError
+from deskmate.providers import choose_provider
+from deskmate.settings import Settings
+from deskmate.toolkit import ToolCall, ToolLike, as_tools
+from deskmate.tools import BUILT_IN_TOOLS
+
+
+class Assistant:
+    """Answers requests, runs tools and takes turns back. It uses nothing of the process, so many can run at once.
+
+    Args:
+        settings: From `load_settings()`. It may be replaced between turns.
+        tools: What the model may call.
+        folders: Those that the file tools may use, besides the ones in DESKMATE_FOLDERS.
+        listener: Is called with each event. With none, nobody can be asked, and what needs approval is refused.
+        yes: Approve every change without asking.
+        dry_run: Show what would change, and change nothing.
+        provider: "gemini", "ollama" or "openai". By default the first that is set up.
+        model: The provider's model.
+        now: A fixed time, in place of the clock's.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        tools: Iterable[ToolLike] = BUILT_IN_TOOLS,
+        folders: Sequence[Path | str] = (),
+        *,
+        listener: Listener | None = None,
+        yes: bool = False,
+        dry_run: bool = False,
+        provider: str = "",
+        model: str = "",
+        now: datetime | None = None,
+    ) -> None:
+        self.settings = settings
+        self.tools = as_tools(tools)
+        self.folders = [Path(folder).absolute() for folder in folders]
+        self.policy = Policy(yes=yes, dry_run=dry_run)
+        self.provider, self.model, self.now = provider, model, now
+        self.conversation = Conversation()
+        self.listener = listener
+        self._running: list[Desk] = []
+        self._one_request = threading.Lock()
+
+    def ask(self, request: str) -> Outcome:
+        """Answer a request with the model or, if there is none, with quick add."""
+        return self._converse(request, resume=False)
+
+    def resume(self) -> Outcome:
+        """Go on with the request that was broken off. Nothing that it did is done again."""
+        if not self.conversation.is_broken_off:
+            return Outcome(1, error="No request was broken off, so there is nothing to go on with.")
+        return self._converse(self.conversation.exchanges[-1].request, resume=True)
+
+    def call(self, name: str, arguments: dict[str, Any] | None = None, *, label: str = "") -> Outcome:
+        """Run one tool as a model would. `label` names the turn in the history."""
+        call = ToolCall(name, {} if arguments is None else arguments)
+        with self._turn(label or str(call)) as (desk, outcome):
+            outcome.answer = Runner(desk, self.tools).run(call).content
+        return outcome
+
+    def undo(self, turn: int | None = None) -> Outcome:
+        """Take back the last turn, or the one with this number."""
+        outcome = self.run("undo", lambda desk: undo(desk, turn))
+        if outcome.value is False:
+            outcome.status = 1
+        self.conversation.news += [receipt.text for receipt in outcome.receipts if receipt.status == "done"]
+        return outcome
+
+    def run(self, label: str, work: Callable[[Desk], Any]) -> Outcome:
+        """Run a function at a new desk, as one turn."""
+        with self._turn(label) as (desk, outcome):
+            outcome.value = work(desk)
+        return outcome
+
+    def desk(self, label: str) -> Desk:
+        """Return a new desk with this assistant's settings, folders and listener."""
+        return Desk(
+            label,
+            settings=self.settings,
+            policy=self.policy,
+            output=self.listener or _nobody_listens,
+            reading=self.conversation.reading,
+            now=self.now,
+            folders=self.folders,
+        )
+
+    @property
+    def questions(self) -> list[Question]:
+        """The questions that wait for an answer."""
+        events = [event for desk in list(self._running) for event in list(desk.output.events)]
+        return [event for event in events if isinstance(event, Question) and not event.answered.is_set()]
+
+    def answer(self, question_id: str, approved: bool) -> bool:
+        """Answer a question, from any thread. Return whether it was still waiting."""
+        waiting = [question for question in self.questions if question.id == question_id]
+        for question in waiting:
+            question.answer(approved)
+        return bool(waiting)
+
+    def cancel(self) -> None:
+        """Stop what is running, from any thread. Its outcome shows what was done until then."""
+        for desk in list(self._running):
+            desk.output.cancel()
+
+    def _converse(self, request: str, *, resume: bool) -> Outcome:
+        with self._one_request, self._turn(request) as (desk, outcome):
+            provider = choose_provider(self.settings, self.provider, self.model)
+            if provider is None:
+                no_model.answer(desk)
+            else:
+                outcome.provider, outcome.model = provider.name, provider.model
+                outcome.answer = take_turn(desk, provider, self.tools, self.conversation, outcome.usage, resume=resume)
+        if not isinstance(outcome.cause, SettingsError):
+            record_turn(desk, outcome, self.tools)
+        return outcome
+
+    @contextmanager
+    def _turn(self, label: str) -> Iterator[tuple[Desk, Outcome]]:
+        """Open a desk for a block. Whatever is expected to go wrong in it ends up in the outcome."""
+        desk = self.desk(label)
+        outcome = Outcome(events=desk.output.events, dry_run=self.policy.dry_run)
+        self._running.append(desk)
+        try:
+            with current.set(desk):
+                yield desk, outcome
+            outcome.status = 1 if desk.score.failures else 0
+        except DeskmateError as error:
+            outcome.status, outcome.error, outcome.cause = error.exit_status, self.settings.redact(str(error)), error
+        except KeyboardInterrupt as error:
+            outcome.status, outcome.error, outcome.cause = INTERRUPTED, "Interrupted.", error
+        finally:
+            self._running.remove(desk)
+
+
+def _nobody_listens(event: Event) -> None:
+    if isinstance(event, Question):
+        event.answer(None)

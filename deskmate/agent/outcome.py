@@ -1,0 +1,71 @@
+"""How a request, a call or an undo ended. All of it is data: no front door reads printed text back."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from deskmate.desk.events import Call, Event, Note, Receipt, Receipts
+from deskmate.providers.dialogue import Usage
+from deskmate.toolkit import ToolCall, ToolCallResult
+
+INTERRUPTED = 130
+
+
+@dataclass
+class Outcome:
+    """What a front door gets back."""
+
+    status: int = 0
+    """The exit status. It follows the receipts, whatever the model says."""
+    answer: str = ""
+    """The model's last words, or a tool's result."""
+    error: str = ""
+    """Why it was broken off, if it was."""
+    cause: BaseException | None = None
+    value: Any = None
+    """What the function that was given to `Assistant.run` returned."""
+    events: list[Event] = field(default_factory=list)
+    dry_run: bool = False
+    provider: str | None = None
+    model: str | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def ok(self) -> bool:
+        """Whether all that was tried was done."""
+        return self.status == 0
+
+    @property
+    def receipts(self) -> list[Receipt]:
+        """What was changed, or was not."""
+        return [receipt for event in self.events if isinstance(event, Receipts) for receipt in event.receipts]
+
+    @property
+    def calls(self) -> list[tuple[ToolCall, ToolCallResult]]:
+        """Each call, with its result."""
+        return [(event.call, event.result) for event in self.events if isinstance(event, Call) and event.result]
+
+    @property
+    def notes(self) -> list[str]:
+        """What else the user was told."""
+        return [event.text for event in self.events if isinstance(event, Note)]
+
+    def closing(self) -> list[str]:
+        """Return the lines that keep a model's answer honest. Every front door shows them after it."""
+        lines = []
+        if not any(receipt.status in ("done", "unknown") for receipt in self.receipts):
+            lines.append("This was a dry run: nothing was changed." if self.dry_run else "Nothing was changed.")
+        elif self.error:
+            lines.append("The receipts above show what was done before that.")
+        if self.status == 1 and not self.error:
+            lines.append("Something was not done, or may not have been: see the receipts above.")
+        return lines
+
+    def as_text(self) -> str:
+        """Return all of a request's outcome as the command line prints it."""
+        lines = []
+        for event in self.events:
+            if isinstance(event, Receipts):
+                lines += [str(receipt) for receipt in event.receipts]
+            elif isinstance(event, Note):
+                lines.append(event.text)
+        return "\n".join(line for line in (*lines, self.answer, self.error, *self.closing()) if line)

@@ -1,0 +1,163 @@
+"""The five things that a turn tells its front door: a call, receipts, a note, progress, and a question."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from deskmate.errors import Cancelled
+from deskmate.toolkit import ToolCall, ToolCallResult
+
+T = TypeVar("T")
+
+Status = Literal["done", "failed", "unknown", "planned"]
+
+MARKS: dict[Status, str] = {"done": "✓", "failed": "✗", "unknown": "?", "planned": "○"}
+
+_GLANCE_SECONDS = 0.1
+"""How often a wait looks whether it was cancelled. Windows notices Ctrl-C only between two waits, too."""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """One thing that happened, or did not. It comes from the code that did it, never from a model."""
+
+    status: Status
+    text: str
+
+    def __str__(self) -> str:
+        return f"  {MARKS[self.status]} {self.text}"
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool is about to run or, with a `result`, has run."""
+
+    call: ToolCall
+    result: ToolCallResult | None = None
+
+
+@dataclass(frozen=True)
+class Receipts:
+    """What came of one change. In a dry run, `detail` has its diff or its table."""
+
+    receipts: list[Receipt]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the user should know."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A long job has moved on. A wait has a `label`, and goes from 0 of 1 to 1 of 1."""
+
+    done: int
+    total: int
+    label: str = ""
+
+
+@dataclass
+class Question:
+    """A change needs approval. The turn waits until it is answered, at once or later, from any thread."""
+
+    text: str
+    preview: str
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    approved: bool | None = None
+    answered: threading.Event = field(default_factory=threading.Event, repr=False)
+
+    def answer(self, approved: bool | None) -> None:
+        """Say yes or no. None means that nobody is there to ask. Only the first answer counts."""
+        if not self.answered.is_set():
+            self.approved = approved
+            self.answered.set()
+
+
+Event = Call | Receipts | Note | Progress | Question
+Listener = Callable[[Event], object]
+
+
+class Reporter:
+    """The turn's end of the line: it tells a listener, keeps what it told, and waits in ways that can be cancelled."""
+
+    def __init__(self, listener: Listener) -> None:
+        self.events: list[Event] = []
+        self._listener = listener
+        self._cancelled = threading.Event()
+
+    def tell(self, event: Event) -> None:
+        """Pass an event on."""
+        if not isinstance(event, Progress):
+            self.events.append(event)
+        self._listener(event)
+
+    def note(self, text: str) -> None:
+        """Tell the user something."""
+        self.tell(Note(text))
+
+    def progress(self, done: int, total: int) -> None:
+        """Say how far a long job is."""
+        self.tell(Progress(done, total))
+
+    def approve(self, question: str, preview: str) -> bool | None:
+        """Ask the user, and wait for the answer. Return None if nobody is there to ask."""
+        asked = Question(question, preview)
+        try:
+            self.tell(asked)
+            self._wait_until(asked.answered.wait)
+        finally:
+            asked.answer(False)  # A cancelled question is no longer open.
+        return asked.approved
+
+    @contextmanager
+    def waiting(self, label: str) -> Iterator[None]:
+        """Say that the user waits during this block."""
+        self.tell(Progress(0, 1, label))
+        try:
+            yield
+        finally:
+            self.tell(Progress(1, 1, label))
+
+    def wait_for(self, label: str, work: Callable[[], T]) -> T:
+        """Return the result of slow work that changes nothing. A thread does it, so the user can walk away from it."""
+        result: Future[T] = Future()
+        finished = threading.Event()
+
+        def do_it() -> None:
+            try:
+                result.set_result(work())
+            except BaseException as error:
+                result.set_exception(error)
+            finished.set()
+
+        self.stop_if_cancelled()
+        with self.waiting(label):
+            threading.Thread(target=do_it, daemon=True).start()
+            self._wait_until(finished.wait)
+        return result.result()
+
+    def sleep(self, seconds: float) -> None:
+        """Let time pass."""
+        self.wait_for(f"Waiting {seconds:g} s", lambda: time.sleep(seconds))
+
+    def cancel(self) -> None:
+        """Stop the turn at its next wait, call or change. A change that is under way is finished first."""
+        self._cancelled.set()
+
+    def stop_if_cancelled(self) -> None:
+        """Raise Cancelled if the user has asked to stop."""
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def _wait_until(self, happens_within: Callable[[float], bool]) -> None:
+        while not happens_within(_GLANCE_SECONDS):
+            self.stop_if_cancelled()

@@ -1,0 +1,65 @@
+"""Keeps the failed calls of a turn until later ones make up for them. Any that are left mean exit status 1."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from deskmate.text import fold
+from deskmate.toolkit import ToolCall, ToolCallResult
+
+Subjects = dict[tuple[str, str], set[str]]
+"""What a call is about: for each name, and the course that it is in, the tasks or files that it may stand for."""
+
+
+@dataclass
+class _Failure:
+    call: ToolCall
+    result: ToolCallResult
+    subjects: Subjects
+
+
+class Score:
+    """The failures that still stand."""
+
+    def __init__(self) -> None:
+        self.failures: list[_Failure] = []
+        self._subjects: Subjects = {}
+
+    def note_subject(self, name: str, candidates: Iterable[str], course: str) -> None:
+        """Note something that the running call is about."""
+        self._subjects.setdefault((fold(name), fold(course)), set()).update(map(fold, candidates))
+
+    def record(self, call: ToolCall, result: ToolCallResult) -> None:
+        """Count the call that has just run."""
+        subjects, self._subjects = self._subjects, {}
+        if result.error:
+            self.failures.append(_Failure(call, result, subjects))
+        else:
+            self.failures = [each for each in self.failures if not _makes_up_for(each, call, result, subjects)]
+
+
+def _makes_up_for(failure: _Failure, call: ToolCall, result: ToolCallResult, subjects: Subjects) -> bool:
+    """Whether a success settles a failure. A batch that failed may be settled item by item."""
+    same_tool = call.tool_name == failure.call.tool_name
+    if failure.result.rejected:  # It never ran, so the model may have found another way.
+        return same_tool or result.changed
+    if not same_tool:
+        return False
+    if not failure.subjects:
+        return _corrects(failure, call)
+    names = {*subjects, *((name, "") for name, _ in subjects)}
+    things = set().union(*subjects.values())
+    failure.subjects = {
+        name: candidates
+        for name, candidates in failure.subjects.items()
+        if name not in names and not candidates & things
+    }
+    return not failure.subjects
+
+
+def _corrects(failure: _Failure, call: ToolCall) -> bool:
+    """Where a tool does not say what it is about, a call must differ only in arguments that the error named."""
+    before, after = failure.call.arguments, call.arguments
+    changed = [name for name in {*before, *after} if before.get(name) != after.get(name)]
+    blamed = set(re.findall(r"\w+", fold(failure.result.content)))
+    return all(fold(name) in blamed for name in changed)

@@ -1,0 +1,106 @@
+"""Translates between Gemini's contents and a conversation that belongs to no provider."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from google.genai import types
+
+from deskmate.errors import ModelUnavailable
+from deskmate.providers.dialogue import CUT_OFF, MALFORMED, Unusable, Usage
+from deskmate.providers.history import BROKEN_OFF, Exchange, Reply
+from deskmate.toolkit import ToolCall, ToolCallResult
+
+Json = dict[str, Any]
+
+MEDIA_TYPES = ("application/pdf", "image/png", "image/jpeg", "image/webp")
+"""What Gemini takes inside a function's response."""
+
+_OTHER_MODEL = "skip_thought_signature_validator"  # The signature that Gemini accepts on another model's calls.
+_BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY")
+
+
+def read_reply(response: Json, usage: Usage) -> Reply:
+    """Return the reply in a response, or raise if it must not be acted on."""
+    tokens = response.get("usageMetadata", {})
+    usage.add_tokens(
+        tokens.get("promptTokenCount"), tokens.get("candidatesTokenCount", 0) + tokens.get("thoughtsTokenCount", 0)
+    )
+    candidate = (response.get("candidates") or [{}])[0]
+    ending = response.get("promptFeedback", {}).get("blockReason") or candidate.get("finishReason") or "STOP"
+    if ending == "PUP_LIMITED_DISABLED":
+        raise ModelUnavailable(
+            "Google has restricted this account under its Prohibited Use Policy, so asking again will not help. "
+            "Look for its notice at https://aistudio.google.com, or choose another --provider."
+        )
+    if ending in _BLOCKED or response.get("promptFeedback", {}).get("blockReason"):
+        raise ModelUnavailable(f"Gemini blocked this request ({ending}). Put it differently.")
+    if ending != "STOP":
+        raise Unusable(CUT_OFF if ending in ("MAX_TOKENS", "CONTINUATION") else MALFORMED)
+    reply = Reply()
+    for sent in candidate.get("content", {}).get("parts") or ():
+        known = {name: sent[name] for name in ("text", "thought", "thoughtSignature") if name in sent}
+        if "functionCall" in sent:  # The SDK would pass over a call that has no "args".
+            call = sent["functionCall"]
+            known["functionCall"] = {"id": call.get("id"), "name": call["name"], "args": call.get("args") or {}}
+            reply.calls.append(ToolCall(call["name"], known["functionCall"]["args"]))
+        part = types.Part.model_validate_json(json.dumps(known, allow_nan=False))
+        reply.text += part.text if part.text and not part.thought else ""
+        if known:
+            reply.gemini_parts.append(part.model_dump(mode="json", exclude_none=True))
+    if not all(call.tool_name for call in reply.calls):
+        raise Unusable(MALFORMED)
+    return reply
+
+
+def response_with(reply: Reply) -> Json:
+    """Return the response that the SDK gets: the reply's own parts, and nothing that could trip it."""
+    parts = [part.model_dump(mode="json", by_alias=True, exclude_none=True) for part in _parts(reply)]
+    return {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}
+
+
+def with_hint(request: Json, hint: str) -> Json:
+    """Add a line for the model to a request. Gemini refuses any part that follows a function's response."""
+    parts = request["contents"][-1]["parts"]
+    parts.insert(0 if "functionResponse" in parts[-1] else len(parts), {"text": hint})
+    return request
+
+
+def contents(exchanges: Sequence[Exchange]) -> Iterator[types.Content]:
+    """Yield the history. It ends on the user's side, with the request or with the last results."""
+    for exchange in exchanges:
+        is_current = exchange is exchanges[-1]
+        yield types.UserContent(exchange.request)
+        for reply in exchange.replies:
+            parts = _parts(reply)
+            yield types.Content(role="model", parts=parts)
+            calls = [part.function_call for part in parts if part.function_call]
+            if calls:
+                pairs = zip(calls, reply.results, strict=True)
+                yield types.Content(role="user", parts=[_response(call, result, is_current) for call, result in pairs])
+        if not is_current and not exchange.finished:
+            yield types.ModelContent(BROKEN_OFF)
+
+
+def _parts(reply: Reply) -> list[types.Part]:
+    return [types.Part.model_validate_json(json.dumps(data)) for data in reply.gemini_parts or _as_if_gemini(reply)]
+
+
+def _as_if_gemini(reply: Reply) -> list[Json]:
+    calls: list[Json] = []
+    for call in reply.calls:
+        arguments = call.arguments if isinstance(call.arguments, dict) else {}
+        calls.append({"function_call": {"id": call.id_, "name": call.tool_name, "args": arguments}})
+    if calls:
+        calls[0]["thought_signature"] = _OTHER_MODEL
+    return [{"text": reply.text}, *calls] if reply.text else calls
+
+
+def _response(call: types.FunctionCall, result: ToolCallResult, with_media: bool) -> types.Part:
+    text, parts = result.content, None
+    if result.media and result.media.mime_type not in MEDIA_TYPES:
+        text += f" Gemini takes no {result.media.mime_type} from a tool, so you cannot see it. Tell the user."
+    elif result.media and with_media:
+        parts = [types.FunctionResponsePart.from_bytes(data=result.media.data, mime_type=result.media.mime_type)]
+    response = types.FunctionResponse(id=call.id, name=call.name, response={"result": text}, parts=parts)
+    return types.Part(function_response=response)

@@ -1,0 +1,192 @@
+"""The core on its own, as a page or a scheduled job would use it, and the guards round a user's tools."""
+
+import os
+import queue
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from dataclasses import replace
+
+import pytest
+
+from deskmate import Assistant, Call, Desk, Effect, Policy, Question, Receipts, load_settings, needs_approval, tool
+from deskmate.settings import export_settings
+from deskmate.tools import add_study_task, write_file
+from tests.scripted import DROP, KEY, ScriptedModel, call
+from tests.support import ROOT, plant, tree
+
+ADD = call("add_study_task", title="Essay")
+
+
+def test_the_guide_s_example_runs(model, tasks, folder, capsys):
+    (example,) = re.findall(
+        r"```python\n(from deskmate import Assistant.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.S
+    )[:1]
+    model.will(ADD, "Done.")
+    exec(example, {})
+    assert "Added #1 Essay" in capsys.readouterr().out and tasks() == []
+
+
+def test_two_assistants_run_side_by_side_and_leave_the_process_alone(server, tmp_path, folder, capsys):
+    environment, both_are_thinking = dict(os.environ), threading.Barrier(2, timeout=60)
+
+    def work(name):
+        plant(tmp_path, {f"{name}/files": None})
+        with ScriptedModel() as model:
+            steps = [call("add_study_task", title=name), call("write_file", path="n.txt", content=name)]
+            model.will(lambda: (both_are_thinking.wait(), steps)[1], f"Done for {name}.")
+            values = load_settings().values | model.settings("gemini") | {"API_USERNAME": name}
+            settings = replace(load_settings(), home=tmp_path / name / "home", values=values)
+            assistant = Assistant(settings, folders=[tmp_path / name / "files"])
+            return assistant.ask("go"), assistant.call("list_tasks").answer
+
+    with ThreadPoolExecutor(2) as pool:
+        results = dict(zip(("student", "other"), pool.map(work, ("student", "other")), strict=True))
+    for name, (outcome, listing) in results.items():
+        assert (
+            outcome.ok and outcome.answer == f"Done for {name}." and tree(tmp_path / name / "files") == {"n.txt": name}
+        )
+        assert [receipt.status for receipt in outcome.receipts] == ["done", "done"]
+        assert [made.tool_name for made, _ in outcome.calls] == ["add_study_task", "write_file"]
+        assert listing.startswith("1 task") and listing.endswith(name)
+    assert dict(os.environ) == environment and tree(folder) == {} and capsys.readouterr() == ("", "")
+
+
+def test_with_no_folders_the_current_one_is_not_taken_and_with_no_listener_nobody_approves(folder):
+    plant(folder, {"a.txt": "A"})
+    assert "No folder is open" in Assistant(load_settings()).call("read_file", {"path": "a.txt"}).answer
+    outcome = Assistant(load_settings(), folders=[folder]).call("delete_files", {"paths": ["a.txt"]})
+    assert outcome.status == 1 and "nobody to ask" in outcome.answer and tree(folder) == {"a.txt": "A"}
+
+
+@pytest.mark.parametrize(("reply", "status"), [(True, 0), (False, 1), ("cancel", 130)])
+def test_a_question_waits_for_an_answer_from_another_thread(model, folder, reply, status):
+    plant(folder, {"a.txt": "A"})
+    events = queue.Queue()
+    assistant = Assistant(load_settings(), folders=[folder], listener=events.put)
+    model.will(call("delete_files", paths=["a.txt"]), "Done.")
+    with ThreadPoolExecutor(1) as pool:
+        turn = pool.submit(assistant.ask, "delete it")
+        while not isinstance(question := events.get(timeout=60), Question):
+            pass
+        assert assistant.questions == [question] and "a.txt" in question.preview and tree(folder)
+        assert not assistant.answer("another id", True)
+        assistant.cancel() if reply == "cancel" else assistant.answer(question.id, reply)
+    assert turn.result().status == status and bool(tree(folder)) == bool(status)
+    assert assistant.questions == [] and not assistant.answer(question.id, True)
+
+
+@pytest.mark.parametrize("wire", ["gemini", "ollama", "openai"])
+def test_a_turn_is_cancelled_while_the_model_thinks_and_can_go_on(model, tasks):
+    assistant, released = Assistant(load_settings(), listener=(events := []).append), threading.Event()
+    model.will(ADD, lambda: (assistant.cancel(), released.wait(60), DROP)[2], ADD, "Done.")
+    outcome = assistant.ask("add an essay")
+    released.set()
+    assert outcome.status == 130 and [receipt.status for receipt in outcome.receipts] == ["done"]
+    assert [type(event) for event in events if isinstance(event, Call | Receipts)] == [Call, Receipts, Call]
+    assert assistant.resume().answer == "Done." and tasks("title") == ["Essay"]
+
+
+def test_a_changed_env_file_is_seen_even_after_its_values_were_exported(home):
+    plant(home, {".env": f"GEMINI_API_KEY={KEY}\nGEMINI_MODEL=one"})
+    assert load_settings().get("GEMINI_MODEL") == "one" and "GEMINI_MODEL" not in os.environ
+    export_settings(load_settings())
+    assert os.environ["GEMINI_MODEL"] == "one"
+    plant(home, {".env": "GEMINI_MODEL=two"})
+    assert export_settings(load_settings()).get("GEMINI_MODEL") == "two" and "GEMINI_API_KEY" not in os.environ
+
+
+def wipe() -> str:
+    """Add a task, after asking."""
+    return add_study_task("Inner")
+
+
+def copy_of(function):
+    return type(function)(function.__code__, function.__globals__)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        tool(Effect.ASKS),
+        lambda function: needs_approval(tool(Effect.CHANGES)(function)),
+        lambda function: tool(Effect.CHANGES)(needs_approval(function)),
+        needs_approval,
+    ],
+    ids=["asks", "over-tool", "under-tool", "plain"],
+)
+@pytest.mark.parametrize("approved", [True, False])
+def test_a_tool_that_is_listed_as_asking_asks_once(model, tasks, mark, approved):
+    asked = []
+
+    def listener(event):
+        if isinstance(event, Question):
+            asked.append(event.text)
+            event.answer(approved)
+
+    assistant = Assistant(load_settings(), [mark(copy_of(wipe))], listener=listener)
+    model.will(call("wipe"), "Done.")
+    assert assistant.tools[0].effect is Effect.ASKS and assistant.ask("go").ok == approved
+    assert asked == ["Run wipe?"] and len(tasks()) == approved
+
+
+def test_such_a_tool_asks_when_a_script_calls_it_too(tasks):
+    assert "approval" in tool(Effect.ASKS)(copy_of(wipe))() and tasks() == []
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_a_tool_s_threads_work_at_its_desk(tasks, dry_run):
+    with ThreadPoolExecutor(1) as older:
+        older.submit(int).result()
+
+        @tool(Effect.ADDS)
+        def add_two() -> str:
+            """Add tasks from a new thread, and from one that was there before."""
+            with ThreadPoolExecutor(1) as new:
+                return new.submit(add_study_task, "A").result() + older.submit(add_study_task, "B").result()
+
+        assistant = Assistant(load_settings(), [add_two], dry_run=dry_run, yes=True)
+        outcome = assistant.call("add_two")
+    assert [receipt.status for receipt in outcome.receipts] == ["planned" if dry_run else "done"] * 2
+    assert len(tasks()) == (0 if dry_run else 2) and assistant.undo().ok and tasks() == []
+
+
+def test_a_thread_that_outlives_a_dry_run_changes_nothing(folder):
+    go = threading.Event()
+    with Desk("later", policy=Policy(dry_run=True)):
+        (thread := threading.Thread(target=lambda: go.wait(60) and write_file("a.txt", "A"))).start()
+    go.set()
+    thread.join()
+    assert tree(folder) == {}
+
+
+def test_a_thread_that_may_belong_to_either_of_two_turns_is_refused_unless_it_has_the_context(folder):
+    both = threading.Barrier(2, timeout=60)
+
+    @tool(Effect.ADDS)
+    def jot(name: str) -> str:
+        """Write from a bare thread, and from one with this context."""
+        both.wait()
+        with ThreadPoolExecutor(1) as pool:
+            bare = pool.submit(write_file, f"bare-{name}", "x").result()
+            pool.submit(copy_context().run, write_file, name, "x").result()
+        both.wait()
+        return bare
+
+    def work(name):
+        return Assistant(load_settings(), [jot], [folder], dry_run=name == "dry").call("jot", {"name": name}).answer
+
+    with ThreadPoolExecutor(2) as pool:
+        assert all("unclear which one" in answer for answer in pool.map(work, ["dry", "real"]))
+    assert tree(folder) == {"real": "x"}
+
+
+@pytest.mark.parametrize(("second", "ok"), [({"copies": 2, "title": "A"}, True), ({"copies": 0, "title": "ok"}, False)])
+def test_a_user_s_failed_call_is_settled_only_by_correcting_what_the_error_named(model, second, ok):
+    def order(copies: int, title: str) -> str:
+        """Order a book."""
+        return "Ordered." if copies or title == "ok" else "Error: Give 1 or more copies."
+
+    model.will(call("order", copies=0, title="A"), call("order", **second), "Done.")
+    assert Assistant(load_settings(), [order]).ask("go").ok == ok

@@ -1,0 +1,129 @@
+"""What is particular to one service or network: refusals to adapt to, proxies, photos, and a small context."""
+
+import base64
+import io
+import os
+import re
+import select
+import socket
+import socketserver
+import threading
+
+import pytest
+from PIL import Image
+
+from tests.scripted import CutOff, Raw, call
+from tests.support import ROOT, plant, tree
+
+
+def refusal(message):
+    return Raw(400, {"error": {"message": message, "type": "invalid_request_error"}})
+
+
+NO_REASONING = refusal(
+    "Function tools with reasoning_effort are not supported for it in /v1/chat/completions. "
+    "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
+)
+
+
+@pytest.mark.parametrize("wire", ["openai"])
+def test_openai_s_refusals_are_acted_on_whatever_the_model_s_name(model, cli):
+    os.environ["DESKMATE_MODEL_SIZE"] = "small"
+    too_old = refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    model.will(NO_REASONING, too_old, call("calculate", expression="1+1"), "Two.")
+    assert cli("--model", "gpt-9-nova", "add one and one").status == 0
+    assert [request.get("reasoning_effort") for request in model.requests] == [None, "none", "none", "none"]
+    assert model.requests[-1]["max_completion_tokens"] and "max_tokens" not in model.requests[-1]
+    model.will(NO_REASONING, refusal("Unsupported value: 'reasoning_effort' does not support 'none' with this model."))
+    result = cli("hello")
+    assert result.status == 3 and "takes no tools through Chat Completions" in result.text
+
+
+@pytest.mark.parametrize("wire", ["ollama"])
+@pytest.mark.parametrize("message", ["error parsing tool call: raw='{'", "XML syntax error on line 3"])
+def test_a_call_that_ollama_cannot_parse_is_asked_for_again_with_a_hint(model, cli, waits, message):
+    model.will(Raw(500, {"error": message}), "Hello.")
+    assert cli("hello").status == 0 and waits == [] and "was malformed" in model.saw
+
+
+def test_gemini_s_hint_goes_before_the_results(model, cli):
+    model.will(call("calculate", expression="1+1"), CutOff(call("calculate")), "Two.")
+    assert cli("one and one").status == 0
+    hint, result = model.requests[-1]["contents"][-1]["parts"]
+    assert "cut off" in hint["text"] and result["functionResponse"]["response"] == {"result": "2"}
+
+
+def test_an_iphone_photo_reaches_gemini_as_a_jpeg(model, cli, folder):
+    plant(folder, {"IMG_1.HEIC": (ROOT / "tests/files/red.heic").read_bytes(), "broken.heic": "no photo"})
+    model.will([call("read_file", path="IMG_1.HEIC"), call("read_file", path="broken.heic")], "Red.")
+    cli("what colour is it?")
+    photo = Image.open(io.BytesIO(base64.urlsafe_b64decode(re.search(r'"data": "(.*?)"', model.saw)[1])))
+    assert (photo.format, photo.size) == ("JPEG", (64, 48)) and photo.getpixel((9, 9))[0] > 150
+    assert "Ask the user for a JPEG" in model.told[1]
+
+
+class Socks(socketserver.BaseRequestHandler):
+    """A SOCKS 5 proxy that leads every name to the server's `target` port on loopback."""
+
+    def handle(self):
+        self.request.recv(100)
+        self.request.sendall(b"\x05\x00")
+        self.server.names.append(self.request.recv(300)[5:-2].decode())
+        self.request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        with socket.create_connection(("127.0.0.1", self.server.target)) as target:
+            other = {self.request: target, target: self.request}
+            while data := (ready := select.select(list(other), [], [], 30)[0][0]).recv(65_536):
+                other[ready].sendall(data)
+
+
+@pytest.mark.parametrize("wire", ["gemini", "ollama", "openai"])
+@pytest.mark.parametrize("scheme", ["socks", "socks5"])
+def test_a_socks_proxy_is_used(model, cli, wire, scheme):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Socks) as proxy:
+        proxy.names, proxy.target, proxy.daemon_threads = [], model.server_port, True
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            del os.environ[name]
+        os.environ["ALL_PROXY"] = f"{scheme}://127.0.0.1:{proxy.server_address[1]}"
+        model.will("Directly.", "By proxy.")
+        assert "Directly." in cli("hello").out and proxy.names == []
+        os.environ.update(
+            {name: value.replace("127.0.0.1", "model.test") for name, value in model.settings(wire).items()}
+        )
+        assert "By proxy." in cli("hello").out and proxy.names == ["model.test"]
+        proxy.shutdown()
+
+
+@pytest.mark.parametrize("wire", ["ollama"])
+@pytest.mark.parametrize("in_one_reply", [True, False])
+@pytest.mark.parametrize("line", ["Cells divide by mitosis.\n", "细胞通过有丝分裂进行分裂。\n", "3.14159, 2.71828\n"])
+def test_many_reads_stay_within_the_context_and_the_user_is_told(model, cli, folder, line, in_one_reply):
+    plant(folder, {f"{number}.txt": line * 4_000 for number in range(6)})
+    reads = [call("read_file", path=f"{number}.txt") for number in range(6)]
+    model.will(*([reads] if in_one_reply else reads), "Read.")
+    result = cli("read them all")
+    assert result.status == 0 and 'left out: read_file(path="3.txt")' in result.out
+    whole = model.told[0 if in_one_reply else -1]
+    assert whole.endswith("part=2 for more.]") and "does not fit your context" in model.told[3]
+    assert model.requests[-1]["messages"][1]["content"] == "read them all"
+
+
+def test_gemini_s_chat_is_kept_within_its_context_too(model, cli, folder):
+    plant(folder, {f"{number}.txt": "word " * 9_000 for number in range(12)})
+    reads = [call("read_file", path=f"{number}.txt") for number in range(12)]
+    model.will(reads[:6], reads[6:], "Read.")
+    assert "left out" in cli("read them all").out and max(model.sizes) < 420_000
+
+
+@pytest.mark.parametrize("wire", ["ollama"])
+def test_a_file_that_was_cut_from_the_request_cannot_be_replaced(model, cli, folder):
+    plant(folder, files := {f"{number}.txt": f"{number} " + "word " * 1_500 for number in range(6)})
+    model.will([call("read_file", path=name) for name in files], call("write_file", path="5.txt", content="x"), "Oh.")
+    assert cli("--yes", "shorten the last").status == 1 and tree(folder) == files
+
+
+@pytest.mark.parametrize("wire", ["ollama"])
+def test_what_can_never_fit_is_refused_before_it_is_sent(model, cli):
+    assert "does not fit the model's context" in cli("word " * 15_000).text
+    os.environ["OLLAMA_CONTEXT_LENGTH"] = "2048"
+    assert "The tools alone fill" in cli("hello").text and model.requests == []
