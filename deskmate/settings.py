@@ -125,7 +125,9 @@ def load_settings(env_file: Path | None = None) -> Settings:
     """Read the settings as they are now. The environment wins over `env_file`, and that over the other files."""
     files = [env_file.absolute(), *_env_files] if env_file else list(_env_files)
     exported = os.environ.get(_EXPORTED, "").split()
-    values = {name: value for name, value in os.environ.items() if value and _mark(name, value) not in exported}
+    values = {
+        name: value for name, value in os.environ.items() if value and not (exported and _mark(name, value) in exported)
+    }
     for path in files:
         values = _read(path) | values
     home = Path(values.get("DESKMATE_HOME") or user_data_path("deskmate", appauthor=False)).expanduser().resolve()
@@ -145,7 +147,7 @@ def export_settings(settings: Settings) -> Settings:
     Only a program that owns its process does this. The copies are marked, so that they never hide a changed file.
     """
     exported = os.environ.pop(_EXPORTED, "").split()
-    for name in [name for name, value in os.environ.items() if _mark(name, value) in exported]:
+    for name in [name for name, value in os.environ.items() if exported and _mark(name, value) in exported]:
         del os.environ[name]
     copies = {name: value for name, value in settings.values.items() if not os.environ.get(name)}
     copies[_EXPORTED] = " ".join(_mark(name, value) for name, value in copies.items())

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from deskmate.agent.small_model import is_small
+from deskmate.providers import is_small_model
 from deskmate.settings import load_settings
 from tests.scripted import call
 from tests.support import plant
@@ -24,7 +24,7 @@ def add(**arguments):
 
 def test_size_goes_by_name_or_setting():
     def small_ones(*names):
-        return [name for name in names if is_small(SimpleNamespace(model=name), load_settings())]
+        return [name for name in names if is_small_model(SimpleNamespace(model=name), load_settings())]
 
     assert small_ones(
         "qwen3.5:0.8b", "smollm2", "gemma:270m", "qwen3:30b-a3b", "llama3.1:8b", "gemini-3.5-flash-lite"

@@ -62,15 +62,24 @@ class Assistant:
         self._running: list[Desk] = []
         self._one_request = threading.Lock()
 
-    def ask(self, request: str) -> Outcome:
+    def ask(self, request: str, *, resume: bool = False) -> Outcome:
         """Answer a request with the model or, if there is none, with quick add."""
-        return self._converse(request, resume=False)
+        with self._one_request, self._turn(request) as (desk, outcome):
+            provider = choose_provider(self.settings, self.provider, self.model)
+            if provider is None:
+                no_model.answer(desk)
+            else:
+                outcome.provider, outcome.model = provider.name, provider.model
+                outcome.answer = take_turn(desk, provider, self.tools, self.conversation, outcome.usage, resume=resume)
+        if not isinstance(outcome.cause, SettingsError):
+            record_turn(desk, outcome, self.tools)
+        return outcome
 
     def resume(self) -> Outcome:
         """Go on with the request that was broken off. Nothing that it did is done again."""
         if not self.conversation.is_broken_off:
             return Outcome(1, error="No request was broken off, so there is nothing to go on with.")
-        return self._converse(self.conversation.exchanges[-1].request, resume=True)
+        return self.ask(self.conversation.exchanges[-1].request, resume=True)
 
     def call(self, name: str, arguments: dict[str, Any] | None = None, *, label: str = "") -> Outcome:
         """Run one tool as a model would. `label` names the turn in the history."""
@@ -123,18 +132,6 @@ class Assistant:
         for desk in list(self._running):
             desk.output.cancel()
 
-    def _converse(self, request: str, *, resume: bool) -> Outcome:
-        with self._one_request, self._turn(request) as (desk, outcome):
-            provider = choose_provider(self.settings, self.provider, self.model)
-            if provider is None:
-                no_model.answer(desk)
-            else:
-                outcome.provider, outcome.model = provider.name, provider.model
-                outcome.answer = take_turn(desk, provider, self.tools, self.conversation, outcome.usage, resume=resume)
-        if not isinstance(outcome.cause, SettingsError):
-            record_turn(desk, outcome, self.tools)
-        return outcome
-
     @contextmanager
     def _turn(self, label: str) -> Iterator[tuple[Desk, Outcome]]:
         """Open a desk for a block. Whatever is expected to go wrong in it ends up in the outcome."""
@@ -151,6 +148,7 @@ class Assistant:
             outcome.status, outcome.error, outcome.cause = INTERRUPTED, "Interrupted.", error
         finally:
             self._running.remove(desk)
+            outcome.receipts = desk.receipts
 
 
 def _nobody_listens(event: Event) -> None:

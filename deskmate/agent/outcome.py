@@ -23,6 +23,8 @@ class Outcome:
     cause: BaseException | None = None
     value: Any = None
     """What the function that was given to `Assistant.run` returned."""
+    receipts: list[Receipt] = field(default_factory=list)
+    """What was changed, or was not."""
     events: list[Event] = field(default_factory=list)
     dry_run: bool = False
     provider: str | None = None
@@ -33,11 +35,6 @@ class Outcome:
     def ok(self) -> bool:
         """Whether all that was tried was done."""
         return self.status == 0
-
-    @property
-    def receipts(self) -> list[Receipt]:
-        """What was changed, or was not."""
-        return [receipt for event in self.events if isinstance(event, Receipts) for receipt in event.receipts]
 
     @property
     def calls(self) -> list[tuple[ToolCall, ToolCallResult]]:

@@ -3,14 +3,11 @@
 docs/evals.md has what they are worth. Run the dev split before and after changing a word.
 """
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from deskmate.errors import SettingsError
-from deskmate.providers.dialogue import Limits, Provider
+from deskmate.providers.dialogue import Limits
 from deskmate.providers.history import Exchange, Reply
-from deskmate.settings import Settings
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 from deskmate.toolkit.schemas import Schema
 
@@ -101,16 +98,6 @@ class _Shortened(BaseTool):
 
     def __call__(self, tool_call: ToolCall) -> ToolCallResult:
         return self._tool(tool_call)
-
-
-def is_small(provider: Provider, settings: Settings) -> bool:
-    """Go by DESKMATE_MODEL_SIZE, or else by the model's name: "qwen3.5:0.8b" and "smollm2" are small."""
-    size, name = settings.get("DESKMATE_MODEL_SIZE").lower(), provider.model.lower()
-    if size not in ("", "small", "large"):
-        raise SettingsError("DESKMATE_MODEL_SIZE must be small or large. Correct it, or remove it.")
-    stated = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", name)
-    by_name = float(stated[1]) <= 3 or stated[2] == "m" if stated else "smol" in name or "tiny" in name
-    return size == "small" if size else by_name
 
 
 def shortened(tools: Sequence[BaseTool]) -> list[BaseTool]:

@@ -12,8 +12,9 @@ from deskmate.agent.prompt import RULES, system_prompt
 from deskmate.desk import Desk
 from deskmate.desk.runner import Runner
 from deskmate.errors import InvalidInput
+from deskmate.providers import is_small_model
 from deskmate.providers.dialogue import Dialogue, Limits, Provider, Usage
-from deskmate.providers.fitting import fit
+from deskmate.providers.fitting import TOO_LONG
 from deskmate.providers.history import Exchange
 from deskmate.text import first, printable
 from deskmate.toolkit import BaseTool
@@ -26,7 +27,7 @@ def take_turn(
 ) -> str:
     """Answer `desk.request` or, with `resume`, go on with the turn that was broken off."""
     exchanges = conversation.exchanges
-    is_small = small_model.is_small(provider, desk.settings)
+    is_small = is_small_model(provider, desk.settings)
 
     def save() -> None:
         try:
@@ -83,11 +84,12 @@ def _recall_broken_turns(conversation: Conversation, runner: Runner, resume: boo
 def _add_request(desk: Desk, conversation: Conversation, room: int) -> None:
     if not 0 < len(desk.request.strip()) <= MAX_REQUEST:
         raise InvalidInput(f"A request has 1 to {MAX_REQUEST:,} characters. Put long text in a file, and name that.")
-    text, phase = attach_files(desk, desk.request)
+    text, phase = attach_files(desk, desk.request) if "#file:" in desk.request else (desk.request, "")
     if conversation.news:
         text += f"\n\n(Since the last turn, the user ran undo: {'; '.join(first(conversation.news, 10))})"
     exchange = Exchange(desk.settings.redact(printable(text)))
-    fit([exchange], room)  # One that can never be sent must not become part of the conversation.
+    if exchange.size() > room:  # It could never be sent, so it must not become part of the conversation.
+        raise InvalidInput(TOO_LONG)
     conversation.news.clear()
     conversation.phase = phase or conversation.phase
     conversation.exchanges.append(exchange)

@@ -58,7 +58,7 @@ class App:
     @cached_property
     def settings(self) -> Settings:
         """The settings as they were at the start."""
-        settings = self.read_settings()
+        settings = export_settings(load_settings(self.env_file))
         self._had_no_tasks = not (settings.home / "tasks.db").exists()
         nearby = Path(".env")
         with suppress(OSError):
@@ -71,10 +71,6 @@ class App:
             ):
                 print("The .env in this folder is not used. To load it, add --env-file .env", file=sys.stderr)
         return settings
-
-    def read_settings(self) -> Settings:
-        """Return the settings as they are now."""
-        return export_settings(load_settings(self.env_file))
 
     def assistant(self, *, own_tools: bool = True) -> Assistant:
         """Return an assistant with the given tools, then those in the home's `tools` folder and in `--tools` files."""

@@ -17,7 +17,7 @@ from deskmate.cli.turns import ask, offer_to_save_a_key
 from deskmate.errors import DeskmateError
 from deskmate.providers import PROVIDERS, choose_provider, is_set_up
 from deskmate.providers.dialogue import Provider
-from deskmate.settings import Settings
+from deskmate.settings import Settings, export_settings, load_settings
 from deskmate.storage import private_folder
 from deskmate.text import fold
 
@@ -74,7 +74,7 @@ class Chat:
                 line = (self._prompt.prompt("> ") if self._prompt else input()).strip()
                 if fold(line).lstrip("/") in ("quit", "exit"):
                     break
-                self._assistant.settings = self._app.read_settings()
+                self._assistant.settings = export_settings(load_settings(self._app.env_file))
                 worst = max(worst, self._handle(line))
             except EOFError:
                 break

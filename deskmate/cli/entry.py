@@ -84,15 +84,6 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     if arguments is None:
         process.collect_garbage_less_often()
     app = App(tools)
-    with app.until_exit:
-        status = _run(app, arguments)
-        app.output.close(status, **app.details)
-    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
-        process.skip_the_last_collection()
-    return status
-
-
-def _run(app: App, arguments: Sequence[str] | None) -> int:
     try:
         status = deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False) or 0
         app.say_where_tasks_are()
@@ -110,6 +101,12 @@ def _run(app: App, arguments: Sequence[str] | None) -> int:
         reason = error.strerror or error
         app.output.error(f"{error.filename or 'A file'} cannot be used: {reason}. Run `{program()} doctor`.")
         status = 1
+    finally:
+        output = app.output
+        app.until_exit.close()
+    output.close(status, **app.details)
+    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
+        process.skip_the_last_collection()
     return int(status)
 
 

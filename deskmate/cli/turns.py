@@ -12,7 +12,7 @@ from deskmate.agent.personas import choose_persona
 from deskmate.cli.app import App
 from deskmate.errors import NoModel, SettingsError
 from deskmate.providers import GEMINI_TERMS
-from deskmate.settings import Settings
+from deskmate.settings import Settings, load_settings
 from deskmate.text import count
 
 
@@ -68,5 +68,5 @@ def offer_to_save_a_key(app: App, assistant: Assistant) -> bool:
         return False
     key = Settings(app.settings.home, values={"GEMINI_API_KEY": key}).api_key("GEMINI_API_KEY")
     app.output.note(f"Saved in {app.settings.save('GEMINI_API_KEY', key)}")
-    assistant.settings = app.settings = app.read_settings()
+    assistant.settings = app.settings = load_settings(app.env_file)
     return True

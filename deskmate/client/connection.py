@@ -6,7 +6,6 @@ import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import requests
@@ -44,6 +43,7 @@ class Connection:
         self.built_in = not self._url
         self.name = BUILT_IN if self.built_in else failures.host(self._url)
         self.place = BUILT_IN if self.built_in else f"{settings.get('API_USERNAME')} at {self._url}"
+        self._token_file = settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
         self._session = http_session(self._url or "http://127.0.0.1")
 
     @cached_property
@@ -109,7 +109,7 @@ class Connection:
         return response
 
     def _send(self, method: str, path: str, doubts: list[ServerError], **options: Any) -> requests.Response:
-        url = self.url + path
+        url = self._account.url + path
         timeout = (CONNECT_SECONDS, self.settings.number("API_TIMEOUT", 60 if self.built_in else 15))
         try:
             return self._session.request(method, url, timeout=timeout, allow_redirects=False, **options)
@@ -135,10 +135,6 @@ class Connection:
             return Login(reply["access_token"], expires, "idempotency" in reply.get("features", ()))
         except (ValueError, KeyError, TypeError):
             raise failures.not_json(response) from None
-
-    @property
-    def _token_file(self) -> Path:
-        return self.settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
 
     def _mark(self, login: Login) -> str:
         """Tie a cached token to the password, so that a changed setting is noticed at once."""

@@ -18,7 +18,7 @@ from deskmate.desk.score import Score
 from deskmate.errors import Declined, DeskmateError, OutcomeUnknown
 from deskmate.journal import Step
 from deskmate.settings import Settings, export_settings, load_settings
-from deskmate.text import first, one_line, shorten
+from deskmate.text import first, fold, one_line, shorten
 from deskmate.toolkit import ToolCall
 from deskmate.workspace.paths import current_folder
 
@@ -99,17 +99,23 @@ class Desk(Context):
         self.output.stop_if_cancelled()
         if self.policy.read_only:
             raise Declined("This step may only read, so nothing was changed. Put your answer in the reply instead.")
-        if (earlier := self._repeat_of(change)) is not None:
+        earlier: str | OutcomeUnknown | None = self.once.earlier(change.identity())
+        if earlier is not None:
+            self.output.note("The same change was asked for twice. It was not made again.")
+            if isinstance(earlier, OutcomeUnknown):
+                raise earlier
             return earlier
         if self.policy.dry_run:
             told = self.report("planned", [f"Would {line}" for line in change.plan()], change.detail())
-            return self._remember(
-                change, f"{told}\nThis is a dry run: nothing was changed, so later calls will not find it."
-            )
-        if change.question:
-            self.require_approval(change.question, change.detail() or "\n".join(change.plan()))
-        with self.journal.lock() if change.exclusive else nullcontext():
-            return self._perform(change)
+            told += "\nThis is a dry run: nothing was changed, so later calls will not find it."
+        else:
+            if change.question:
+                self.require_approval(change.question, change.detail() or "\n".join(change.plan()))
+            with self.journal.lock() if change.exclusive else nullcontext():
+                told = self._perform(change)
+        self.once.changes.append(change)
+        self.once.remember(change.identity(), told, len(self.once.changes) - 1)
+        return told
 
     def approve_call(self, call: ToolCall) -> None:
         """Return only if a tool that asks first may run. Where nothing can be changed, nobody is asked."""
@@ -149,20 +155,7 @@ class Desk(Context):
 
         If the call fails, only a later success on the same things makes up for it.
         """
-        self.score.note_subject(name, candidates, course)
-
-    def _repeat_of(self, change: Change) -> str | None:
-        earlier: str | OutcomeUnknown | None = self.once.earlier(change.identity())
-        if earlier is not None:
-            self.output.note("The same change was asked for twice. It was not made again.")
-        if isinstance(earlier, OutcomeUnknown):
-            raise earlier
-        return earlier
-
-    def _remember(self, change: Change, told: str) -> str:
-        self.once.changes.append(change)
-        self.once.remember(change.identity(), told, len(self.once.changes) - 1)
-        return told
+        self.score.subjects.setdefault((fold(name), fold(course)), set()).update(map(fold, candidates))
 
     def _perform(self, change: Change) -> str:
         step = Step(change.key, change.kind, change.place(self), "started", change.intent(), None)
@@ -185,7 +178,7 @@ class Desk(Context):
             with suppress(DeskmateError):
                 self.journal.discard(change.key)
             raise
-        told = self._remember(change, self.report("done", lines))
+        told = self.report("done", lines)
         with suppress(DeskmateError):  # Undo can work from the intent alone.
             self.journal.finish(change.key, self._summary(lines), outcome)
         return told

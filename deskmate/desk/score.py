@@ -1,7 +1,6 @@
 """Keeps the failed calls of a turn until later ones make up for them. Any that are left mean exit status 1."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from deskmate.text import fold
@@ -23,15 +22,12 @@ class Score:
 
     def __init__(self) -> None:
         self.failures: list[_Failure] = []
-        self._subjects: Subjects = {}
-
-    def note_subject(self, name: str, candidates: Iterable[str], course: str) -> None:
-        """Note something that the running call is about."""
-        self._subjects.setdefault((fold(name), fold(course)), set()).update(map(fold, candidates))
+        self.subjects: Subjects = {}
+        """What the running call is about."""
 
     def record(self, call: ToolCall, result: ToolCallResult) -> None:
         """Count the call that has just run."""
-        subjects, self._subjects = self._subjects, {}
+        subjects, self.subjects = self.subjects, {}
         if result.error:
             self.failures.append(_Failure(call, result, subjects))
         else:

@@ -1,5 +1,7 @@
 """One wire protocol for each model service. Nothing here knows about tasks or files."""
 
+import re
+
 from deskmate.errors import SettingsError
 from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings
@@ -49,3 +51,13 @@ def choose_provider(settings: Settings, name: str = "", model: str = "") -> Prov
     from deskmate.providers.openai import OpenAI
 
     return OpenAI(settings, model)
+
+
+def is_small_model(provider: Provider, settings: Settings) -> bool:
+    """Go by DESKMATE_MODEL_SIZE, or else by the model's name: "qwen3.5:0.8b" and "smollm2" are small."""
+    size, name = settings.get("DESKMATE_MODEL_SIZE").lower(), provider.model.lower()
+    if size not in ("", "small", "large"):
+        raise SettingsError("DESKMATE_MODEL_SIZE must be small or large. Correct it, or remove it.")
+    stated = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", name)
+    by_name = float(stated[1]) <= 3 or stated[2] == "m" if stated else "smol" in name or "tiny" in name
+    return size == "small" if size else by_name

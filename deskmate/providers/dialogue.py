@@ -92,6 +92,8 @@ class Dialogue:
 
     def visible(self) -> list[Exchange]:
         """Return what the next request shows the model, and tell the user what it leaves out."""
+        if sum(exchange.size() for exchange in self.exchanges) <= self.room:
+            return [*self.examples, *self.exchanges]
         fitted, desk = fit(self.exchanges, self.room), self.runner.desk
         for note in fitted.notes:
             if note not in self._said:
@@ -143,25 +145,26 @@ class Dialogue:
     def _with_retries(self, send: Callable[[str], Reply], hint: str) -> Reply:
         desk = self.runner.desk
 
-        def attempt() -> Reply:
-            self.usage.requests += 1
-            return desk.output.wait_for("Thinking", lambda: send(hint))
-
         def announce(state: RetryCallState) -> None:
             desk.output.note(f"{_failure(state)}. Waiting {_delay(state):g} s, then trying again.")
 
+        retrying = Retrying(
+            retry=retry_if_exception_type(Transient),
+            stop=lambda state: state.attempt_number > MAX_RETRIES or _delay(state) > LONGEST_WAIT,
+            wait=_delay,
+            sleep=lambda seconds: desk.output.sleep(float(seconds)),
+            before_sleep=announce,
+            reraise=True,
+        )
         try:
-            return Retrying(
-                retry=retry_if_exception_type(Transient),
-                stop=lambda state: state.attempt_number > MAX_RETRIES or _delay(state) > LONGEST_WAIT,
-                wait=_delay,
-                sleep=lambda seconds: desk.output.sleep(float(seconds)),
-                before_sleep=announce,
-                reraise=True,
-            )(attempt)
+            for attempt in retrying:
+                with attempt:
+                    self.usage.requests += 1
+                    reply = desk.output.wait_for("Thinking", lambda: send(hint))
         except Transient as error:
             again = f"{desk.settings.program} --continue"
             raise ModelUnavailable(f"{error}. Try again later; `{again}` goes on from here.") from None
+        return reply
 
 
 def _failure(state: RetryCallState) -> Transient:

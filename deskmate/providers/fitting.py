@@ -9,6 +9,7 @@ from deskmate.text import count, shorten, weight
 from deskmate.toolkit import ToolCall
 
 MORE_ROOM = "For Ollama, OLLAMA_CONTEXT_LENGTH gives more room."
+TOO_LONG = f"That does not fit the model's context. Ask for less, or attach less. {MORE_ROOM}"
 
 _KEPT = 120
 _LEFT_OUT = "\n[The rest was left out: it does not fit your context. Work with what you have, or ask for less.]"
@@ -51,7 +52,7 @@ def _shrink(whole: Exchange, room: int) -> Fitted:
             fitted.has_unseen |= is_new
             fitted.notes.append(f"To fit the model's context, some of this result is left out: {reply.calls[number]}")
     if exchange.size() > room:
-        raise InvalidInput(f"That does not fit the model's context. Ask for less, or attach less. {MORE_ROOM}")
+        raise InvalidInput(TOO_LONG)
     if not fitted.notes:
         fitted.notes.append("To fit the model's context, the long arguments of its own calls are left out.")
     return fitted

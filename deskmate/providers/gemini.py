@@ -64,7 +64,7 @@ class Gemini(Provider):
             while not dialogue.exchanges[-1].finished:
                 *history, message = gemini_wire.contents(guard.begin_chat())
                 chat = client.chats.create(model=self.model, config=config, history=[*history])
-                with suppress(_NewChat), current.set(guard.run):
+                with suppress(_NewChat), current.set(lambda call: dialogue.run_next(call.arguments)):
                     chat.send_message([*(message.parts or ())])
 
 
@@ -83,15 +83,12 @@ class _Guard(httpx2.BaseTransport):
         self._shown: list[Exchange] = []
         self._last: Reply | None = None
         """The last reply that this chat was given."""
+        self._response: gemini_wire.Json = {}
 
     def begin_chat(self) -> list[Exchange]:
         """Return the history that a new chat starts from."""
         self._shown, self._last = self._dialogue.visible(), None
         return self._shown
-
-    def run(self, call: ToolCall) -> str:
-        """Answer a call that the SDK has made."""
-        return self._dialogue.run_next(call.arguments)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         if last := self._last:
@@ -107,7 +104,7 @@ class _Guard(httpx2.BaseTransport):
             while reply.pending:  # The SDK would crash on an unknown tool, and drop an unknown argument.
                 self._dialogue.run_next()
             raise _NewChat
-        return httpx2.Response(200, json=gemini_wire.response_with(reply))
+        return httpx2.Response(200, json={"candidates": self._response["candidates"]})
 
     def _is_declared(self, call: ToolCall) -> bool:
         return call.tool_name in self._arguments and set(call.arguments) <= set(self._arguments[call.tool_name])
@@ -127,6 +124,7 @@ class _Guard(httpx2.BaseTransport):
         if response.status_code != 200:
             raise explain(response.status_code, response.text, self._model, self._dialogue.runner.desk.settings)
         try:
-            return gemini_wire.read_reply(response.json(), self._dialogue.usage)
+            self._response = response.json()
+            return gemini_wire.read_reply(self._response, self._dialogue.usage)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise Unusable(MALFORMED) from None

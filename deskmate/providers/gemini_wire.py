@@ -21,7 +21,7 @@ _BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "
 
 
 def read_reply(response: Json, usage: Usage) -> Reply:
-    """Return the reply in a response, or raise if it must not be acted on."""
+    """Return the reply in a response, or raise if it must not be acted on. The response is left fit for the SDK."""
     tokens = response.get("usageMetadata", {})
     usage.add_tokens(
         tokens.get("promptTokenCount"), tokens.get("candidatesTokenCount", 0) + tokens.get("thoughtsTokenCount", 0)
@@ -37,7 +37,7 @@ def read_reply(response: Json, usage: Usage) -> Reply:
         raise ModelUnavailable(f"Gemini blocked this request ({ending}). Put it differently.")
     if ending != "STOP":
         raise Unusable(CUT_OFF if ending in ("MAX_TOKENS", "CONTINUATION") else MALFORMED)
-    reply = Reply()
+    reply, parts = Reply(), []
     for sent in candidate.get("content", {}).get("parts") or ():
         known = {name: sent[name] for name in ("text", "thought", "thoughtSignature") if name in sent}
         if "functionCall" in sent:  # The SDK would pass over a call that has no "args".
@@ -47,16 +47,12 @@ def read_reply(response: Json, usage: Usage) -> Reply:
         part = types.Part.model_validate_json(json.dumps(known, allow_nan=False))
         reply.text += part.text if part.text and not part.thought else ""
         if known:
+            parts.append(known)
             reply.gemini_parts.append(part.model_dump(mode="json", exclude_none=True))
     if not all(call.tool_name for call in reply.calls):
         raise Unusable(MALFORMED)
+    response["candidates"] = [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]
     return reply
-
-
-def response_with(reply: Reply) -> Json:
-    """Return the response that the SDK gets: the reply's own parts, and nothing that could trip it."""
-    parts = [part.model_dump(mode="json", by_alias=True, exclude_none=True) for part in _parts(reply)]
-    return {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}
 
 
 def with_hint(request: Json, hint: str) -> Json:
@@ -72,7 +68,9 @@ def contents(exchanges: Sequence[Exchange]) -> Iterator[types.Content]:
         is_current = exchange is exchanges[-1]
         yield types.UserContent(exchange.request)
         for reply in exchange.replies:
-            parts = _parts(reply)
+            parts = [
+                types.Part.model_validate_json(json.dumps(data)) for data in reply.gemini_parts or _as_if_gemini(reply)
+            ]
             yield types.Content(role="model", parts=parts)
             calls = [part.function_call for part in parts if part.function_call]
             if calls:
@@ -80,10 +78,6 @@ def contents(exchanges: Sequence[Exchange]) -> Iterator[types.Content]:
                 yield types.Content(role="user", parts=[_response(call, result, is_current) for call, result in pairs])
         if not is_current and not exchange.finished:
             yield types.ModelContent(BROKEN_OFF)
-
-
-def _parts(reply: Reply) -> list[types.Part]:
-    return [types.Part.model_validate_json(json.dumps(data)) for data in reply.gemini_parts or _as_if_gemini(reply)]
 
 
 def _as_if_gemini(reply: Reply) -> list[Json]:

@@ -64,11 +64,12 @@ def with_options(schema: Schema, alternatives: list[Schema]) -> Schema:
 
 
 def _with_children(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
-    def changed(key: str, value: Any) -> Any:
+    changed = dict(schema)
+    for key, value in schema.items():
         if key == "properties":
-            return {name: change(child) for name, child in value.items()}
-        if key in ("anyOf", "prefixItems"):
-            return [change(child) for child in value]
-        return change(value) if key in ("items", "additionalProperties") and isinstance(value, dict) else value
-
-    return {key: changed(key, value) for key, value in schema.items()}
+            changed[key] = {name: change(child) for name, child in value.items()}
+        elif key in ("anyOf", "prefixItems"):
+            changed[key] = [change(child) for child in value]
+        elif key in ("items", "additionalProperties") and isinstance(value, dict):
+            changed[key] = change(value)
+    return changed

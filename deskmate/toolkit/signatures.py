@@ -26,7 +26,8 @@ class _SchemaOf:
     name: str
 
     def __get_pydantic_json_schema__(self, *_: object) -> Schema:
-        schema = rewrite(flatten(self.tool.parameters_json_schema)["properties"][self.name], without_null)
+        whole = self.tool.parameters_json_schema
+        schema = rewrite(flatten(whole["properties"][self.name] | {"$defs": whole.get("$defs", {})}), without_null)
         # The SDK sends the whole docstring, so text that stands there need not travel a second time.
         if schema.get("description", "") in " ".join((self.function.__doc__ or "").split()):
             schema.pop("description", None)
