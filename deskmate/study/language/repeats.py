@@ -11,7 +11,8 @@ from deskmate.study.task import YEARS, Due, due_day
 from deskmate.text import fold, shorten
 
 _ADVERBS = {"daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "2 weeks", "monthly": "month"}
-_DAYS = rf"(?:(?:{WEEKDAY}|weekday|workday|weekend)s?\b(?:[ ,/&-]|and|to|through)*)+"
+# "Tues" is also "tue" and a plural s. The atomic group (?>...) keeps a failing match from trying both for each day.
+_DAYS = rf"(?:(?>(?:{WEEKDAY}|weekday|workday|weekend)s?\b)(?:[ ,/&-]|and|to|through)*)+"
 _RULE = re.compile(
     rf"(?:(?P<interval>[1-9]\d?|other)(?:nd|rd|th)? )?(?:(?P<unit>day|week|month)s?\b ?)?"
     rf"(?:on )?(?:(?P<days>{_DAYS})|(?:the |day )(?P<day>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?)?"

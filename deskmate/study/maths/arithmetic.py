@@ -16,6 +16,8 @@ from deskmate.text import shorten
 MAX_LENGTH = 1_000
 MAX_DIGITS = 4_000
 MAX_FACTORIAL = 1_000
+_MAX_BITS = 100_000
+"""A product on the way to a result may be longer than the result, but not without end."""
 
 
 def _power(base: float, exponent: float) -> Any:
@@ -26,11 +28,21 @@ def _power(base: float, exponent: float) -> Any:
 
 def _bounded(function: Callable[..., int]) -> Callable[..., int]:
     def checked(*numbers: int) -> int:
-        if min(numbers) > MAX_FACTORIAL:
+        factors = min(numbers)
+        if factors > MAX_FACTORIAL:
             raise OverflowError
+        if 0 < factors == numbers[-1]:
+            _power(numbers[0] // factors, factors)  # The result is at least this, so it overflows first.
         return function(*numbers)
 
     return checked
+
+
+def _multiply(one: float, other: float) -> float:
+    product = one * other
+    if isinstance(product, int) and product.bit_length() > _MAX_BITS:
+        raise OverflowError
+    return product
 
 
 def _round(number: float, digits: int = 0) -> float:
@@ -48,7 +60,7 @@ _FUNCTIONS = (
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
+    ast.Mult: _multiply,
     ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,

@@ -59,4 +59,6 @@ def _readings(text: str) -> list[Any]:
 
 def _is_plain(name: str) -> bool:
     """Whether the only numbers are single-digit powers. Pint would work out 9**9**9 for ever."""
+    if re.search(r"[⁰¹²³⁴-⁹][\s).]*[⁰¹²³⁴-⁹⁻]", name):  # Pint reads raised digits as powers too.
+        return False
     return not re.search(r"[0-9^]|\*\*", re.sub(r"^1/|(?<=[^\W\d])(\^|\*\*)-?\d(?![\d^]|\*\*)|H2O", "", name))

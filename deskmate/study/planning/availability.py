@@ -18,7 +18,8 @@ Span = tuple[int, int]
 
 _PARTS = {"morning": (9, 12), "afternoon": (13, 17), "evening": (18, 21), "night": (19, 22), "all day": (9, 18)}
 _CLOCK = r"(\d\d?)(?:[:.h](\d\d))? ?(?:([ap])m?\b)?"
-_DAYS = rf"(?:{WEEKDAY}s?(?: ?(?:-|to|through|thru) ?{WEEKDAY}s?)?|(?:week|work) ?days?|weekends?|every ?day|daily)\b"
+_RANGE = rf"{WEEKDAY}s?(?: ?(?:-|to|through|thru) ?{WEEKDAY}s?)?"
+_DAYS = rf"(?>(?:{_RANGE}|(?:week|work) ?days?|weekends?|every ?day|daily)\b)"  # Atomic: "tues" is read one way only.
 _DAY_LIST = rf"{_DAYS}(?:(?:,? (?:and|or) |, ?| ?[/&] ?| ){_DAYS})*"
 _TOKEN = re.compile(
     rf"(?P<off>(?:except|but not|not|no|never)(?: on)? {_DAY_LIST}|{_DAY_LIST} off)"
