@@ -91,16 +91,29 @@ def test_the_built_in_server_is_replaced_when_its_version_differs(home, cli):
     assert running(home)["instance"] != old["instance"]
 
 
-def test_the_built_in_server_ends_when_idle_and_a_stranger_on_its_port_gets_no_password(home, cli):
-    os.environ["DESKMATE_IDLE_SECONDS"] = "2"
+def test_the_built_in_server_ends_when_idle_and_leaves_no_address_to_try(home, cli):
+    os.environ["DESKMATE_IDLE_SECONDS"] = "3"
+    assert cli("add", "Essay").status == 0
+    wait_for(lambda: not (home / "server/running.json").exists())
+    assert len(cli.json("list")) == 1
+
+
+def test_the_built_in_server_starts_while_the_last_log_is_still_open(home, cli):
+    plant(home, {"server/server.log": "From the last server"})
+    with (home / "server/server.log").open("rb") as log:
+        assert cli("add", "Essay").status == 0
+        assert b"last server" not in log.read()  # The same file, emptied.
+
+
+def test_the_port_of_a_killed_server_is_tried_once_and_a_stranger_there_gets_no_password(home, cli):
     cli("add", "Essay")
-    wait_for(lambda: not listens(port_of(running(home))))
-    del os.environ["DESKMATE_IDLE_SECONDS"]
+    state = running(home)
+    cli("serve", "--stop")
     paths = []
     with LoopbackServer(lambda method, path, *_: paths.append(path) or Raw(200, {"instance": "other"})) as stranger:
-        (home / "server/running.json").write_text(json.dumps(running(home) | {"url": stranger.url}))
+        (home / "server/running.json").write_text(json.dumps(state | {"url": stranger.url}))
         assert len(cli.json("list")) == 1
-    assert set(paths) == {"/health"}
+    assert paths == ["/health"]
 
 
 @pytest.mark.parametrize("arguments", [("add", "2h essay friday"), ("list",)])

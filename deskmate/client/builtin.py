@@ -13,11 +13,13 @@ import requests
 from deskmate.client.network import http_session
 from deskmate.errors import ServerError
 from deskmate.settings import Settings
-from deskmate.storage import locked, python_module, read_json, write_private
+from deskmate.storage import locked, python_module, read_json
 from deskmate.text import shorten
 from deskmate.version import __version__
 
 START_SECONDS = 60
+CONNECT_SECONDS = 0.5
+"""A port of this machine connects at once if it is open. Windows takes seconds to admit that it is closed."""
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,14 @@ class Account:
 def ensure_running(settings: Settings) -> Account:
     """Return the built-in server's account, starting the server if it is missing or of another version."""
     home = settings.home
-    state = _running(home)
-    if state.get("version") != __version__:
+    state = _announced(home)
+    is_up = _answers(state)
+    if not is_up or state.get("version") != __version__:
         with locked(home / "server" / "start.lock"):
-            state = _running(home)  # Another command may have started it while this one waited.
-            if state.get("version") != __version__:
+            if (latest := _announced(home)) != state:  # Another command started one while this one waited.
+                state, is_up = latest, _answers(latest)
+            if not is_up or state.get("version") != __version__:
+                _dismiss(home, state if is_up else {})
                 state = _start(settings)
     return Account(state["url"], state["username"], state["password"])
 
@@ -44,33 +49,45 @@ def ensure_running(settings: Settings) -> Account:
 def stop(home: Path) -> bool:
     """Stop the built-in server. Return whether it was running."""
     state = _running(home)
-    (home / "server" / "running.json").unlink(missing_ok=True)
-    deadline = time.monotonic() + 15
-    while state and _answers(state) and time.monotonic() < deadline:
-        time.sleep(0.05)
+    _dismiss(home, state)
     return bool(state)
 
 
+def _dismiss(home: Path, state: dict[str, Any]) -> None:
+    """Take the announcement away, which tells a server to end, and wait for the one in `state` to do so."""
+    (home / "server" / "running.json").unlink(missing_ok=True)
+    deadline = time.monotonic() + 15
+    while _answers(state) and time.monotonic() < deadline:
+        time.sleep(0.05)
+
+
+def _announced(home: Path) -> dict[str, Any]:
+    return read_json(home / "server" / "running.json", disposable=True)
+
+
 def _running(home: Path) -> dict[str, Any]:
-    state = read_json(home / "server" / "running.json", disposable=True)
-    return state if state and _answers(state) else {}
+    state = _announced(home)
+    return state if _answers(state) else {}
 
 
 def _answers(state: dict[str, Any]) -> bool:
     """Whether the port is still our server's. A stranger who took it over must not get the password."""
+    if not state:
+        return False
     with http_session("http://127.0.0.1") as session:
         try:
-            return bool(session.get(f"{state['url']}/health", timeout=10).json()["instance"] == state["instance"])
+            health = session.get(f"{state['url']}/health", timeout=(CONNECT_SECONDS, 10)).json()
+            return bool(health["instance"] == state["instance"])
         except (requests.RequestException, KeyError, TypeError):
             return False
 
 
 def _start(settings: Settings) -> dict[str, Any]:
     home = settings.home
-    stop(home)
     log = home / "server" / "server.log"
-    write_private(log, b"")
+    log.touch(mode=0o600)
     with log.open("ab") as output:
+        output.truncate(0)  # The last server may still have it open, and then Windows would not replace it.
         process = subprocess.Popen(
             python_module("deskmate.server.builtin"),
             cwd=Path(sys.executable).anchor,  # Windows cannot rename a folder that a process is in.

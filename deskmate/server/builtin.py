@@ -19,7 +19,7 @@ from deskmate.server.accounts import add_user, set_password
 from deskmate.server.application import create_app, generated_secret
 from deskmate.server.database import Database
 from deskmate.settings import Settings, load_settings
-from deskmate.storage import read_json, write_json
+from deskmate.storage import locked, read_json, write_json
 from deskmate.version import __version__
 
 USER = "deskmate-built-in"
@@ -47,15 +47,21 @@ def run(settings: Settings) -> None:
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=10))
     threading.Thread(target=_end_when_unwanted, args=(server, app, settings), daemon=True).start()
     server.run([listener])
+    if _is_announced(app, settings):  # Spare the next command a try at a closed port.
+        with locked(settings.home / "server" / "start.lock"):
+            if _is_announced(app, settings):  # A successor may have started meanwhile.
+                (settings.home / "server" / "running.json").unlink(missing_ok=True)
+
+
+def _is_announced(app: FastAPI, settings: Settings) -> bool:
+    announcement = read_json(settings.home / "server" / "running.json", disposable=True)
+    return bool(announcement.get("instance") == app.state.instance)
 
 
 def _end_when_unwanted(server: uvicorn.Server, app: FastAPI, settings: Settings) -> None:
     idle_seconds = settings.number("DESKMATE_IDLE_SECONDS", IDLE_SECONDS)
-    path = settings.home / "server" / "running.json"
     try:
-        while time.monotonic() - app.state.last_request < idle_seconds:
-            if read_json(path, disposable=True).get("instance") != app.state.instance:
-                break
+        while time.monotonic() - app.state.last_request < idle_seconds and _is_announced(app, settings):
             time.sleep(0.25)
     finally:
         server.should_exit = True
