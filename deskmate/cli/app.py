@@ -13,6 +13,7 @@ import click
 
 from deskmate.agent.assistant import Assistant
 from deskmate.cli.outputs import JsonOutput, PlainOutput, TerminalOutput
+from deskmate.cli.typed_paths import TypedPath
 from deskmate.desk import Desk
 from deskmate.settings import Settings, export_settings, load_settings
 from deskmate.toolkit import ToolLike
@@ -104,8 +105,8 @@ class App:
 
 pass_app = click.make_pass_decorator(App)
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FILE = TypedPath(exists=True, dir_okay=False)
+_FOLDER = TypedPath(exists=True, file_okay=False)
 _SHARED: dict[tuple[str, ...], dict[str, Any]] = {
     ("--provider",): {"metavar": "NAME", "help": "gemini, ollama or openai. Default: the first that is set up."},
     ("--model",): {"metavar": "NAME", "help": "The provider's model."},

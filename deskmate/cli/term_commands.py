@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.typed_paths import TypedPath, typed_path
 from deskmate.settings import program
 from deskmate.study.language.deadlines import DateOrder
 
@@ -30,9 +31,7 @@ def import_(
             feeds.forget_feeds(desk, forget)
             return 0
         if source and is_file:
-            importing.import_file(
-                desk, Path(source).expanduser().absolute(), importing.table_options(columns, date_order)
-            )
+            importing.import_file(desk, typed_path(source).absolute(), importing.table_options(columns, date_order))
             return 0
         addresses = [source] if source else feeds.saved_feeds(desk)
         if not addresses:
@@ -41,7 +40,7 @@ def import_(
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=TypedPath(dir_okay=False))
 @pass_app
 def export(app: App, file: Path) -> None:
     """Write the tasks to a .json, .csv or .ics file."""
@@ -70,7 +69,7 @@ def availability(app: App, times: tuple[str, ...], timetable: str) -> None:
     if not text and not timetable:
         return app.output.answer(f"Study times: {saved_availability(desk)}")
     forget = timetable.lower() == "none"
-    save_availability(desk, text, Path(timetable) if timetable and not forget else None, forget_timetable=forget)
+    save_availability(desk, text, typed_path(timetable) if timetable and not forget else None, forget_timetable=forget)
     return None
 
 

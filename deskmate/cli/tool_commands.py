@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.typed_paths import TypedPath
 from deskmate.errors import SettingsError
 from deskmate.text import count, shorten
 from deskmate.toolkit import BaseTool, definition
@@ -88,7 +89,7 @@ def mcp(app: App) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=TypedPath())
 @pass_app
 def lab(app: App, folder: Path) -> None:
     """Make a practice folder for writing your own agent."""

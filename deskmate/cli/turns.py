@@ -10,6 +10,7 @@ from deskmate.agent.conversation import Conversation
 from deskmate.agent.outcome import Outcome
 from deskmate.agent.personas import choose_persona
 from deskmate.cli.app import App
+from deskmate.cli.typed_paths import typed_path
 from deskmate.errors import NoModel, SettingsError
 from deskmate.providers import GEMINI_TERMS
 from deskmate.settings import Settings, load_settings
@@ -22,7 +23,8 @@ def open_conversation(app: App) -> Assistant:
     latest = Conversation.latest(app.settings.home) if app.resume else None
     if app.resume and latest is None:
         app.output.note("There is no conversation to continue, so this is a new one.")
-    persona = choose_persona(app.settings, app.persona) if app.persona else None
+    wanted = str(typed_path(app.persona).absolute()) if app.persona.lower().endswith(".md") else app.persona
+    persona = choose_persona(app.settings, wanted) if wanted else None
     if latest and persona in (None, latest.persona):
         assistant.conversation = latest
     elif persona:
