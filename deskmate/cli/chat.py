@@ -12,6 +12,7 @@ from deskmate.agent.conversation import Conversation
 from deskmate.agent.no_model import needs_a_model
 from deskmate.agent.personas import MAX_VOICE, Persona, all_personas
 from deskmate.cli.app import App
+from deskmate.cli.process import output_is_lost
 from deskmate.cli.tool_commands import show_tools
 from deskmate.cli.turns import ask, offer_to_save_a_key
 from deskmate.errors import DeskmateError
@@ -69,7 +70,7 @@ class Chat:
         self._app.output.verbose = True
         self._app.output.note(f"Deskmate, with {self._provider().model}. /help lists the commands.")
         worst = 0
-        while True:
+        while not output_is_lost():
             try:
                 line = (self._prompt.prompt("> ") if self._prompt else input()).strip()
                 if fold(line).lstrip("/") in ("quit", "exit"):

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 
 import click
 
@@ -84,6 +85,22 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     if arguments is None:
         process.collect_garbage_less_often()
     app = App(tools)
+    stdout = process.GuardedStream(sys.stdout)
+    with redirect_stdout(stdout), redirect_stderr(process.GuardedStream(sys.stderr)):
+        status = _run(app, arguments)
+        stdout.flush()
+        if stdout.failure and not stdout.reader_has_left:
+            app.output.error(
+                f"The output could not be written: {stdout.failure.strerror}. Send it somewhere else. "
+                f"The command itself ran, and `{program()} history` lists any change that it made."
+            )
+            status = status or 1
+    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
+        process.skip_the_last_collection()
+    return status
+
+
+def _run(app: App, arguments: Sequence[str] | None) -> int:
     try:
         status = deskmate.main(arguments, program(), standalone_mode=False, obj=app, windows_expand_args=False) or 0
         app.say_where_tasks_are()
@@ -105,8 +122,6 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
         output = app.output
         app.until_exit.close()
     output.close(status, **app.details)
-    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
-        process.skip_the_last_collection()
     return int(status)
 
 
