@@ -18,7 +18,7 @@ import requests
 from deskmate.cli.entry import deskmate as program
 from deskmate.tools import BUILT_IN_TOOLS
 from tests.scripted import KEY, LoopbackServer, Raw, call
-from tests.support import PASSWORD, ROOT, command, free_port, listens, plant, run, wait_for
+from tests.support import PASSWORD, ROOT, calendar, command, free_port, listens, plant, run, wait_for
 
 
 def running(home):
@@ -143,10 +143,69 @@ def test_a_windows_pipe_and_missing_zone_data_do_no_harm(server):
     assert result.returncode == 0 and "+ Added #1 ??? essay · due" in result.stdout
 
 
-def test_a_closed_pipe_is_no_error_to_shout_about(server):
-    with subprocess.Popen(command("tools"), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+@pytest.mark.parametrize("arguments", [["tools"], ["--help"], ["list", "--json"]], ids=" ".join)
+def test_a_closed_pipe_is_no_error_to_shout_about(server, arguments):
+    with subprocess.Popen(command(*arguments), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert process.stderr.read() == b"" and process.wait() == 0
+
+
+def test_a_chat_ends_when_nobody_reads_it(model):
+    with subprocess.Popen(command(), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+        process.stdin.write(b"hello\n")
+    assert process.returncode == 0 and model.requests == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has /dev/full")
+@pytest.mark.parametrize(
+    ("arguments", "titles"), [(["add", "Essay"], ["Essay"]), (["list", "--json"], []), (["--help"], [])]
+)
+def test_a_full_disk_behind_the_output_is_named(tasks, arguments, titles):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run(command(*arguments), stdout=full, stderr=subprocess.PIPE, text=True)
+    [message] = result.stderr.splitlines()
+    assert result.returncode == 1 and message.startswith("The output could not be written: No space left on device.")
+    assert "doctor" not in message and tasks("title") == titles
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(cli, tasks, model, tmp_path, folder):
+    user = tmp_path.resolve() / "user"
+    os.environ.update(HOME=str(user), USERPROFILE=str(user))
+    classes = calendar("UID:1|SUMMARY:Lab|DTSTART:20261228T100000Z|DTEND:20261228T110000Z")
+    tool = 'def greet() -> str:\n    """Greet."""\n    return "Hello"'
+    plant(user, {"Downloads/a.txt": "", "list.csv": "title\nEssay", "classes.ics": classes, "mine.py": tool})
+    plant(user, {"my.env": "GEMINI_MODEL=gemini-mine", "voice.md": "### Pirate\nTalk like a pirate."})
+    plant(folder, {"~draft.csv": "title\nPoster"})
+    model.will("Arr.")
+    for arguments, shown in [
+        (["--workspace", "~/Downloads", "call", "list_files"], "a.txt"),
+        (["--workspace", "~/Downloads", "call", "list_files", "path=~/Downloads"], "a.txt"),
+        (["--tools", "~/mine.py", "tools"], "greet"),
+        (["--env-file", "~/my.env", "--persona", "~/voice.md", "--verbose", "hello"], "gemini-mine"),
+        (["import", "~/list.csv"], "Essay"),
+        (["import", "~draft.csv"], "Poster"),
+        (["export", "~/all.json"], "all.json"),
+        (["availability", "--timetable", "~/classes.ics"], "classes.ics"),
+        (["lab", "~/practice"], str(user / "practice")),
+    ]:
+        result = cli(*arguments)
+        assert result.status == 0 and shown in result.out, result.text
+    assert "like a pirate" in model.saw and (user / "all.json").exists() and os.listdir(folder) == ["~draft.csv"]
+
+
+@pytest.mark.parametrize(
+    ("python", "data", "warns"),
+    [
+        (r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.12_x64", "AppData/Local/deskmate", True),
+        (r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.12_x64", "Deskmate", False),
+        (r"C:\Python312", "AppData/Local/deskmate", False),
+    ],
+)
+def test_doctor_warns_when_the_stores_python_would_take_the_data_with_it(cli, server, monkeypatch, python, data, warns):
+    os.environ.update(DESKMATE_HOME=data, HOME=os.getcwd(), USERPROFILE=os.getcwd())
+    monkeypatch.setattr(sys, "base_prefix", python)
+    assert ("Microsoft Store" in cli("doctor").out) == warns
 
 
 def test_the_order_of_settings(checkout, home, folder):

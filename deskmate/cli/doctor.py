@@ -1,6 +1,8 @@
 """`doctor`: checks each part that a request needs, and says how to mend it."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import click
 
@@ -46,6 +48,13 @@ def _settings(app: App) -> str:
     probe = app.settings.home / "doctor.tmp"
     write_private(probe, b"")
     probe.unlink()
+    is_from_store = r"\windowsapps\pythonsoftwarefoundation" in sys.base_prefix.lower()
+    if is_from_store and app.settings.home.is_relative_to(Path.home() / "AppData"):
+        app.output.note(
+            "Warning: this Python is from the Microsoft Store. Windows keeps its AppData apart, and deletes it, with "
+            f"your tasks and the trash, when this Python is removed. Run `{app.settings.program} export tasks.json`, "
+            "set DESKMATE_HOME to a folder outside AppData, such as ~\\Deskmate, and import that file."
+        )
     files = ", ".join(str(path) for path in app.settings.env_files if path.is_file()) or "no .env file"
     return f"{files}; data in {app.settings.home}; time zone {app.desk('doctor').now.tzinfo}"
 
