@@ -69,6 +69,17 @@ def test_a_checkpoint_has_the_whole_turn_and_no_secret(model, cli, folder, serve
     assert PASSWORD not in text and KEY not in text and "eyJ" not in text
 
 
+def test_a_checkpoint_does_not_name_the_users_home_folder(model, cli, folder, server, tmp_path):
+    user = tmp_path.resolve() / "Zoë Okafor"
+    os.environ.update(HOME=str(user), USERPROFILE=str(user))
+    windows = str(user).replace("/", "\\")
+    spellings = [f"{user.as_posix()}/a.md", f"{windows}\\b.md", f"{windows.lower()}\\c.md", f"{user}."]
+    model.will(call("add_study_task", title="Read", notes=" ".join(spellings)), f"It is in {user}")
+    assert cli("Remember", *spellings).status == cli("checkpoint", "03").status == 0
+    text = (folder / "checkpoints/checkpoint_03.md").read_text(encoding="utf-8")
+    assert "okafor" not in text.lower() and r"~/a.md ~\b.md ~\c.md ~." in text
+
+
 def test_a_failed_run_is_shown_as_failed_and_nothing_is_overwritten_unasked(model, cli, folder, server):
     plant(folder, {"checkpoints/checkpoint_03.md": "mine"})
     os.environ["API_PASSWORD"] = "incorrect"

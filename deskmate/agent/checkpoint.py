@@ -39,7 +39,9 @@ def record_turn(desk: Desk, outcome: Outcome, tools: Sequence[BaseTool]) -> None
         "source": "\n\n".join(_source(tool) for tool in tools if tool.name in used)
         if outcome.provider
         else _source(quick_add),
-        "calls": "\n".join(f"{call}\n  -> {shorten(result.content, 1_000)}" for call, result in outcome.calls),
+        "calls": "\n".join(
+            f"{call}\n  -> {shorten(_clean(desk, result.content), 1_000)}" for call, result in outcome.calls
+        ),
         "console": outcome.as_text(),
     }
     stored = [task for change in desk.once.changes for task in change.stored]
@@ -114,7 +116,18 @@ def _clean(desk: Desk, value: Any) -> Any:
     text = desk.settings.redact(printable(text))
     if password := desk.settings.get("API_PASSWORD"):  # Even one that is an ordinary word: checkpoints get handed in.
         text = re.sub(rf"(?<![\w\[]){re.escape(password)}(?!\w)", "[secret]", text)
-    return text.replace(str(desk.settings.home), "$DESKMATE_HOME").replace(f"{Path.home()}/", "~/")
+    text = _rename_folder(text, desk.settings.home, "$DESKMATE_HOME")
+    for home in (Path.home().resolve(), Path.home()):
+        text = _rename_folder(text, home, "~")
+    return text
+
+
+def _rename_folder(text: str, folder: Path, name: str) -> str:
+    """Replace a folder's path however it is spelt: in any case, with either slash, or doubled as in JSON and code."""
+    if folder == folder.parent:
+        return text
+    pattern = r"(?:/|\\{1,4})".join(map(re.escape, re.split(r"[/\\]", str(folder))))
+    return re.sub(rf"{pattern}(?![\w-])", name, text, flags=re.IGNORECASE)
 
 
 def _fenced(text: str, language: str) -> str:
