@@ -3,26 +3,25 @@
 import html
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
-from zoneinfo import available_timezones
 
 import recurring_ical_events
 from icalendar import Calendar
-from icalendar.timezone import tzp
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.found import Found
+from deskmate.study.formats.ical import parse_calendar
+from deskmate.study.formats.recurrence import is_endless, prepare
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.language.words import WEEKDAYS
 from deskmate.study.planning.planner import Busy
-from deskmate.study.task import Due, due_day
+from deskmate.study.task import MAX_BATCH, MAX_NOTES, Due, due_day, show_due
 from deskmate.text import one_line, shorten
-
-MAX_OCCURRENCES = 20_000
 
 _OPENING = re.compile(r" \(?(opens|abre|abren|se abre|öffnet|beginnt|s'ouvre|ouvre)\)?$", re.I)
 _CLOSING = re.compile(r" (is due|closes|should be completed)$")
@@ -33,7 +32,7 @@ _FREQUENCIES = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}
 def read_calendar(text: str, origin: str, now: datetime) -> Found:
     """Return the to-dos, and the events that are deadlines: those that last all day, or no time at all."""
     with _readable():
-        calendar = _parse(text)
+        calendar = parse_calendar(text)
         found = Found(origin)
         series = Calendar()
         repeating = {event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event}
@@ -53,7 +52,7 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
                         )
             except (ValueError, KeyError, AttributeError):
                 found.skip(where, "its date is missing or cannot be read")
-        for item in _instances(series, now):
+        for item in _instances(series, found, now):
             key = f"{_key(item)} {item['RECURRENCE-ID'].dt}"
             found.add(f'"{shorten(_text(item, "SUMMARY"), 50)}" on {due_day(item.start)}', _words(item, now), now, key)
         return found
@@ -62,17 +61,25 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
 def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
     """Return the busy time in a timetable. All-day, zero-length, cancelled and "free" events take none."""
     with _readable():
-        return sorted(
-            Busy(_local(event.start, start.tzinfo), _local(event.end, start.tzinfo), _text(event, "SUMMARY"))
-            for event in _expand(_parse(text), start, end)
-            if _lasts(event) and _text(event, "STATUS") != "CANCELLED" and _text(event, "TRANSP") != "TRANSPARENT"
-        )
+        calendar, zone = parse_calendar(text), start.tzinfo
+        events = calendar.walk("VEVENT")
+        prepare(events, start.date(), end.date())
+        # Making an event of each date is slow, and only needed where a series has exceptions.
+        entries = Counter(event["UID"] for event in events)
+        titles = {event["UID"]: _busy_title(event) for event in events if entries[event["UID"]] == 1}
+        classes = []
+        dates: list[Any] = recurring_ical_events.of(calendar).occurrences_between(start, end)
+        for each in filter(_lasts, dates):
+            title = titles[each.uid] if each.uid in titles else _busy_title(each.as_component(False))
+            if title is not None:
+                classes.append(Busy(_local(each.start, zone), _local(each.end, zone), title))
+        return sorted(classes)
 
 
 def count_classes(text: str) -> int:
     """Return how many of a calendar's events take time."""
     with _readable():
-        return sum(_lasts(event) for event in _parse(text).walk("VEVENT"))
+        return sum(_lasts(event) for event in parse_calendar(text).walk("VEVENT"))
 
 
 @contextmanager
@@ -86,53 +93,31 @@ def _readable() -> Iterator[None]:
         raise InvalidInput(f"The calendar is damaged: {shorten(str(error), 120)}. Download it again.") from None
 
 
-def _parse(text: str) -> Any:
-    text = text.strip().replace("\r\n", "\n").replace("\r", "\n")
-    text = re.sub(r"\n[ \t]", "", text).replace(";VALUE=DATE;VALUE=DATE", ";VALUE=DATE")  # Canvas says it twice.
-    text = re.sub(r"[ \t]+\n", "\n", text)
-    if not text.upper().endswith("END:VCALENDAR"):
-        raise InvalidInput("The calendar is cut off: it does not end with END:VCALENDAR. Download it again.")
-    if re.search(r"^RRULE:.*(FREQ=(SECOND|MINUTE|HOUR)LY|BY(SECOND|MINUTE)=\d+,|INTERVAL=0\b)", text, re.M | re.I):
-        raise InvalidInput("The calendar has an event that repeats many times a day. Remove it.")
-    defined = {name.replace("\\", "") for name in re.findall(r"^TZID:(.*)", text, re.M | re.I)}
-    for name in set(re.findall(r';TZID=("[^"\n]*"|[^:;\n]*)', text)):
-        if name.strip('"') not in defined and tzp.timezone(name.strip('"')) is None:
-            text = text.replace(f";TZID={name}", f";TZID={_zone_behind(name)}")
-    calendar, *others = Calendar.from_ical(text, multiple=True)
-    calendar.subcomponents += [item for other in others for item in other.subcomponents]
-    for number, event in enumerate(calendar.walk("VEVENT")):
-        event.setdefault("UID", f"unnamed {number}")  # Or all events with no UID would be one series.
-    return calendar
-
-
-def _zone_behind(display_name: str) -> str:
-    """Find the zone that Outlook calls "(GMT+10:00) Canberra, Melbourne, Sydney"."""
-    names = [name.strip() for name in re.sub(r'\(.*?\)|"', "", display_name).split(",")]
-    cities = {zone.rpartition("/")[2].replace("_", " "): zone for zone in sorted(available_timezones())}
-    for name in names:
-        for candidate in (cities.get(name), name.replace(" Time", " Standard Time")):
-            if candidate and tzp.timezone(candidate):
-                return candidate
-    raise InvalidInput(f"The calendar's time zone {shorten(display_name, 60)} is unknown. Export it again, in UTC.")
-
-
-def _expand(calendar: Any, start: date, end: datetime) -> list[Any]:
-    events = recurring_ical_events.of(calendar).between(start, end)
-    if len(events) > MAX_OCCURRENCES:
-        raise InvalidInput(f"The calendar has over {MAX_OCCURRENCES:,} events. Export a shorter period.")
-    return list(events)
-
-
-def _instances(series: Any, now: datetime) -> list[Any]:
+def _instances(series: Any, found: Found, now: datetime) -> list[Any]:
     """Return repeating deadlines one by one, up to a year ahead. An endless series starts today."""
-    events = series.walk("VEVENT")
-    endless = {event["UID"] for event in events if "RRULE" in event and not event["RRULE"].keys() & {"COUNT", "UNTIL"}}
-    start = min((due_day(event.start) for event in events), default=now.date())
-    return [
-        event
-        for event in _expand(series, start, now + timedelta(366))
-        if _text(event, "STATUS") != "CANCELLED" and (event["UID"] not in endless or due_day(event.start) >= now.date())
-    ]
+    events, today = series.walk("VEVENT"), now.date()
+    endless = {event["UID"] for event in events if is_endless(event)}
+    start = min((due_day(event.start) for event in events), default=today)
+    prepare(events, today, today + timedelta(366), only_endless=True)
+    dates = recurring_ical_events.of(series).occurrences_between(start, now + timedelta(366))
+    dates = [each for each in dates if each.uid not in endless or due_day(each.start) >= today]
+    room = MAX_BATCH - len(found.entries) - len(found.skipped)
+    if len(dates) > room:
+        first_left_out = sorted(due_day(each.start) for each in dates)[room]
+        if first_left_out <= today:
+            raise InvalidInput(f"The calendar has over {MAX_BATCH:,} events. Export a shorter period.")
+        dates = [each for each in dates if due_day(each.start) < first_left_out]
+        found.remarks.append(
+            f"Repeats from {show_due(first_left_out)} on are left out, as one import takes {MAX_BATCH:,} tasks"
+        )
+    instances = (each.as_component(keep_recurrence_attributes=False) for each in dates)
+    return [event for event in instances if _text(event, "STATUS") != "CANCELLED"]
+
+
+def _busy_title(event: Any) -> str | None:
+    """Return an event's title, or None if it leaves its time free."""
+    is_free = _text(event, "STATUS") == "CANCELLED" or _text(event, "TRANSP") == "TRANSPARENT"
+    return None if is_free else _text(event, "SUMMARY")
 
 
 def _not_a_task(item: Any, in_series: bool) -> str:
@@ -150,7 +135,7 @@ def _lasts(event: Any) -> bool:
 
 
 def _words(item: Any, now: datetime) -> dict[str, Any]:
-    title = _CLOSING.sub("", html.unescape(_text(item, "SUMMARY")))
+    title = _CLOSING.sub("", html.unescape(_text(item, "SUMMARY")[:MAX_NOTES]))
     course = next(iter(item.categories), "")
     if not course and (bracketed := _BRACKETED_COURSE.fullmatch(title)):
         title, course = bracketed.groups()
@@ -181,15 +166,15 @@ def _repeat(rule: Any, due: Due, now: datetime) -> str | None:
         repeat = parse_repeat(text + (f" on {', '.join(days)}" if days else ""), now).anchored(due)
     except InvalidInput:
         return None
-    for _ in range(min(rule.get("COUNT", [1])[0], 1_000) - 1):
-        due = (repeat.after(due) or (due,))[0]
-    last = due if "COUNT" in rule else rule.get("UNTIL", [None])[0]
+    last = (
+        repeat.last_of(min(rule["COUNT"][0], 1_000), due_day(due)) if "COUNT" in rule else rule.get("UNTIL", [None])[0]
+    )
     return str(replace(repeat, until=last and due_day(last)))
 
 
 def _key(item: Any) -> str:
     # Canvas changes the UID when a deadline moves, but the link still names the assignment.
-    assignment = re.search(r"//([^/]+)/.*[#=](assignment_\d+)", _text(item, "URL"))
+    assignment = re.search(r"^[^/]*//([^/]+)/.*[#=](assignment_\d+)", _text(item, "URL"))
     if assignment and "sub-assignment" not in _text(item, "UID"):
         return " ".join(assignment.groups())
     return "" if _text(item, "UID").startswith("unnamed ") else _text(item, "UID")

@@ -65,6 +65,17 @@ class Repeat:
         moment = datetime.combine(day, usual, due.tzinfo).astimezone(UTC).astimezone(due.tzinfo)
         return moment, rule if moment.time() == usual else replace(rule, clock=usual)
 
+    def last_of(self, times: int, day: date) -> date:
+        """Return the last day of a series that starts on `day` and falls due so many times."""
+        rounds, rest = divmod(max(times - 2, 0), len(self.weekdays) or 1)
+        for _ in range(rest + (times > 1)):  # The first day need not fit the rule, so that step is taken singly.
+            day = self._next_day(day)
+        if self.unit == "month":
+            day = add_months(day, min(rounds * self.interval, 12 * len(YEARS)), self.day_of_month) if rounds else day
+        else:
+            day += timedelta(rounds * self.interval * (7 if self.unit == "week" else 1))
+        return min(day, date(YEARS[-1], 12, 31))
+
     def _next_day(self, day: date) -> date:
         if self.unit == "day":
             return day + timedelta(self.interval)
