@@ -8,7 +8,9 @@ from deskmate.desk.file_changes import FileWrite
 from deskmate.study.formats.backup import write_backup
 from deskmate.study.formats.export import write_calendar, write_csv
 from deskmate.study.planning.planner import TERM_DAYS
+from deskmate.study.task import MAX_BATCH
 from deskmate.text import count
+from deskmate.workspace.documents import MAX_TEXT_BYTES
 
 SUFFIXES = (".json", ".csv", ".ics")
 
@@ -25,6 +27,8 @@ def export_to(desk: Desk, path: Path, name: str) -> str:
         what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
     else:
         data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
+    if suffix != ".json" and (len(data) > MAX_TEXT_BYTES or len(tasks) > MAX_BATCH):
+        what += "; too large to import again, so export a .json file for a backup"
     old = path.read_bytes() if path.is_file() else None
     question = "" if old is None else f"Replace {name}?"
     return desk.apply(FileWrite(path, name, old, data, ("write", "Wrote"), remark=f" ({what})", question=question))

@@ -1,23 +1,36 @@
-"""Applies an import as one batch, and reports on it."""
+"""Applies an import as one turn, and reports on it."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from pathlib import Path
 
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskChanges, TaskEdit
-from deskmate.errors import BadArgument, InvalidInput
-from deskmate.study.formats.detect import read_list
+from deskmate.errors import BadArgument, DeskmateError, InvalidInput
+from deskmate.storage import locked
+from deskmate.study.formats import backup
+from deskmate.study.formats.detect import origin_of_file, read_list
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.merge import merge
 from deskmate.study.formats.table import TableOptions
 from deskmate.study.language.deadlines import DateOrder
 from deskmate.study.language.similar import likely_duplicates
-from deskmate.study.task import Task
-from deskmate.text import count, first
-from deskmate.workspace.documents import Reader
+from deskmate.study.task import MAX_BATCH, Task
+from deskmate.text import count, decode, first
+from deskmate.workspace.documents import MAX_TEXT_BYTES, Reader, read_bytes, read_start
 
 _LINES_FOR_MODEL = 15
+_BATCH_BYTES = 24 * 1024**2
+"""The server takes 32 MB in one request."""
+
+
+class _Batch(TaskChanges):
+    """Some or all of an import. `merge` has left out what is stored, so one like an earlier batch is no repeat."""
+
+    def identity(self) -> str:
+        return self.key
 
 
 def refuse_address(desk: Desk, text: str) -> None:
@@ -39,23 +52,24 @@ def table_options(columns: Sequence[str], order: DateOrder | None) -> TableOptio
 
 def import_file(desk: Desk, path: Path, options: TableOptions) -> str:
     """Import a calendar, table, checklist or backup."""
+    if path.suffix.lower() == ".json" and backup.is_backup(read_start(path, path.name, backup.MAX_BYTES)):
+        return apply_import(desk, _read_backup(desk, path), path.name)
     with Reader(desk.settings.home) as reader:
         sections = reader.read(path, path.name)
     return apply_import(desk, read_list(path.resolve(), sections, options, desk.now), path.name)
 
 
 def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) -> str:
-    """Store what is new or changed, all or nothing. The user gets the whole report, the model a short one."""
-    stored = desk.client.all(include_deleted=True)
-    result = merge(found, stored, desk.now)
-    additions = [TaskEdit("add", fields=fields) for fields in result.new]
-    edits = [TaskEdit("update", *pair) for pair in result.updates]
-    edits += [TaskEdit("link", *pair) for pair in result.links]
+    """Store what is new or changed. The user gets the whole report, the model a short one."""
+    # Imports take turns from reading to writing, or two at once would both find every task new.
+    with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "import.lock"):
+        stored = desk.client.all(include_deleted=True)
+        result = merge(found, stored, desk.now)
+        additions = [TaskEdit("add", fields=fields) for fields in result.new]
+        edits = [TaskEdit("update", *pair) for pair in result.updates]
+        edits += [TaskEdit("link", *pair) for pair in result.links]
+        added = _store(desk, [*edits, *additions])[len(edits) :]
     zone = desk.now.tzinfo
-    change = TaskChanges([*edits, *additions], zone)
-    if change.edits:
-        desk.apply(change)
-    added = [Task.from_json(task, zone) for task in change.stored[len(edits) :]]
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
     summary = (
         f"{name}: {len(additions):,} {verbs[0]}, {len(result.updates):,} {verbs[1]}, "
@@ -75,6 +89,44 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     if not found.entries and not is_feed:
         raise InvalidInput(f"{name} holds no task that can be imported. {' '.join(first(found.skipped, 1))}")
     return "\n".join(line for group in groups for line in first(group, _LINES_FOR_MODEL))
+
+
+def _read_backup(desk: Desk, path: Path) -> Found:
+    origin = origin_of_file(path.resolve())
+    if path.stat().st_size <= MAX_TEXT_BYTES:
+        return backup.read_backup(decode(read_bytes(path, path.name, MAX_TEXT_BYTES), path.name).text, origin, desk.now)
+    with path.open(encoding="utf-8") as file:
+        return backup.stream_backup(file, origin, desk.now)
+
+
+def _store(desk: Desk, edits: list[TaskEdit]) -> list[Task]:
+    """Make the edits in as few batches as the server allows, and return the tasks as it stored them."""
+    tasks: list[Task] = []
+    for batch in _batches(edits):
+        change = _Batch(batch, desk.now.tzinfo)
+        try:
+            desk.apply(change)
+        except DeskmateError as error:
+            if tasks:
+                advice = f"Import it again for the rest, or take them back with `{desk.settings.program} undo`."
+                error.args = (f"{error} The first {count(len(tasks), 'task')} were stored. {advice}",)
+            raise
+        tasks += [Task.from_json(row, desk.now.tzinfo) for row in change.stored]
+    return tasks
+
+
+def _batches(edits: list[TaskEdit]) -> Iterator[list[TaskEdit]]:
+    batch: list[TaskEdit] = []
+    total = 0
+    for edit in edits:
+        size = len(json.dumps(edit.request()))
+        if batch and (len(batch) == MAX_BATCH or total + size > _BATCH_BYTES):
+            yield batch
+            batch, total = [], 0
+        batch.append(edit)
+        total += size
+    if batch:
+        yield batch
 
 
 def _past_deadlines(desk: Desk, ids: list[int]) -> list[str]:

@@ -46,6 +46,16 @@ def read_bytes(path: Path, name: str, limit: int) -> bytes:
         raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
 
 
+def read_start(path: Path, name: str, limit: int) -> str:
+    """Return the first characters of a file of up to `limit` bytes, enough to tell its kind."""
+    _check_file(path, name, limit)
+    try:
+        with path.open("rb") as file:
+            return file.read(200).decode(errors="replace")
+    except OSError as error:
+        raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+
+
 def decoded_text(data: bytes, name: str) -> Decoded:
     """Return a text file's content, unless it is a private key under a harmless name."""
     decoded = decode(data, name)

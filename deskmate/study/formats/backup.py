@@ -1,9 +1,11 @@
 """Deskmate's own JSON, which loses nothing."""
 
+import io
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, TextIO
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.found import Entry, Found
@@ -11,29 +13,96 @@ from deskmate.study.task import Fields, Task
 from deskmate.text import shorten
 
 FORMAT = 1
+MAX_TASKS = 100_000
+MAX_BYTES = 200 * 1024**2
+
+_WINDOW = 1024**2
+"""More characters than any one task takes."""
+_START = re.compile(r'\ufeff?\s*\{\s*"format":\s*(\d{1,9}),\s*"tasks":\s*\[\s*')
+_COMMA = re.compile(r"\s*,\s*")
+_END = re.compile(r"\s*\]\s*\}\s*")
 
 
 def write_backup(tasks: Sequence[Task]) -> bytes:
     """Return every field of every task."""
     rows = [task.public() | {"log": task.log, "source": task.source} for task in tasks]
-    return json.dumps({"format": FORMAT, "tasks": rows}, indent=1, ensure_ascii=False).encode() + b"\n"
+    data = io.BytesIO()
+    for piece in json.JSONEncoder(indent=1, ensure_ascii=False).iterencode({"format": FORMAT, "tasks": rows}):
+        data.write(piece.encode())
+    data.write(b"\n")
+    if len(tasks) > MAX_TASKS or data.tell() > MAX_BYTES:
+        raise InvalidInput(
+            f"A backup holds up to {MAX_TASKS:,} tasks and {MAX_BYTES // 1024**2} MB, and this one would be larger. "
+            "Export a .csv file, or copy the server's database."
+        )
+    return data.getvalue()
+
+
+def is_backup(start: str) -> bool:
+    """Whether a file starts as those of `write_backup` do."""
+    return bool(_START.match(start))
+
+
+def stream_backup(file: TextIO, origin: str, now: datetime) -> Found:
+    """Read a file that `is_backup` task by task, so that its text is never in memory as a whole."""
+    return _read_rows(_streamed_rows(file), origin, now)
 
 
 def read_backup(text: str, origin: str, now: datetime) -> Found:
     """Read what `write_backup` or `list --json` wrote. The server checks the values' ranges."""
-    from pydantic import TypeAdapter, ValidationError
-
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise _not_tasks(str(error)) from None
-    if isinstance(content, dict) and content.get("format", FORMAT) != FORMAT:
-        raise InvalidInput("The file was exported by a newer Deskmate. Upgrade Deskmate to import it.")
+    if isinstance(content, dict):
+        _check_format(content.get("format", FORMAT))
     rows = content.get("tasks") if isinstance(content, dict) else content
-    if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+    if not isinstance(rows, list):
         raise _not_tasks("it has no array of objects")
+    _check_count(len(rows))
+    return _read_rows(rows, origin, now)
+
+
+def _check_format(version: object) -> None:
+    if version not in range(1, FORMAT + 1):
+        raise InvalidInput("The file was exported by a newer Deskmate. Upgrade Deskmate to import it.")
+
+
+def _check_count(tasks: int) -> None:
+    if tasks > MAX_TASKS:
+        raise InvalidInput(f"The file has over {MAX_TASKS:,} tasks. Split it up.")
+
+
+def _streamed_rows(file: TextIO) -> Iterator[Any]:
+    try:
+        text = file.read(2 * _WINDOW)
+        start = _START.match(text)
+        assert start, "is_backup was asked first"
+        _check_format(int(start[1]))
+        position, decoder = start.end(), json.JSONDecoder()
+        while not _END.fullmatch(text, position):
+            if len(text) - position < _WINDOW and (more := file.read(_WINDOW)):
+                text, position = text[position:] + more, 0
+            row, position = decoder.raw_decode(text, position)
+            yield row
+            if comma := _COMMA.match(text, position):
+                position = comma.end()
+    except json.JSONDecodeError as error:
+        raise _not_tasks(f"it is damaged or cut off: {error.msg}") from None
+    except InvalidInput:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise _not_tasks(str(error)) from None
+
+
+def _read_rows(rows: Iterable[Any], origin: str, now: datetime) -> Found:
+    from pydantic import TypeAdapter, ValidationError
+
     found, adapter = Found(origin), TypeAdapter(Task)
     for number, row in enumerate(rows, 1):
+        _check_count(number)
+        if not isinstance(row, dict):
+            raise _not_tasks("it has no array of objects")
         try:
             task = adapter.validate_python(vars(Task.from_json({"title": None} | row, now.tzinfo)))
         except ValidationError as error:

@@ -18,11 +18,16 @@ def is_calendar(text: str) -> bool:
     return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
 
 
+def origin_of_file(file: PurePath) -> str:
+    """Return the name of the list that a file holds. "tracker (1)" is "tracker" again."""
+    path = PurePath(fold(str(file)))
+    return origin_of(str(path.parent / re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)))
+
+
 def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: TableOptions, now: datetime) -> Found:
     """Read a file's (label, text) sections as a list of tasks."""
     name, path = file.name, PurePath(fold(str(file)))
-    stem = re.sub(r" ?\(\d+\)$|( -)? copy$", "", path.stem)  # "tracker (1)" is "tracker" again.
-    origin = origin_of(str(path.parent / stem))
+    origin = origin_of_file(file)
     text = re.sub(r"\r\n?", "\n", sections[0][1]) if sections else ""
     if path.suffix in (".pdf", ".docx", ".pptx"):
         raise InvalidInput(f"{name} is a document, not a list. Have it read, and its deadlines added.")

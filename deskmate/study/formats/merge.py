@@ -8,12 +8,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import islice
 
 from deskmate.study.formats.found import Found
 from deskmate.study.task import Fields, Task, due_from_json, show_due
 from deskmate.text import fold
 
 _FOLLOWED = {"title": None, "course": None, "due": None, "hours": None, "priority": "normal", "done": False}
+_COPIED = (*_FOLLOWED, "notes", "repeat")
+_MAX_NAMESAKES = 100
 
 
 @dataclass
@@ -36,7 +39,8 @@ def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
         {"origin": found.origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
         for entry in found.entries
     ]
-    pairs = _match(sources, sorted(tasks, key=lambda task: (task.deleted, task.id)))
+    tasks_in_order = sorted(tasks, key=lambda task: (task.deleted, task.id))
+    pairs = _match(sources, tasks_in_order, _restored(found, tasks_in_order))
     result = Merge()
     for index, (entry, source) in enumerate(zip(found.entries, sources, strict=True)):
         task = pairs.get(index)
@@ -56,23 +60,37 @@ def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
     return result
 
 
-def _match(sources: list[Fields], tasks: list[Task]) -> dict[int, Task]:
-    """Pair entries with tasks, from the surest sign to the weakest. No task is paired twice."""
-    pairs: dict[int, Task] = {}
-    free = {task.id: task for task in tasks}
+def _restored(found: Found, tasks: list[Task]) -> dict[int, Task]:
+    """Pair a backup's entries with their exact copies. Those have new ids, which would mislead `_match`."""
+    copies = defaultdict(list)
+    for task in reversed(tasks):
+        copies[tuple(map(task.fields().get, _COPIED))].append(task)
+    pairs = {}
+    for index, entry in enumerate(found.entries):
+        if entry.key.startswith("#") and (same := copies.get(tuple(map(entry.fields.get, _COPIED)))):
+            pairs[index] = same.pop()
+    return pairs
+
+
+def _match(sources: list[Fields], tasks: list[Task], pairs: dict[int, Task]) -> dict[int, Task]:
+    """Pair the other entries with tasks, from the surest sign to the weakest. No task is paired twice."""
+    taken = {task.id for task in pairs.values()}
+    free = {task.id: task for task in tasks if task.id not in taken}
 
     def pair_by(
         names: str, describe: Callable[[Task], Fields | None], fits: Callable[[Fields, Task], bool] = lambda *_: True
     ) -> None:
+        if not free:
+            return
         candidates = defaultdict(list)
         for task in reversed(free.values()):
             candidates[_sign(describe(task), names)].append(task)
         candidates.pop(None, None)
         for index, source in enumerate(sources):
             matches = [] if index in pairs else candidates.get(_sign(source, names), [])
-            if match := next((task for task in reversed(matches) if fits(source, task)), None):
+            if match := next((task for task in islice(reversed(matches), _MAX_NAMESAKES) if fits(source, task)), None):
                 pairs[index] = free.pop(match.id)
-                matches[:] = matches[:-1] if matches[-1] is match else [each for each in matches if each is not match]
+                matches[-_MAX_NAMESAKES:] = [each for each in matches[-_MAX_NAMESAKES:] if each is not match]
 
     for names in ("key origin", "key title course", "said origin title course", "title course due"):
         pair_by(names, lambda task: task.source)
