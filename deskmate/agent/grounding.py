@@ -30,7 +30,8 @@ _READS_FILES = ("read_file", "search_files")
 # An argument or a change of this kind stands only if the request has one of these signs.
 _SIGNS = {
     "priority": r"priorit|urgent|important",
-    "delete_tasks": r"\b(delet|remov|drop|cancel|rid|eras|clear|wipe|scrap|trash|forget|discard|yes)|\btake\b.*\boff\b",
+    "delete_tasks": r"\b(delet|remov|drop|cancel|rid|eras|clear|wipe|scrap|trash|forget|discard|yes)"
+    r"|\btake\b.{0,400}\boff\b",
     "log_time": r"\b(spent|worked|studied|did|done|log|record|track|practi[sc]ed|put in|been|yes)",
     "complete_tasks": r"\b(done|did|finish|complet|submit|hand|turned|sent|wrapp|off|tick|check|close|yes)",
 }

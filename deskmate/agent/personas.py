@@ -25,9 +25,10 @@ PLAIN = Persona("Plain", "")
 
 def parse_personas(text: str) -> list[Persona]:
     """Read a personas file. What comes before the first heading is for people."""
-    _, *pieces = re.split(r"^ {0,3}###(?!#)[ \t]*(.+?)[ \t#]*$", "\n".join(text.splitlines()), flags=re.M)
-    bodies = (re.sub(r"^\s*-{3,}\s*$", "", body, flags=re.M).strip() for body in pieces[1::2])
-    return [Persona(name.strip(), body[:MAX_VOICE]) for name, body in zip(pieces[::2], bodies, strict=True) if body]
+    _, *pieces = re.split(r"^ {0,3}###(?!#)(.+)", "\n".join(text.splitlines()), flags=re.M)
+    bodies = (re.sub(r"^[ \t]*-{3,}[ \t]*$", "", body, flags=re.M).strip() for body in pieces[1::2])
+    names = (heading.rstrip(" \t#").strip() for heading in pieces[::2])
+    return [Persona(name, body[:MAX_VOICE]) for name, body in zip(names, bodies, strict=True) if name and body]
 
 
 def all_personas(settings: Settings) -> list[Persona]:

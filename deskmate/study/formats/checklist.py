@@ -3,12 +3,14 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
+from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
 from deskmate.study.language.quick_add import split_quick_add
 from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.task import MAX_BATCH
 
 ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*)", re.M)
 
@@ -18,12 +20,13 @@ _FIELD = re.compile(
     rf"(?P<sign>[{_DUE}⏳⌛🛫➕✅❌])\s*(?P<day>\d[\d./-]+\d(?: \d\d?:\d\d)?|[A-Za-z\d][A-Za-z\d ,:]*)"
     rf"|(?P<priority>[{''.join(_PRIORITIES)}])"
     r"|🔁\s*(?P<repeat>[a-zA-Z0-9, ]+)|[🏁🆔⛔]\s*[\w,-]+|(?<!\S)#task(?!\S)"
-    r"|[\[(](?P<name>\w+)::\s*(?P<value>[^\])]*)[\])]"
+    r"|[\[(](?P<name>\w+)::\s*+(?P<value>[^\])]{0,200})[\])]"
 )
 
 
 def read_checklist(text: str, origin: str, now: datetime) -> Found:
     """Read every checkbox outside a code block."""
+    check_size(sum(1 for _ in islice(ITEM.finditer(text), MAX_BATCH + 1)))
     found, in_code = Found(origin), False
     for number, line in enumerate(text.splitlines(), 1):
         in_code ^= line.lstrip().startswith(("```", "~~~"))

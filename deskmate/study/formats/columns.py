@@ -77,7 +77,7 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
 def _plain(heading: str) -> str:
     """Return a heading's words, without case, punctuation or a remark in brackets."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200])
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*?[)\]]", "", fold(spaced))))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].{0,200}?[)\]]", "", fold(spaced))))
 
 
 def _columns(row: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:

@@ -38,8 +38,7 @@ class Found:
 
     def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", said: str = "") -> None:
         """Take in a row as a task, or note why it cannot be one."""
-        if len(self.entries) + len(self.skipped) >= MAX_BATCH:
-            raise InvalidInput(f"The list has over {MAX_BATCH:,} rows. Split it up.")
+        check_size(len(self.entries) + len(self.skipped) + 1)
         words = words | {
             "title": shorten(words.get("title") or "", MAX_TITLE),
             "course": shorten(words.get("course") or "", MAX_COURSE),
@@ -56,6 +55,12 @@ class Found:
     def skip(self, where: str, reason: str) -> None:
         """Note a row that is not a task."""
         self.skipped.append(shorten(f"Skipped {where}: {reason}", 250))
+
+
+def check_size(rows: int) -> None:
+    """Refuse a list with more rows than one import takes. A reader counts before it does any slow work."""
+    if rows > MAX_BATCH:
+        raise InvalidInput(f"The list has over {MAX_BATCH:,} rows. Split it up.")
 
 
 def origin_of(place: str) -> str:

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from itertools import islice
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats import todoist
-from deskmate.study.formats.columns import Header, find_header
-from deskmate.study.formats.found import LOOK_BACK_DAYS, Found
+from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header
+from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
 from deskmate.study.language.deadlines import DateOrder, parse_deadline
 from deskmate.study.language.durations import parse_hours
 from deskmate.text import fold, shorten
@@ -27,7 +28,8 @@ _NOT_A_TASK = re.compile(r"(grand |sub)?totals?( hours)?:?|summe?:?|[-=_`~]{3,}"
 _PRIORITIES = {"high": ("high", "highest", "urgent", "1", "p1"), "low": ("low", "lowest")}
 _EXCEL_EPOCH = date(1899, 12, 30)
 
-Rows = list[list[str]]
+Rows = dict[int, list[str]]
+"""The rows that are not blank, by their place from 0."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,12 @@ class TableOptions:
 def read_tables(sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime) -> Found:
     """Read each (label, delimited text) that has a header."""
     found = Found(origin)
-    tables = [(label, _parse(text, options)) for label, text in sheets]
+    tables, size = [], 0
+    for label, text in sheets:
+        table = _parse(text, options)
+        tables.append((label, table))
+        size += sum(number > table[0].row for number in table[1]) if table else 0
+        check_size(size)
     if not any(table for _, table in tables):
         wanted = f"the columns {', '.join(options.columns.values())}" if options.columns else "a title column"
         start = shorten(sheets[0][1].strip()[:500].partition("\n")[0], 100) if sheets else ""
@@ -62,37 +69,43 @@ def _parse(text: str, options: TableOptions) -> tuple[Header, Rows] | None:
     best: tuple[Header, str] | None = None
     for separator in ",;\t|":
         with suppress(csv.Error):
-            header = find_header(_rows(text[:20_000], separator), options.columns)
+            header = find_header(list(islice(_rows(text[:20_000], separator), HEADER_ROWS)), options.columns)
             if header and (not best or len(header.columns) > len(best[0].columns)):
                 best = header, separator
     return best and (best[0], _whole_rows(text, best[1]))
 
 
-def _rows(text: str, separator: str) -> Rows:
+def _rows(text: str, separator: str) -> Iterator[list[str]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in reader]
+    return ([cell.strip() for cell in row] if row else row for row in reader)
 
 
 def _whole_rows(text: str, separator: str) -> Rows:
+    rows: Rows = {}
     try:
-        rows = _rows(f"{text}\n\0", separator)  # An unclosed quote would swallow this marker too.
+        for number, row in enumerate(_rows(f"{text}\n\0", separator)):  # An unclosed quote swallows this marker too.
+            if any(row):
+                rows[number] = row
+                check_size(len(rows) - HEADER_ROWS - 1)
     except csv.Error as error:
         raise InvalidInput(f"The table cannot be read: {error}. Look for a quote that is never closed.") from None
-    if rows.pop() != ["\0"]:
-        raise InvalidInput(f"Row {len(rows) + 1} opens a quote that is never closed. Close it, or remove it.")
+    number, last = rows.popitem()
+    if last != ["\0"]:
+        raise InvalidInput(f"Row {number + 1} opens a quote that is never closed. Close it, or remove it.")
     return rows
 
 
 def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: TableOptions, now: datetime) -> None:
     found.remarks.append(f"Columns used{f' in {prefix[:-2]}' if prefix else ''}: {header}")
     records = []
-    for number, row in enumerate(rows):
+    is_todoist = todoist.is_todoist(header.plain_names)
+    for number, row in rows.items():
         where = f"{prefix}row {number + 1}"
         if number < header.row and sum(map(bool, row)) > 1:
             found.skip(where, "it is above the header")
-        elif number > header.row and any(row) and row != header.names:
+        elif number > header.row and row != header.names:
             try:
-                records.append((where, _cells(row, header, options)))
+                records.append((where, _cells(row, header, options, is_todoist)))
             except InvalidInput as reason:
                 found.skip(where, str(reason))
     order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
@@ -106,12 +119,12 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
             found.add(where, words, now, said=f"{cells.get('due', '')} {cells.get('time', '')} {order}")
 
 
-def _cells(row: list[str], header: Header, options: TableOptions) -> dict[str, str]:
+def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bool) -> dict[str, str]:
     """Return a row's text by field, or raise InvalidInput with the reason why it is no task."""
     if any(row[len(header.names) :]):
         raise InvalidInput("it has more cells than the header. Put quotes round a cell that holds the separator")
     cells = {name: _unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()}
-    if todoist.is_todoist(header.plain_names):
+    if is_todoist:
         by_heading = dict(zip(header.plain_names, row, strict=False))
         if reason := todoist.not_a_task(by_heading):
             raise InvalidInput(reason)

@@ -26,7 +26,7 @@ def task_cells(row: Mapping[str, str]) -> dict[str, str]:
     if fold(scheduled).startswith("every"):
         repeat, _, scheduled = scheduled.partition(" at ")
     amount, unit = row.get("duration", ""), fold(row.get("duration unit", "")) or "minute"
-    if unit == "day" and amount.isdecimal():
+    if unit == "day" and amount.isdecimal() and len(amount) < 10:
         amount, unit = str(int(amount) * 24), "hour"
     return {
         "title": _LABEL.sub("", content),

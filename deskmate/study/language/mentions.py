@@ -33,7 +33,7 @@ def repeats_in(text: str, now: datetime) -> list[str]:
     """Return each repeat, in the form in which it is stored."""
     found = []
     for start in re.finditer(r"\b(every|each|daily|weekly|monthly)\b", text, re.I):
-        words = text[start.start() :].split()
+        words = text[start.start() : start.start() + 200].split()
         for end in range(min(len(words), LONGEST_DEADLINE), 0, -1):
             with suppress(InvalidInput):
                 found.append(str(parse_repeat(" ".join(words[:end]).rstrip(",.!?"), now)))

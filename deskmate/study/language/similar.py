@@ -12,6 +12,8 @@ from deskmate.text import fold
 _FILLERS = frozenset(("a", "an", "and", "the", "my", "of", "for", "on", "to", "task", "due"))
 _PLURALS = ("", "s", "es", "zes")
 _MAX_COMPARED = 50
+_MAX_EFFORT = 5_000_000
+"""Comparing two titles takes about the product of their lengths. A huge import is checked only this far."""
 
 
 def words(text: str) -> list[str]:
@@ -23,13 +25,15 @@ def words(text: str) -> list[str]:
 def covers(whole: str, part: str) -> bool:
     """Whether each word of `part` is in `whole`, or starts one there. "Quiz 1" is not in "Quiz 2, part 1"."""
     have, wanted = words(whole), words(part)
-    numbered = [pair for pair in pairwise(have) if pair[1][0].isdigit()]
+    numbered = {pair for pair in pairwise(have) if pair[1][0].isdigit()}
+    labels = {label for label, _ in numbered}
     for pair in pairwise(wanted):
-        if pair[1][0].isdigit() and pair not in numbered and pair[0] in dict(numbered):
+        if pair[1][0].isdigit() and pair not in numbered and pair[0] in labels:
             return False
+    known = set(have)
     return bool(wanted) and all(
-        word in have or (word.isalpha() and len(word) > 2 and any(each.startswith(word) for each in have))
-        for word in wanted
+        word in known or (word.isalpha() and len(word) > 2 and any(each.startswith(word) for each in known))
+        for word in set(wanted)
     )
 
 
@@ -52,10 +56,14 @@ def likely_duplicates(new: Iterable[Task], existing: Iterable[Task]) -> list[str
     by_day = defaultdict(list)
     for task in existing:
         by_day[task.due and due_day(task.due)].append(task)
-    warnings = []
+    warnings, effort = [], 0
     for task in new:
-        rivals = [old for old in by_day[task.due and due_day(task.due)] if task.due and _same_course(task, old)]
-        if twin := next((old for old in rivals[:_MAX_COMPARED] if alike(task.title, old.title)), None):
+        if not task.due or effort > _MAX_EFFORT:
+            continue
+        same_day = by_day[due_day(task.due)]
+        rivals = [old for old in same_day if _same_course(task, old)][:_MAX_COMPARED]
+        effort += 100 * len(same_day) + sum(len(task.title) * len(old.title) for old in rivals)
+        if twin := next((old for old in rivals if alike(task.title, old.title)), None):
             warnings.append(f'"{task.title}" may duplicate {twin}.')
     return warnings
 
