@@ -39,10 +39,10 @@ def test_an_export_of_version_1_imports_whole(cli, tasks):
 
 
 def test_data_from_a_newer_release_is_refused_and_left_alone(old_home, cli):
-    plant(old_home, {"availability.json": (newer := json.dumps({"format": 2}))})
+    plant(old_home, {"availability.json": (newer := json.dumps({"format": 99}))})
     for name, statement in (
-        ("journal", "PRAGMA user_version = 2"),
-        ("tasks", "UPDATE alembic_version SET version_num = '2'"),
+        ("journal", "PRAGMA user_version = 99"),
+        ("tasks", "UPDATE alembic_version SET version_num = '99'"),
     ):
         with closing(sqlite3.connect(old_home / f"{name}.db")) as database, database:
             database.execute(statement)

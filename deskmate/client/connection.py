@@ -29,8 +29,13 @@ class Login:
 
     token: str = field(repr=False)
     expires: float
-    full_server: bool
-    """Whether it knows idempotency keys and the routes of docs/server.md. If not, it is a bare server."""
+    features: list[str]
+    """What the server can do. docs/server.md lists them."""
+
+    @property
+    def full_server(self) -> bool:
+        """Whether it knows idempotency keys and the routes of docs/server.md. If not, it is a bare server."""
+        return "idempotency" in self.features
 
 
 class Connection:
@@ -132,7 +137,7 @@ class Connection:
             if not re.fullmatch(r"[!-~]+", reply["access_token"]):
                 raise ValueError("It would not fit in a header.")
             expires = time.time() + float(reply.get("expires_in") or 900) * 0.9
-            return Login(reply["access_token"], expires, "idempotency" in reply.get("features", ()))
+            return Login(reply["access_token"], expires, list(reply.get("features") or ()))
         except (ValueError, KeyError, TypeError):
             raise failures.not_json(response) from None
 
@@ -142,7 +147,7 @@ class Connection:
 
     def _saved_login(self) -> Login | None:
         saved = read_json(self._token_file, disposable=True)
-        login = Login(**saved["login"]) if saved else None
+        login = Login(**saved["login"]) if "features" in saved.get("login", ()) else None
         return login if login and saved["for"] == self._mark(login) else None
 
 

@@ -29,9 +29,13 @@ class TaskClient:
         """Whether this is a user's own minimal server, which can only add."""
         return not self.connection.login().full_server
 
+    def has(self, feature: str) -> bool:
+        """Whether the server has a feature. It may have been upgraded since the login, so a no is checked."""
+        return feature in self.connection.login().features or feature in self.connection.login(fresh=True).features
+
     def require_full_server(self) -> None:
         """Explain what a bare server cannot do."""
-        if self.is_bare and not self.connection.login(fresh=True).full_server:
+        if not self.has("idempotency"):
             raise ServerError(
                 f"The server at {self.connection.name} is not Deskmate's, so tasks can only be added to it. To list, "
                 f"change or plan them, run `{self.connection.settings.program} serve` instead, or unset API_BASE_URL."
@@ -58,6 +62,8 @@ class TaskClient:
 
     def write(self, changes: Sequence[dict[str, Any]], key: str) -> list[Task]:
         """Make all the changes or none, and return each task as it is afterwards."""
+        if "zone" not in self.connection.login().features:  # There, a repeat follows the zone that the user is in.
+            changes = [change | {"task": _without("zone", change.get("task", {}))} for change in changes]
         if len(changes) == 1 and changes[0]["op"] == "create":
             response = self.connection.request("POST", "/tasks", key=key, json=changes[0]["task"])
         else:
@@ -76,9 +82,13 @@ class TaskClient:
                 return None
             raise
 
+    def settle(self, key: str) -> list[Task]:
+        """Return what the write with this key stored. If it has not arrived, make sure that it never will."""
+        return self._tasks(self.connection.request("POST", "/writes/settle", json={"key": key}))
+
     def add_to_bare_server(self, fields: Fields, key: str) -> Fields:
         """POST one task, once, and return whatever the reply says about it."""
-        response = self.connection.request("POST", "/tasks", key=key, json=fields)
+        response = self.connection.request("POST", "/tasks", key=key, json=_without("zone", fields))
         try:
             reply = response.json() if response.content or response.status_code != 201 else {}
         except ValueError:
@@ -96,3 +106,7 @@ class TaskClient:
             return [Task.from_json(data, self._zone) for data in (reply if isinstance(reply, list) else [reply])]
         except (ValueError, TypeError, AttributeError):
             raise failures.not_json(response) from None
+
+
+def _without(name: str, fields: Fields) -> Fields:
+    return {each: value for each, value in fields.items() if each != name}

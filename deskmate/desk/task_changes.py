@@ -8,8 +8,9 @@ from typing import Any, Literal
 from deskmate.desk.change import Change, Undone
 from deskmate.desk.context import Context
 from deskmate.desk.desk import Desk
+from deskmate.desk.task_undo import KIND, guarded, state_of, undo_tasks, where
 from deskmate.errors import InvalidInput, ServerError
-from deskmate.journal import Journal, Step
+from deskmate.journal import Step
 from deskmate.study.task import MAX_BATCH, Fields, Task, show_hours
 from deskmate.text import count
 
@@ -28,7 +29,7 @@ class TaskEdit:
         """Return it as an entry of the server's batch."""
         if self.task is None:
             return {"op": "create", "task": self.fields}
-        return _guarded("delete" if self.verb == "delete" else "update", self.task, self.fields)
+        return guarded("delete" if self.verb == "delete" else "update", self.task, self.fields)
 
     def identity(self) -> str:
         """Return what it comes to. For time worked, that is the new entry."""
@@ -54,7 +55,7 @@ class TaskEdit:
 class TaskChanges(Change):
     """Edits that the server makes all or none."""
 
-    kind = "tasks"
+    kind = KIND
     edits: list[TaskEdit]
     zone: tzinfo | None
 
@@ -81,33 +82,12 @@ class TaskChanges(Change):
     def perform(self, context: Context) -> tuple[list[str], list[Fields]]:
         tasks = context.client.write([edit.request() for edit in self.edits], self.key)
         self.stored = [task.public() for task in tasks]
-        lines = [edit.receipt(task) + _where(context) for edit, task in zip(self.edits, tasks, strict=True)]
-        return lines, [_state(task) for task in tasks]
+        lines = [edit.receipt(task) + where(context) for edit, task in zip(self.edits, tasks, strict=True)]
+        return lines, [state_of(task) for task in tasks]
 
     @staticmethod
     def undo(context: Context, step: Step) -> Undone:
-        if step.place != context.client.connection.place:
-            raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
-        # With no outcome the reply was lost, so ask the server whether the write arrived.
-        afters = step.outcome or [_state(task) for task in context.client.written(step.key) or ()]
-        current = context.client.by_id((after["id"] for after in afters), include_deleted=True)
-        undone, requests = Undone(), []
-        for before, after in zip(step.intent, afters, strict=False):
-            task = current.get(after["id"])
-            if task is None:
-                undone.left.append(f"Left #{after['id']} {after['title']}: the server no longer has it")
-            elif task.deleted if before is None else (task.fields() == before and not task.deleted):
-                continue  # It is as it was already.
-            elif _state(task) != after:
-                undone.left.append(f"Left {task.label}: it was changed since")
-            elif before is None:
-                # Forgetting its source lets the same file be imported again.
-                requests.append(_guarded("delete", task, {"source": None}))
-            else:
-                requests.append(_guarded("restore", task, before))
-        for task in context.client.write(requests, Journal.new_key()) if requests else ():
-            undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{_where(context)}")
-        return undone
+        return undo_tasks(context, step)
 
 
 @dataclass
@@ -138,9 +118,9 @@ class BareAdd(Change):
         self.stored = [reply]
         confirmed = {name: value for name, value in self.fields.items() if reply.get(name) == value}
         task = Task.from_json(confirmed | {"title": self.fields["title"], "id": reply.get("id", 0)}, self.zone)
-        doubtful = [name for name in self.fields if name not in confirmed]
+        doubtful = [name for name in self.fields if name not in confirmed and name != "zone"]
         caveat = f"; its reply does not confirm the {', '.join(doubtful)}" if doubtful else ""
-        return [f"Added {task}{_where(context)}{caveat}"], None
+        return [f"Added {task}{where(context)}{caveat}"], None
 
     @staticmethod
     def undo(context: Context, step: Step) -> Undone:
@@ -169,15 +149,3 @@ def change_tasks(desk: Desk, edits: list[TaskEdit]) -> str:
                 error.args = (f"{error} These were added before that, so do not send them again: {'; '.join(told)}",)
             raise
     return "\n".join(told)
-
-
-def _guarded(operation: str, task: Task, fields: Fields) -> dict[str, Any]:
-    return {"op": operation, "id": task.id, "task": fields | {"version": task.version}}
-
-
-def _state(task: Task) -> Fields:
-    return task.fields() | {"id": task.id, "deleted": task.deleted}
-
-
-def _where(context: Context) -> str:
-    return "" if context.client.connection.built_in else f" (on {context.client.connection.name})"

@@ -1,12 +1,14 @@
 """Builds the FastAPI application: its routes, its limits and its error replies."""
 
+import asyncio
 import secrets
 import time
+from weakref import WeakValueDictionary
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -22,6 +24,10 @@ from deskmate.version import __version__
 
 MAX_BODY = 256 * 1024
 MAX_BATCH_BODY = 32 * 1024 * 1024
+MAX_BRACKETS = 500_000
+"""Each may open a list or an object, which takes a hundred times its size in memory."""
+AT_ONCE = 2
+"""How many of one token's requests run at a time. The rest wait, and take none of the server's threads meanwhile."""
 MIN_SECRET = 32
 
 
@@ -34,7 +40,7 @@ def create_app(database: Database, secret: str) -> FastAPI:
     app.include_router(router)
     app.add_middleware(_Gate)
     app.exception_handler(RequestValidationError)(_invalid)
-    app.exception_handler(OperationalError)(_unavailable)
+    app.exception_handler(DatabaseError)(_unavailable)
     app.exception_handler(PoolTimeout)(_unavailable)
     return app
 
@@ -69,29 +75,38 @@ def generated_secret(settings: Settings) -> str:
 
 
 class _Gate:
-    """Notes when the last request came, and refuses an oversized body before it is in memory."""
+    """Notes when the last request came, refuses an oversized body before it is in memory, and queues a busy user."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
+        self._queues: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         scope["app"].state.last_request = time.monotonic()
         limit = MAX_BATCH_BODY if scope["path"].endswith("/tasks/batch") else MAX_BODY
-        announced = int(Headers(scope=scope).get("content-length", 0))
-        received = 0
+        headers = Headers(scope=scope)
+        announced = int(headers.get("content-length", 0))
+        received = brackets = 0
 
         async def limited() -> Message:
-            nonlocal received
+            nonlocal received, brackets
             if announced <= limit:
                 message = await receive()
-                received += len(message.get("body", b""))
+                body = message.get("body", b"")
+                received += len(body)
+                brackets += body.count(b"{") + body.count(b"[")
+                if brackets > MAX_BRACKETS:
+                    raise HTTPException(413, f"The body has over {MAX_BRACKETS:,} brackets. Send less at a time.")
                 if received <= limit:
                     return message
             raise HTTPException(413, f"The body is over {limit // 1024:,} kB. Send less at a time.")
 
-        return await self.app(scope, limited, send)
+        if "authorization" not in headers:
+            return await self.app(scope, limited, send)
+        async with self._queues.setdefault(headers["authorization"], asyncio.Semaphore(AT_ONCE)):
+            return await self.app(scope, limited, send)
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -104,4 +119,4 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
 
 
 async def _unavailable(_: Request, __: Exception) -> JSONResponse:
-    return JSONResponse({"detail": "The database is down, busy or full."}, 503, {"Retry-After": "1"})
+    return JSONResponse({"detail": "The database is down, busy, full or damaged."}, 503, {"Retry-After": "1"})

@@ -52,7 +52,13 @@ class Database:
             ) from None
         except DBAPIError as error:
             reason = shorten(str(error.orig), 200)
-            raise SettingsError(f"The database cannot be opened: {reason}. Check DATABASE_URL.") from None
+            if self._sqlite and ("malformed" in reason or "not a database" in reason):
+                raise SettingsError(
+                    f"{address.database} is damaged. Put a backup in its place. Or move it away to start an empty "
+                    "list, and import your last export."
+                ) from None
+            advice = "Check DATABASE_URL" if isinstance(url, str) else "Check its permissions and the free disk space"
+            raise SettingsError(f"The database cannot be opened: {reason}. {advice}.") from None
         except CommandError:
             raise SettingsError("The database belongs to a newer Deskmate, or to another program.") from None
 

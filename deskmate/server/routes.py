@@ -2,20 +2,25 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Header, HTTPException, Path, Query, Request
+from fastapi import APIRouter, Body, Depends, Form, Header, HTTPException, Path, Query, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import OAuth2PasswordBearer
+from pydantic import SkipValidation, ValidationError
 from sqlalchemy import text
 
 from deskmate.server import accounts, store
 from deskmate.server.database import Database
 from deskmate.server.schemas import (
+    FEATURES,
+    KEY_PATTERN,
     Batch,
     Create,
     Filters,
     Id,
     Modify,
     Problem,
+    Settle,
     TaskCreate,
     TaskPublic,
     TaskUpdate,
@@ -38,17 +43,16 @@ def _user_id(request: Request, db: Db, token: Annotated[str, Depends(OAuth2Passw
     return accounts.token_owner(db, request.app.state.secret, token)
 
 
-_KEY_PATTERN = "^[!-~]{1,200}$"
 UserId = Annotated[int, Depends(_user_id)]
-Key = Annotated[str | None, Header(alias="Idempotency-Key", pattern=_KEY_PATTERN)]
+Key = Annotated[str | None, Header(alias="Idempotency-Key", pattern=KEY_PATTERN)]
 
 
 @router.get("/health")
-def health(request: Request, db: Db) -> dict[str, str]:
+def health(request: Request, db: Db) -> dict[str, str | list[str]]:
     """Say that the server and its database answer."""
     with db.reading() as session:
         session.execute(text("SELECT 1"))
-    return {"status": "ok", "version": __version__, "instance": request.app.state.instance}
+    return {"status": "ok", "version": __version__, "instance": request.app.state.instance, "features": FEATURES}
 
 
 @router.post("/login")
@@ -78,8 +82,12 @@ def list_tasks(db: Db, user: UserId, filters: Annotated[Filters, Query()]) -> JS
 
 
 @router.post("/tasks/batch", response_model=list[TaskPublic])
-def change_many(db: Db, user: UserId, batch: Batch, key: Key = None) -> JSONResponse:
+def change_many(db: Db, user: UserId, body: Annotated[SkipValidation[Batch], Body()], key: Key = None) -> JSONResponse:
     """Make several changes, all or none. The reply has one task for each change."""
+    try:  # FastAPI would check it in the event loop, where thousands of tasks would hold up every other user.
+        batch = Batch.model_validate(body)
+    except ValidationError as error:
+        raise RequestValidationError([each | {"loc": ("body", *each["loc"])} for each in error.errors()[:5]]) from None
     return JSONResponse(store.write(db, user, batch.changes, key))
 
 
@@ -113,6 +121,12 @@ def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> JSONResp
 
 
 @router.get("/writes/{key:path}", response_model=list[TaskPublic])
-def get_write(db: Db, user: UserId, key: Annotated[str, Path(pattern=_KEY_PATTERN)]) -> JSONResponse:
+def get_write(db: Db, user: UserId, key: Annotated[str, Path(pattern=KEY_PATTERN)]) -> JSONResponse:
     """Tell whether the write with this Idempotency-Key was stored, without making it."""
     return JSONResponse(store.written(db, user, key))
+
+
+@router.post("/writes/settle", response_model=list[TaskPublic])
+def settle_write(db: Db, user: UserId, write: Settle) -> JSONResponse:
+    """Return what the write with this key stored. If it has not arrived, return [], and refuse it when it does."""
+    return JSONResponse(store.settle(db, user, write.key))

@@ -4,13 +4,18 @@ import json
 from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, with_config
+from typing_extensions import TypedDict
 
 from deskmate.study import task as limits
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.task import YEARS, Priority, due_to_json
 
 MAX_SOURCE = 4_000
+
+FEATURES = ["idempotency", "batch", "settle", "zone"]
+"""What this server can do. A client asks before it relies on one, so the two need not be upgraded together."""
+KEY_PATTERN = "^[!-~]{1,200}$"
 
 
 def _storable(text: str) -> str:
@@ -62,7 +67,8 @@ class _Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class LogEntry(_Input):
+@with_config(extra="forbid")
+class LogEntry(TypedDict):
     """Hours worked on one day."""
 
     day: date
@@ -80,8 +86,9 @@ class TaskCreate(_Input):
     notes: Annotated[str, Field(max_length=limits.MAX_NOTES), Storable] | None = None
     repeat: Annotated[str, Field(max_length=200, examples=["every weekday"]), AfterValidator(_repeat)] | None = None
     done: Annotated[bool, Field(strict=True)] = False
-    log: Annotated[list[LogEntry], Field(max_length=limits.MAX_LOG_ENTRIES)] = []
+    log: Annotated[list[LogEntry], Field(max_length=limits.MAX_LOG_ENTRIES, fail_fast=True)] = []
     source: Annotated[dict[str, str | float | bool | None], AfterValidator(_small_json)] | None = None
+    zone: Annotated[str, Field(pattern=r"^[\w+/-]{1,64}$", examples=["Europe/Berlin"])] | None = None
 
 
 class TaskUpdate(TaskCreate):
@@ -125,6 +132,12 @@ class Batch(_Input):
     )
 
 
+class Settle(_Input):
+    """The Idempotency-Key of a write whose reply never came."""
+
+    key: str = Field(pattern=KEY_PATTERN)
+
+
 class Filters(_Input):
     """Which tasks to list. They come by deadline, those without one last."""
 
@@ -144,7 +157,7 @@ class Token(BaseModel):
     access_token: str
     token_type: str = "bearer"
     expires_in: int
-    features: list[str] = ["idempotency", "batch"]
+    features: list[str] = FEATURES
 
 
 class Problem(BaseModel):

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from fastapi import HTTPException
@@ -17,6 +18,7 @@ from deskmate.study.task import due_to_json
 from deskmate.text import fold
 
 KEY_DAYS = 60
+_VOID = "void"
 _COLUMNS = [name for name in TaskPublic.model_fields if name != "spent_hours"]
 
 TaskJson = dict[str, Any]
@@ -46,12 +48,13 @@ def find(database: Database, user_id: int, filters: Filters) -> tuple[list[TaskJ
 
 def write(database: Database, user_id: int, changes: Sequence[Create | Modify], key: str | None) -> list[TaskJson]:
     """Make all the changes or none. A key that was used before gets its first reply again."""
-    request = json.dumps([(change.op, change.model_dump(mode="json", exclude_unset=True)) for change in changes])
-    fingerprint = hashlib.sha256(request.encode()).hexdigest()
-    with database.writing() as session:
-        # One user's writes take turns, so of two racing copies the second finds the first one's key.
-        session.execute(select(User.id).where(User.id == user_id).with_for_update())
+    # One change at a time: a single call of json.dumps on a huge batch would keep every other thread waiting.
+    entries = (json.dumps((change.op, change.model_dump(mode="json", exclude_unset=True))) for change in changes)
+    fingerprint = hashlib.sha256(f"[{', '.join(entries)}]".encode()).hexdigest()
+    with _users_turn(database, user_id) as session:
         if key and (earlier := session.get(Write, (user_id, key))):
+            if earlier.fingerprint == _VOID:
+                raise HTTPException(409, "This write was called off before it arrived. Use a new Idempotency-Key.")
             if earlier.fingerprint != fingerprint:
                 raise HTTPException(409, "This Idempotency-Key was used for a different request. Use a new key.")
             return list(json.loads(earlier.reply))
@@ -68,9 +71,26 @@ def write(database: Database, user_id: int, changes: Sequence[Create | Modify], 
 def written(database: Database, user_id: int, key: str) -> list[TaskJson]:
     """Return the tasks as the write with this key left them."""
     with database.reading() as session:
-        if earlier := session.get(Write, (user_id, key)):
+        if (earlier := session.get(Write, (user_id, key))) and earlier.fingerprint != _VOID:
             return list(json.loads(earlier.reply))
     raise HTTPException(404, "No write with this Idempotency-Key was stored.")
+
+
+def settle(database: Database, user_id: int, key: str) -> list[TaskJson]:
+    """Return what the write with this key stored. It waits for one that is under way, and voids one that is not."""
+    with _users_turn(database, user_id) as session:
+        if earlier := session.get(Write, (user_id, key)):
+            return list(json.loads(earlier.reply))
+        session.add(Write(user_id=user_id, key=key, fingerprint=_VOID, reply="[]", at=time.time()))
+        return []
+
+
+@contextmanager
+def _users_turn(database: Database, user_id: int) -> Iterator[Session]:
+    """One user's writes take turns, so of two racing copies the second finds the first one's key."""
+    with database.writing() as session:
+        session.execute(select(User.id).where(User.id == user_id).with_for_update())
+        yield session
 
 
 def _apply(session: Session, user_id: int, changes: Sequence[Create | Modify]) -> list[TaskRow]:

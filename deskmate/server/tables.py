@@ -38,6 +38,7 @@ class TaskRow(Base):
     done: Mapped[bool]
     log: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
     source: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    zone: Mapped[str | None]
     version: Mapped[int]
     deleted: Mapped[bool]
     # Case-folded copies for searching: SQLite's own lower() knows only ASCII.

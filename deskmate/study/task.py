@@ -1,8 +1,10 @@
 """A study task, its limits, and how it is written for people and for the wire."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 from deskmate.text import one_line
 
@@ -38,6 +40,8 @@ class Task:
     source: dict[str, Any] | None = None
     version: int = 0
     deleted: bool = False
+    zone: str | None = None
+    """For a repeat at a time of day, the zone whose clocks it follows."""
 
     @classmethod
     def from_json(cls, data: Fields, zone: tzinfo | None) -> Self:
@@ -50,6 +54,14 @@ class Task:
     def spent_hours(self) -> float:
         """The hours worked so far."""
         return round(float(sum(entry["hours"] for entry in self.log)), 4)
+
+    @property
+    def due_in_its_zone(self) -> Due | None:
+        """The deadline as the clocks showed it where the task was set, wherever the user is now."""
+        if self.zone and isinstance(self.due, datetime):
+            with suppress(LookupError, ValueError, OSError):
+                return self.due.astimezone(ZoneInfo(self.zone))
+        return self.due
 
     def fields(self) -> Fields:
         """Return everything about the task that can be edited."""
@@ -82,7 +94,7 @@ class Task:
 
 
 _EDITABLE = [name for name in Task.__annotations__ if name not in ("id", "version", "deleted")]
-PUBLIC = ["id", *(name for name in _EDITABLE if name not in ("log", "source"))]
+PUBLIC = ["id", *(name for name in _EDITABLE if name not in ("log", "source", "zone"))]
 """What `list --json` and a CSV export show."""
 PUBLIC.insert(PUBLIC.index("hours") + 1, "spent_hours")
 

@@ -31,14 +31,19 @@ def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> 
     fields = {name: _field(name, value, now) for name, value in given.items()}
     if fields.get("repeat"):
         rule = parse_repeat(fields["repeat"], now)
-        due = due_from_json(fields.get("due"), now.tzinfo) or (task and task.due) or rule.first(now.date())
+        due = due_from_json(fields.get("due"), now.tzinfo) or (task and task.due_in_its_zone) or rule.first(now.date())
         fields |= {"repeat": str(rule.anchored(due)), "due": due_to_json(due)}
+    if fields.get("due") and fields.get("repeat", task and task.repeat):
+        has_time = isinstance(due_from_json(fields["due"], None), datetime)
+        keeps_its_deadline = task and task.zone and "due" not in given
+        if has_time and not keeps_its_deadline:
+            fields["zone"] = getattr(now.tzinfo, "key", None)
     return fields
 
 
 def successor(task: Task, now: datetime) -> Fields | None:
     """Return the task that follows a repeating one, if any does."""
-    following = task.repeat and parse_repeat(task.repeat, now).after(task.due or now.date())
+    following = task.repeat and parse_repeat(task.repeat, now).after(task.due_in_its_zone or now.date())
     if not following:
         return None
     due, rule = following

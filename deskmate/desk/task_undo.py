@@ -1,0 +1,145 @@
+"""Takes back a step on tasks, and settles one whose reply never came.
+
+A write is settled once the server has either said what it stored, or made its key void. Until then it may
+still arrive, so nothing may be concluded from its absence.
+"""
+
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from deskmate.desk.change import Undone
+from deskmate.desk.context import Context
+from deskmate.errors import ServerError
+from deskmate.journal import Journal, Step
+from deskmate.study.task import Fields, Task
+
+KIND = "tasks"
+"""The name of such a step in the journal."""
+
+_ARRIVES_WITHIN_MINUTES = 10
+
+_Edit = tuple[Fields | None, Fields]
+"""A task before a step, or None if the step added it, and after."""
+
+
+def undo_tasks(context: Context, step: Step) -> Undone:
+    """Put back each task that is as the step left it, and say why any other is left."""
+    if step.place != context.client.connection.place:
+        raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
+    edits: list[_Edit] = list(zip(step.intent, step.outcome or _settle(context, step), strict=False))
+    if not edits:
+        context.output.note("That change never reached the server, and now it never will.")
+    current = context.client.by_id((after["id"] for _, after in edits), include_deleted=True)
+    touched_later = _touched_later(context, step)
+    undone, requests = Undone(), []
+    for group in _groups(edits):
+        problems = [_problem(edit, current.get(edit[1]["id"]), touched_later) for edit in group]
+        if any(problems):
+            for (_, after), problem in zip(group, problems, strict=True):
+                name = current.get(after["id"]) or Task.from_json(after, None)
+                undone.left.append(
+                    f"Left {name.label}: {problem or 'it goes together with a task that was changed since'}"
+                )
+            continue
+        for before, after in group:
+            task = current[after["id"]]
+            if not _is_back(task, before):
+                # Forgetting the source of a task that was added lets the same file be imported again.
+                requests.append(
+                    guarded("restore", task, before) if before else guarded("delete", task, {"source": None})
+                )
+    for task in context.client.write(requests, Journal.new_key()) if requests else ():
+        undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{where(context)}")
+    return undone
+
+
+def settle_open_writes(context: Context) -> None:
+    """Settle the writes of interrupted turns, before work that depends on what is stored."""
+    with context.journal.lock():  # Whoever is still writing holds this lock, so the steps below are abandoned.
+        for turn in context.journal.turns():
+            for step in context.journal.steps(turn.id) if "started" in turn.states else ():
+                if (step.kind, step.state, step.outcome, step.place) == (
+                    KIND,
+                    "started",
+                    None,
+                    context.client.connection.place,
+                ):
+                    _settle(context, step)
+
+
+def guarded(operation: str, task: Task, fields: Fields) -> dict[str, Any]:
+    """Return an entry of a batch that the server refuses if the task has changed since it was read."""
+    return {"op": operation, "id": task.id, "task": fields | {"version": task.version}}
+
+
+def state_of(task: Task) -> Fields:
+    """Return a task as the journal keeps it."""
+    return task.fields() | {"id": task.id, "deleted": task.deleted}
+
+
+def where(context: Context) -> str:
+    """Return the end of a receipt, which names any server but the built-in one."""
+    return "" if context.client.connection.built_in else f" (on {context.client.connection.name})"
+
+
+def _settle(context: Context, step: Step) -> list[Fields]:
+    client = context.client
+    if client.has("settle"):
+        return [state_of(task) for task in client.settle(step.key)]
+    stored = client.written(step.key)
+    recent = [turn for turn in context.journal.turns() if abs(time.time() - turn.at) < _ARRIVES_WITHIN_MINUTES * 60]
+    if stored is None and any(step.key == each.key for turn in recent for each in context.journal.steps(turn.id)):
+        raise ServerError(
+            f"An interrupted change may still reach {client.connection.name}, which is an older Deskmate and cannot "
+            f"call it off. Try again in {_ARRIVES_WITHIN_MINUTES} minutes."
+        )
+    return [state_of(task) for task in stored or ()]
+
+
+def _touched_later(context: Context, step: Step) -> dict[int, int]:
+    """Return the tasks that later turns changed, each with such a turn that still stands."""
+    touched: dict[int, int] = {}
+    for turn in context.journal.turns():
+        for later in reversed(context.journal.steps(turn.id)):
+            if later.key == step.key:
+                return touched
+            if (later.kind, later.place) == (KIND, step.place) and later.state in ("started", "done"):
+                touched |= {after["id"]: turn.id for after in later.outcome or ()}
+    return touched
+
+
+def _groups(edits: list[_Edit]) -> Iterator[list[_Edit]]:
+    """A repeat that was completed and the task that follows it go back together, or there would be two series."""
+    group: list[_Edit] = []
+    for before, after in edits:
+        if group and before is not None:
+            yield group
+            group = []
+        group.append((before, after))
+        passes_on_its_repeat = before is not None and before["repeat"] and after["done"] and not after["repeat"]
+        if not passes_on_its_repeat:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _problem(edit: _Edit, task: Task | None, touched_later: dict[int, int]) -> str:
+    before, after = edit
+    if task is None:
+        return "the server no longer has it"
+    if task.id in touched_later:
+        return f"it was changed since, in turn {touched_later[task.id]}"
+    if _is_back(task, before) or state_of(task) == _complete(after):
+        return ""
+    return "it was changed since"
+
+
+def _is_back(task: Task, before: Fields | None) -> bool:
+    return task.deleted if before is None else state_of(task) == _complete(before | {"id": task.id})
+
+
+def _complete(state: Fields) -> Fields:
+    """Give the fields that tasks have gained since a step was journalled the values that they start with."""
+    return state_of(Task.from_json(state, None))
