@@ -11,8 +11,17 @@ from typing import Any
 
 from deskmate.errors import DeskmateError
 
-FORMAT = 1
-"""The version of every JSON file in Deskmate's home. See docs/storage.md before changing it."""
+FORMATS = {
+    "availability.json": 1,
+    "cache": 1,
+    "conversations": 1,
+    "feeds.json": 1,
+    "last_turn.json": 1,
+    "running.json": 1,
+    "secret.json": 1,
+    "tokens": 2,
+}
+"""The version of each JSON file in Deskmate's home, by its name or its folder's. See docs/storage.md."""
 
 
 def private_folder(path: Path) -> Path:
@@ -34,21 +43,21 @@ def write_private(path: Path, data: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
-def to_json(content: dict[str, Any]) -> bytes:
-    """Return a state file's bytes, marked with the format version."""
-    return json.dumps({"format": FORMAT, **content}).encode()
+def to_json(content: dict[str, Any], name: str = "feeds.json") -> bytes:
+    """Return a state file's bytes, marked with its format version."""
+    return json.dumps({"format": FORMATS[name], **content}).encode()
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """Save a state file."""
-    write_private(path, to_json(content))
+    write_private(path, to_json(content, _kind(path)))
 
 
 def read_json(path: Path, *, disposable: bool = False) -> dict[str, Any]:
     """Load a state file, or {} if there is none. A damaged `disposable` one counts as none."""
     try:
         content: dict[str, Any] = json.loads(path.read_bytes())
-        newer = content.pop("format") > FORMAT
+        newer = content.pop("format") > FORMATS[_kind(path)]
     except FileNotFoundError:
         return {}
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -58,6 +67,10 @@ def read_json(path: Path, *, disposable: bool = False) -> dict[str, Any]:
     if newer and not disposable:
         raise DeskmateError(f"{path} was written by a newer Deskmate. Upgrade Deskmate to open it.")
     return {} if newer else content
+
+
+def _kind(path: Path) -> str:
+    return path.name if path.name in FORMATS else path.parent.name
 
 
 @contextmanager
