@@ -8,7 +8,6 @@ import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
@@ -17,16 +16,14 @@ from dotenv import dotenv_values
 from platformdirs import user_data_path
 
 from deskmate.errors import DeskmateError, SettingsError
-from deskmate.storage import write_private
+from deskmate.redaction import hide, redact
+from deskmate.storage import read_json, write_private
 from deskmate.text import decode
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
-_SECRET_SHAPE = re.compile(
-    r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}"  # A JWT.
-    r"|\bAIza[\w-]{30,}"  # A Google key.
-    r"|(?<=://)[^/\s:@]+:[^/\s@]+(?=@)"  # A password in an address.
-    r"|\b(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics\b|authtoken=))[^\s\"')]*"  # A calendar feed.
-)
+# Explorer copies a path in double quotes, between which a .env file would take "\\n" for a line break.
+_QUOTED = re.compile(r'^[ \t]*+(?:export )?(?P<name>\w++)[ \t]*+=[ \t]*+"(?P<value>.*)"', re.M)
+_PATH_SETTINGS = ("DESKMATE_FOLDERS", "DESKMATE_HOME")
 
 _EXPORTED = "DESKMATE_EXPORTED"
 _env_files: list[Path] = []
@@ -47,6 +44,11 @@ class Settings:
     values: dict[str, str] = field(default_factory=dict, repr=False)
     program: str = "deskmate"
     """What the user types to start Deskmate, for messages that name a command."""
+
+    def __post_init__(self) -> None:
+        hide(value for name, value in self.values.items() if _SECRET_NAME.search(name))
+        with suppress(OSError):
+            hide(read_json(self.home / "feeds.json", disposable=True).get("feeds", ()))
 
     @property
     def file(self) -> str:
@@ -102,16 +104,8 @@ class Settings:
         return key
 
     def redact(self, text: str) -> str:
-        """Return the text without keys, passwords and tokens."""
-        for secret in self._secrets:
-            text = text.replace(secret, "[secret]")
-        return _SECRET_SHAPE.sub("[secret]", text)
-
-    @cached_property
-    def _secrets(self) -> list[str]:
-        # Hiding a password such as "biology" everywhere would garble the user's own tasks and files.
-        values = (value for name, value in self.values.items() if _SECRET_NAME.search(name))
-        return [value for value in values if len(value) >= (12 if value.isalpha() else 7)]
+        """Return the text without keys, passwords, tokens and feed addresses."""
+        return redact(text)
 
     def save(self, name: str, value: str) -> Path:
         """Add a setting to the `.env` in Deskmate's home, and return that file."""
@@ -167,8 +161,19 @@ def _read(path: Path) -> dict[str, str]:
         text = decode(path.read_bytes(), str(path)).text
     except (OSError, DeskmateError) as error:
         raise SettingsError(f"The settings cannot be read: {error}") from None
-    values = dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False)
+    values = dotenv_values(stream=io.StringIO(_QUOTED.sub(_keep_backslashes, text), newline=None), interpolate=False)
     return {name: value for name, value in values.items() if value}
+
+
+def _keep_backslashes(line: re.Match[str]) -> str:
+    """Explorer copies a path in double quotes, where a .env file would take the \\n of C:\\notes for a line break."""
+    value = line["value"]
+    is_a_path = line["name"] in _PATH_SETTINGS or re.match(r"([A-Za-z]:|~|\\)\\", value)
+    is_escaped_already = "\\" not in value.replace("\\\\", "") and '";"' not in value
+    if not is_a_path or is_escaped_already:
+        return line[0]
+    escaped = value.replace('"', "").replace("\\", "\\\\")
+    return f'{line["name"]}="{escaped}"'
 
 
 def bundled(name: str) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deskmate.errors import InvalidInput
+from deskmate.redaction import redact
 
 # Control codes (tab and newline aside), direction overrides, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -55,7 +56,12 @@ def fold(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """Return one line of at most `limit` characters."""
+    """Return one line of at most `limit` characters to show. Secrets go first, so none is left half there."""
+    return clip(redact(text), limit)
+
+
+def clip(text: str, limit: int) -> str:
+    """Return one line of at most `limit` characters to store."""
     line = one_line(text)
     return line if len(line) <= limit else line[: limit - 1] + "…"
 

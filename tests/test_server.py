@@ -1,5 +1,6 @@
 """The task server over real HTTP. CI runs this file on PostgreSQL as well."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -11,7 +12,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, update
 
-from deskmate.server import accounts
+from deskmate.server import accounts, schemas
 from deskmate.server.tables import Base, FailedLogin, User
 from tests.support import PASSWORD, SECRET
 
@@ -190,3 +191,29 @@ def test_oversized_bodies_and_batches_are_refused(server, api):
     reply = api("POST", "/tasks/batch", json={"changes": [{"op": "delete", "id": 1}] * 20_001})
     assert reply.status_code == 400 and "20000" in reply.text
     assert api("POST", "/tasks", data="[" * 100_000).status_code == 400
+
+
+def test_a_body_of_empty_lists_is_refused_before_it_fills_the_memory(api):
+    assert api("POST", "/tasks/batch", data='{"changes": [' + "[]," * 600_000 + "[]]}").status_code == 413
+
+
+def test_a_key_is_settled_once_and_for_its_user_alone(server, api):
+    api("POST", "/tasks", key="stored", json={"title": "One"})
+    assert [task["title"] for task in api("POST", "/writes/settle", json={"key": "stored"}).json()] == ["One"]
+    assert api("POST", "/writes/settle", json={"key": "late"}).json() == []
+    assert api("POST", "/tasks", key="late", json={"title": "Two"}).status_code == 409
+    assert api("GET", "/writes/late").status_code == 404 and titles(api) == ["One"]
+    assert client_for(server, "other")("POST", "/tasks", key="late", json={"title": "Two"}).status_code == 201
+
+
+def test_others_are_answered_while_one_user_s_batches_are_checked_and_stored(server, api, monkeypatch):
+    checking, released, other = threading.Event(), threading.Event(), client_for(server, "other")
+    monkeypatch.setattr(schemas, "parse_repeat", lambda text, now: (checking.set(), released.wait(60), text)[2])
+    batch = {"changes": [{"op": "create", "task": {"title": "Slow", "repeat": "daily"}}]}
+    with ThreadPoolExecutor(50) as pool:  # More than the server has threads.
+        replies = [pool.submit(api, "POST", "/tasks/batch", json=batch) for _ in range(50)]
+        checking.wait(60)
+        assert other("POST", "/tasks", json={"title": "Quick"}).status_code == 201 and titles(other) == ["Quick"]
+        assert not any(reply.done() for reply in replies)
+        released.set()
+    assert {reply.result().status_code for reply in replies} == {200}

@@ -159,7 +159,7 @@ class Desk(Context):
 
     def _perform(self, change: Change) -> str:
         step = Step(change.key, change.kind, change.place(self), "started", change.intent(), None)
-        request = shorten(self.settings.redact(self.request), 200)
+        request = shorten(self.request, 200)
         summary = self._summary([f"May have gone on to {line}" for line in change.plan()])
         self._turn = self.journal.begin(self._turn, request, step, summary)
         try:

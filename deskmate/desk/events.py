@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from deskmate.errors import Cancelled
+from deskmate.redaction import redact
 from deskmate.toolkit import ToolCall, ToolCallResult
 
 T = TypeVar("T")
@@ -102,7 +103,7 @@ class Reporter:
 
     def note(self, text: str) -> None:
         """Tell the user something."""
-        self.tell(Note(text))
+        self.tell(Note(redact(text)))
 
     def progress(self, done: int, total: int) -> None:
         """Say how far a long job is."""

@@ -8,6 +8,7 @@ from deskmate.desk.events import Call
 from deskmate.desk.once import identity_of
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.errors import BadArgument
+from deskmate.redaction import redact_all
 from deskmate.text import printable, shorten
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult
 from deskmate.toolkit.functions import failure
@@ -38,12 +39,13 @@ class Runner:
         """Run one call. Whatever goes wrong is in the result."""
         desk, tool = self.desk, self._tools.get(call.tool_name)
         desk.output.stop_if_cancelled()
-        desk.output.tell(Call(call))
+        shown = replace(call, arguments=redact_all(call.arguments))
+        desk.output.tell(Call(shown))
         desk.once.call_start = len(desk.once.changes)
         identity = identity_of(call, tool)
         result = self._earlier_result(identity, call) or self._new_result(identity, call, tool)
         desk.score.record(call, result)
-        desk.output.tell(Call(call, result))
+        desk.output.tell(Call(shown, result))
         return result
 
     def recall(self, call: ToolCall, result: ToolCallResult, *, same_turn: bool) -> None:

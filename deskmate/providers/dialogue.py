@@ -92,6 +92,8 @@ class Dialogue:
 
     def visible(self) -> list[Exchange]:
         """Return what the next request shows the model, and tell the user what it leaves out."""
+        for exchange in self.exchanges[-2:]:  # The calls have run by now, so their arguments can be redacted.
+            exchange.replies[:] = [reply.redacted() for reply in exchange.replies]
         if sum(exchange.size() for exchange in self.exchanges) <= self.room:
             return [*self.examples, *self.exchanges]
         fitted, desk = fit(self.exchanges, self.room), self.runner.desk

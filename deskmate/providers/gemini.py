@@ -96,8 +96,9 @@ class _Guard(httpx2.BaseTransport):
                 raise DeskmateError(
                     f"google-genai did not call {last.pending[0].tool_name}. Try another version of it."
                 )
-            # The SDK would send an image as text, and knows nothing of the room in the context.
-            if any(result.media for result in last.results) or self._dialogue.visible() != self._shown:
+            # The SDK would send an image as text, and knows nothing of the room in the context, or of secrets.
+            has_media = any(result.media for result in last.results)
+            if has_media or self._dialogue.visible() != self._shown or last.redacted() is not last:
                 raise _NewChat
         reply = self._last = self._dialogue.ask(lambda hint: self._send(request, hint))
         if not all(map(self._is_declared, reply.calls)):

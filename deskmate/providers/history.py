@@ -4,9 +4,10 @@ Results live with the reply that asked for them, so a call can never be sent wit
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from deskmate.redaction import redact, redact_all
 from deskmate.text import weight
 from deskmate.toolkit import ToolCall, ToolCallResult
 
@@ -30,6 +31,12 @@ class Reply:
     def pending(self) -> list[ToolCall]:
         """The calls that have no result yet."""
         return self.calls[len(self.results) :]
+
+    def redacted(self) -> "Reply":
+        """Return it without any secret that the model wrote. It is the same object if there is none."""
+        text = redact(self.text)
+        calls = [replace(call, arguments=redact_all(call.arguments)) for call in self.calls]
+        return self if (text, calls) == (self.text, self.calls) else Reply(text, calls, self.results)
 
 
 @dataclass
@@ -74,7 +81,7 @@ class Exchange:
                     "results": [vars(result) | {"media": None} for result in reply.results],
                     "gemini_parts": reply.gemini_parts,
                 }
-                for reply in self.replies
+                for reply in map(Reply.redacted, self.replies)
             ],
         }
 

@@ -1,6 +1,7 @@
 """Cuts a long result into parts that each say how to get the next."""
 
 from deskmate.errors import BadArgument
+from deskmate.redaction import redact
 from deskmate.text import weight
 
 LONGEST = 48_000
@@ -8,6 +9,7 @@ LONGEST = 48_000
 
 def split(text: str, room: int) -> list[str]:
     """Return pieces that each fit in `room` of a model's context, cut after a line where there is one."""
+    text = redact(text)
     size = min(LONGEST, room * len(text) // weight(text)) if text else LONGEST
     parts, start = [], 0
     while len(text) - start > size:
