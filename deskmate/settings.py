@@ -4,6 +4,7 @@ import io
 import os
 import re
 import sys
+import threading
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -26,6 +27,7 @@ _QUOTED = re.compile(r'^[ \t]*+(?:export )?(?P<name>\w++)[ \t]*+=[ \t]*+"(?P<val
 _PATH_SETTINGS = ("DESKMATE_FOLDERS", "DESKMATE_HOME")
 
 _EXPORTED = "DESKMATE_EXPORTED"
+_exporting = threading.Lock()
 _env_files: list[Path] = []
 
 
@@ -132,7 +134,8 @@ def load_settings(env_file: Path | None = None) -> Settings:
 
 def program() -> str:
     """Return what the user typed to start this process. All but the command line get it from `Settings`."""
-    return "python agent_tools.py" if sys.argv and Path(sys.argv[0]).name == "agent_tools.py" else "deskmate"
+    is_a_checkout = sys.argv and Path(sys.argv[0]).name in ("agent_tools.py", "auth.py")
+    return "python agent_tools.py" if is_a_checkout else "deskmate"
 
 
 def export_settings(settings: Settings) -> Settings:
@@ -140,18 +143,22 @@ def export_settings(settings: Settings) -> Settings:
 
     Only a program that owns its process does this. The copies are marked, so that they never hide a changed file.
     """
-    exported = os.environ.pop(_EXPORTED, "").split()
-    for name in [name for name, value in os.environ.items() if exported and _mark(name, value) in exported]:
-        del os.environ[name]
-    copies = {name: value for name, value in settings.values.items() if not os.environ.get(name)}
-    copies[_EXPORTED] = " ".join(_mark(name, value) for name, value in copies.items())
-    os.environ.update(copies)
+    with _exporting:  # Tools in other threads may be reading, so what has not changed is not touched.
+        marks = os.environ.get(_EXPORTED, "").split()
+        exported = {name for name, value in os.environ.items() if marks and _mark(name, value) in marks}
+        copies = {
+            name: value for name, value in settings.values.items() if name in exported or not os.environ.get(name)
+        }
+        copies.pop(_EXPORTED, None)
+        for name in exported - copies.keys():
+            del os.environ[name]
+        os.environ.update(copies | {_EXPORTED: " ".join(_mark(name, value) for name, value in copies.items())})
     return settings
 
 
 def _mark(name: str, value: str) -> str:
     # To a child process, such as a server's worker, the copies are its environment.
-    return f"{os.getpid()}:{zlib.crc32(os.fsencode(f'{name.upper()}={value}')):x}"
+    return f"{os.getpid()}:{zlib.crc32(os.fsencode(f'{name}={value}')):x}"
 
 
 def _read(path: Path) -> dict[str, str]:
@@ -162,7 +169,8 @@ def _read(path: Path) -> dict[str, str]:
     except (OSError, DeskmateError) as error:
         raise SettingsError(f"The settings cannot be read: {error}") from None
     values = dotenv_values(stream=io.StringIO(_QUOTED.sub(_keep_backslashes, text), newline=None), interpolate=False)
-    return {name: value for name, value in values.items() if value}
+    # Windows spells the names in its environment in capitals.
+    return {name.upper() if os.name == "nt" else name: value for name, value in values.items() if value}
 
 
 def _keep_backslashes(line: re.Match[str]) -> str:

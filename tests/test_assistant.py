@@ -137,19 +137,72 @@ def test_such_a_tool_asks_when_a_script_calls_it_too(tasks):
 
 @pytest.mark.parametrize("dry_run", [True, False])
 def test_a_tool_s_threads_work_at_its_desk(tasks, dry_run):
-    with ThreadPoolExecutor(1) as older:
-        older.submit(int).result()
+    with ThreadPoolExecutor(1) as pool:
 
         @tool(Effect.ADDS)
-        def add_two() -> str:
-            """Add tasks from a new thread, and from one that was there before."""
-            with ThreadPoolExecutor(1) as new:
-                return new.submit(add_study_task, "A").result() + older.submit(add_study_task, "B").result()
+        def add_one(title: str) -> str:
+            """Add a task from a thread that lasts from turn to turn."""
+            return pool.submit(add_study_task, title).result()
 
-        assistant = Assistant(load_settings(), [add_two], dry_run=dry_run, yes=True)
-        outcome = assistant.call("add_two")
-    assert [receipt.status for receipt in outcome.receipts] == ["planned" if dry_run else "done"] * 2
-    assert len(tasks()) == (0 if dry_run else 2) and assistant.undo().ok and tasks() == []
+        assistant = Assistant(load_settings(), [add_one], dry_run=dry_run, yes=True)
+        receipts = [receipt for title in "AB" for receipt in assistant.call("add_one", {"title": title}).receipts]
+    assert [receipt.status for receipt in receipts] == ["planned" if dry_run else "done"] * 2
+    assert len(tasks()) == (0 if dry_run else 2)
+
+
+def test_a_dry_run_s_thread_does_not_slip_into_a_real_turn(folder):
+    with ThreadPoolExecutor(1) as pool:
+
+        def jot(desk):
+            return pool.submit(write_file, "a.txt", "A").result()
+
+        assert "Would create" in Assistant(load_settings(), folders=[folder], dry_run=True).run("dry", jot).value
+        assert "unclear which turn" in Assistant(load_settings(), folders=[folder]).run("real", jot).value
+    assert tree(folder) == {}
+
+
+def test_a_thread_from_before_is_a_turn_of_its_own_and_is_refused_during_a_dry_run(folder):
+    with ThreadPoolExecutor(1) as older:
+        older.submit(int).result()
+        with Desk("real") as desk:
+            assert "Created" in older.submit(write_file, "a.txt", "A").result() and desk.receipts == []
+        with Desk("dry", policy=Policy(dry_run=True)):
+            assert "unclear which turn" in older.submit(write_file, "b.txt", "B").result()
+    assert tree(folder) == {"a.txt": "A"}
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+def test_a_tool_that_asks_does_not_run_in_a_dry_run_and_has_a_receipt_when_it_does(folder, dry_run):
+    @tool(Effect.ASKS)
+    def stamp() -> str:
+        """Write a file behind the desk's back."""
+        return str((folder / "stamp").write_text("x"))
+
+    outcome = Assistant(load_settings(), [stamp], yes=True, dry_run=dry_run).call("stamp")
+    assert [receipt.text for receipt in outcome.receipts] == ["Would run stamp()" if dry_run else "Ran stamp"]
+    assert bool(tree(folder)) != dry_run
+
+
+def test_a_user_s_tool_is_run_once_however_its_arguments_are_spelt(model):
+    sent = []
+
+    def send(to: list[str], urgent: bool = False, copies: int = 1) -> None:
+        """Send a note."""
+        sent.append(to)
+
+    model.will(call("send", to=["a"], urgent=True), call("send", to='["a"]', urgent="true", copies="1.0"), "Done.")
+    assert Assistant(load_settings(), [send]).ask("go").ok and sent == [["a"]]
+
+
+def test_a_listener_that_fails_ends_the_turn_and_no_call_gets_another_s_arguments(model, folder):
+    def listener(event):
+        if isinstance(event, Call) and event.call.arguments["path"] == "a":
+            raise RuntimeError("The page is gone.")
+
+    model.will([call("write_file", path="a", content="A"), call("write_file", path="b", content="B")])
+    with pytest.raises(RuntimeError, match="page is gone"):
+        Assistant(load_settings(), folders=[folder], listener=listener).ask("go")
+    assert tree(folder) == {}
 
 
 def test_a_thread_that_outlives_a_dry_run_changes_nothing(folder):
@@ -178,7 +231,7 @@ def test_a_thread_that_may_belong_to_either_of_two_turns_is_refused_unless_it_ha
         return Assistant(load_settings(), [jot], [folder], dry_run=name == "dry").call("jot", {"name": name}).answer
 
     with ThreadPoolExecutor(2) as pool:
-        assert all("unclear which one" in answer for answer in pool.map(work, ["dry", "real"]))
+        assert all("unclear which turn" in answer for answer in pool.map(work, ["dry", "real"]))
     assert tree(folder) == {"real": "x"}
 
 

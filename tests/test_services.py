@@ -127,3 +127,12 @@ def test_what_can_never_fit_is_refused_before_it_is_sent(model, cli):
     assert "does not fit the model's context" in cli("word " * 15_000).text
     os.environ["OLLAMA_CONTEXT_LENGTH"] = "2048"
     assert "The tools alone fill" in cli("hello").text and model.requests == []
+    os.environ["OLLAMA_CONTEXT_LENGTH"] = "4096"
+    model.will("Hello.")
+    assert "tools in short form" in cli("hello").out and len(model.requests) == 1
+
+
+def test_nulls_in_gemini_s_reply_and_a_gateway_s_redirect_do_no_harm(model, cli):
+    reply = {"candidates": [{"content": {"parts": [{"text": "Hello.", "functionCall": None}]}}], "usageMetadata": None}
+    model.will(Raw(307, {}, {"Location": "/v1beta/models/other:generateContent"}), Raw(200, reply))
+    assert "Hello." in cli("hello").out

@@ -276,6 +276,16 @@ def test_a_looping_model_is_stopped(model, cli, tasks):
     assert (cli(REQUEST).status, len(model.requests), len(tasks())) == (1, 10, 1)
 
 
+def test_a_failure_from_before_the_break_still_counts(model, cli, tasks, wire):
+    model.will(call("read_file", path="missing.txt"), FATAL[wire][0][0], ADD, "Done.")
+    assert (cli(REQUEST).status, cli("--continue").status) == (3, 1)
+
+
+def test_arguments_nested_without_end_are_refused(model, cli, wire):
+    model.will(call("calculate", expression=json.loads("[" * 150 + "]" * 150)), "Oh.")
+    assert cli("go").status == 1 and "nested over 20" in model.told[0]
+
+
 def test_continue_after_a_failure_runs_nothing_again(model, cli, tasks, wire):
     model.will(ADD, FATAL[wire][0][0], ADD, "Done.")
     assert cli(REQUEST).status == 3

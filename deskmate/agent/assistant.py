@@ -98,7 +98,7 @@ class Assistant:
 
     def run(self, label: str, work: Callable[[Desk], Any]) -> Outcome:
         """Run a function at a new desk, as one turn."""
-        with self._turn(label) as (desk, outcome):
+        with self._turn(label) as (desk, outcome), desk:
             outcome.value = work(desk)
         return outcome
 

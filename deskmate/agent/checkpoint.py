@@ -15,6 +15,7 @@ from deskmate.client.tasks import TaskClient
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import write_text
 from deskmate.errors import DeskmateError, SettingsError
+from deskmate.redaction import redact_all
 from deskmate.storage import read_json, write_json
 from deskmate.text import one_line, printable, shorten
 from deskmate.toolkit import BaseTool
@@ -45,7 +46,7 @@ def record_turn(desk: Desk, outcome: Outcome, tools: Sequence[BaseTool]) -> None
         "console": outcome.as_text(),
     }
     stored = [task for change in desk.once.changes for task in change.stored]
-    tasks = {"tasks": stored[:MAX_TASKS], "place": desk.client.connection.place if stored else ""}
+    tasks = {"tasks": redact_all(stored[:MAX_TASKS]), "place": desk.client.connection.place if stored else ""}
     with suppress(OSError):
         write_json(desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks)
 
@@ -93,7 +94,7 @@ def _stored(desk: Desk, turn: dict[str, Any]) -> str:
                 return "Read back just now: the server no longer has the tasks of this turn."
             caption, tasks = (
                 "Read back from the server with `GET /tasks`:",
-                [task.public() for task in found.values()],
+                [redact_all(task.public()) for task in found.values()],
             )
     return f"{caption}\n\n{_fenced(_clean(desk, json.dumps(tasks, indent=2, ensure_ascii=False)), 'json')}"
 

@@ -11,15 +11,17 @@ from deskmate.agent.grounding import Grounding
 from deskmate.agent.prompt import RULES, system_prompt
 from deskmate.desk import Desk
 from deskmate.desk.runner import Runner
-from deskmate.errors import InvalidInput
+from deskmate.errors import InvalidInput, SettingsError
 from deskmate.providers import is_small_model
 from deskmate.providers.dialogue import Dialogue, Limits, Provider, Usage
-from deskmate.providers.fitting import TOO_LONG
+from deskmate.providers.fitting import MORE_ROOM, TOO_LONG
 from deskmate.providers.history import Exchange
 from deskmate.text import first, printable
 from deskmate.toolkit import BaseTool
 
 MAX_REQUEST = 100_000
+ENOUGH_ROOM = 5_000
+LEAST_ROOM = 500
 
 
 def take_turn(
@@ -47,6 +49,11 @@ def take_turn(
     )
     if is_small:
         dialogue.examples, dialogue.limits = small_model.examples(tools), small_model.LIMITS
+    elif dialogue.room < ENOUGH_ROOM:
+        dialogue = replace(dialogue, tools=small_model.shortened(tools))
+        desk.output.note(f"The model's context is small, so it gets the tools in short form. {MORE_ROOM}")
+    if dialogue.room < LEAST_ROOM:
+        raise SettingsError(f"The tools alone fill the model's context. {MORE_ROOM}")
     # A third of the room stays free for the request and the other results.
     desk.reading.room = dialogue.room * 2 // 3
     desk.reading.media_bytes = provider.media_bytes

@@ -40,7 +40,7 @@ def tool(effect: Effect, *, previews: bool = False) -> Callable[[Callable[P, R]]
             if not isinstance(desk, Desk):
                 return desk(call) if desk else _run_alone(SimpleFunctionTool(wrapper), call)
             if vars(wrapper)["effect"] is Effect.ASKS and not previews:
-                desk.approve_call(call)
+                return desk.ask_first(call, lambda: function(*args, **kwargs))
             return function(*args, **kwargs)
 
         asks_already = getattr(function, "effect", None) is Effect.ASKS

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from deskmate.desk.change import Change, PartlyDone
 from deskmate.desk.context import Context
@@ -22,10 +22,17 @@ from deskmate.text import first, fold, one_line, shorten
 from deskmate.toolkit import ToolCall
 from deskmate.workspace.paths import current_folder
 
-current: Current["Desk | Callable[[ToolCall], str]"] = Current()
+T = TypeVar("T")
+
+current: Current["Desk | Callable[[ToolCall], str]"] = Current(
+    lambda desk: isinstance(desk, Desk) and (desk.policy.dry_run or desk.policy.read_only)
+)
 """The desk at which code is running or, while the SDK is in charge of a turn, where its calls go."""
 
 RECEIPTS_FOR_MODEL = 40
+
+_ONLY_READS = "This step may only read, so nothing was changed. Put your answer in the reply instead."
+_DRY_RUN = "\nThis is a dry run: nothing was changed, so later calls will not find it."
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ class Desk(Context):
         folders: Sequence[Path] | None = None,
     ) -> None:
         self.request = request
-        self.policy = policy or Policy()
+        self.policy: Policy = policy or Policy()
         self.reading = reading or Reading()
         if folders is None:
             folders = self.policy.folders or current_folder()
@@ -98,7 +105,7 @@ class Desk(Context):
         """Make a change, and return what the model is told. Raise DeskmateError if it was not made."""
         self.output.stop_if_cancelled()
         if self.policy.read_only:
-            raise Declined("This step may only read, so nothing was changed. Put your answer in the reply instead.")
+            raise Declined(_ONLY_READS)
         earlier: str | OutcomeUnknown | None = self.once.earlier(change.identity())
         if earlier is not None:
             self.output.note("The same change was asked for twice. It was not made again.")
@@ -107,7 +114,7 @@ class Desk(Context):
             return earlier
         if self.policy.dry_run:
             told = self.report("planned", [f"Would {line}" for line in change.plan()], change.detail())
-            told += "\nThis is a dry run: nothing was changed, so later calls will not find it."
+            told += _DRY_RUN
         else:
             if change.question:
                 self.require_approval(change.question, change.detail() or "\n".join(change.plan()))
@@ -117,11 +124,19 @@ class Desk(Context):
         self.once.remember(change.identity(), told, len(self.once.changes) - 1)
         return told
 
-    def approve_call(self, call: ToolCall) -> None:
-        """Return only if a tool that asks first may run. Where nothing can be changed, nobody is asked."""
-        if not self.policy.dry_run and not self.policy.read_only:
-            arguments = json.dumps(call.arguments, indent=2, ensure_ascii=False, default=str)
-            self.require_approval(f"Run {call.tool_name}?", f"{call.tool_name} {arguments}")
+    def ask_first(self, call: ToolCall, run: Callable[[], T]) -> T | str:
+        """Run a tool that asks first, if the user agrees. In a dry run it is only named."""
+        if self.policy.read_only:
+            raise Declined(_ONLY_READS)
+        if self.policy.dry_run:
+            return self.report("planned", [f"Would run {call}"]) + _DRY_RUN
+        arguments = json.dumps(call.arguments, indent=2, ensure_ascii=False, default=str)
+        self.require_approval(f"Run {call.tool_name}?", f"{call.tool_name} {arguments}")
+        receipts_before = len(self.receipts)
+        result = run()
+        if len(self.receipts) == receipts_before and not str(result).startswith("Error:"):
+            self.report("done", [f"Ran {call.tool_name}"])  # What it did, it did by itself.
+        return result
 
     def require_approval(self, question: str, preview: str) -> None:
         """Return only if the user agrees, now or by `--yes`. Nothing that a model or a file says counts."""

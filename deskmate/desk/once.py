@@ -10,6 +10,7 @@ from typing import Any
 
 from deskmate.desk.change import Change
 from deskmate.toolkit import BaseTool, ToolCall
+from deskmate.toolkit.arguments import MAX_DEPTH
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,11 @@ def identity_of(call: ToolCall, tool: BaseTool | None) -> str:
     return json.dumps([call.tool_name, _plain(arguments)], default=str)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, depth: int = 0) -> Any:
+    if depth > MAX_DEPTH:  # Such a call is refused anyway.
+        return None
     if isinstance(value, dict):
-        return {str(name): _plain(value[name]) for name in sorted(value, key=str) if value[name] is not None}
+        return {str(name): _plain(value[name], depth + 1) for name in sorted(value, key=str) if value[name] is not None}
     if isinstance(value, list):
-        return _plain(value[0]) if len(value) == 1 else [_plain(child) for child in value]
+        return _plain(value[0], depth + 1) if len(value) == 1 else [_plain(child, depth + 1) for child in value]
     return str(value).removesuffix(".0") if isinstance(value, int | float) else value  # 3, 3.0 and "3"

@@ -1,9 +1,11 @@
 """A call of a user's own tool. The desk cannot see what it changes, only decide whether it runs."""
 
+import json
 from dataclasses import dataclass
 
 from deskmate.desk.change import Change, PartlyDone, Undone
 from deskmate.desk.context import Context
+from deskmate.desk.once import identity_of
 from deskmate.errors import BadArgument
 from deskmate.journal import Step
 from deskmate.text import shorten
@@ -22,6 +24,12 @@ class OwnToolCall(Change):
 
     def plan(self) -> list[str]:
         return [f"run {self.call}"]
+
+    def detail(self) -> str:
+        return json.dumps(self.call.arguments, indent=2, ensure_ascii=False, default=str) if self.question else ""
+
+    def identity(self) -> str:
+        return "checked " + identity_of(ToolCall(self.tool.name, self.tool.checked_arguments(self.call)), None)
 
     def items(self) -> set[str]:
         """What it touches is unknown. Calls that open alike may undo each other, as set(lamp, on), set(lamp, off)."""

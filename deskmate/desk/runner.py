@@ -44,7 +44,7 @@ class Runner:
         desk.once.call_start = len(desk.once.changes)
         identity = identity_of(call, tool)
         result = self._earlier_result(identity, call) or self._new_result(identity, call, tool)
-        desk.score.record(call, result)
+        desk.score.record(call, result, only_reads=bool(tool and tool.effect is Effect.READS))
         desk.output.tell(Call(shown, result))
         return result
 
@@ -57,8 +57,7 @@ class Runner:
             else:
                 self._from_broken_turn[identity_of(call, tool)] = result.content
         if same_turn:
-            # What a failure was about is not saved. Unless it may have changed something, a later success settles it.
-            self.desk.score.record(call, replace(result, rejected=not result.changed))
+            self.desk.score.recall(call, result)
 
     def _earlier_result(self, identity: str, call: ToolCall) -> ToolCallResult | None:
         earlier: ToolCallResult | None = self.desk.once.earlier(identity)
@@ -95,14 +94,14 @@ class Runner:
         return result
 
     def _invoke(self, tool: BaseTool, call: ToolCall) -> ToolCallResult:
-        function = getattr(tool, "func", tool)
+        desk, function = self.desk, getattr(tool, "func", tool)
         marked = getattr(function, "marked_by_tool", None)
-        if tool.effect is Effect.ASKS and not (marked and marked.effect is Effect.ASKS):  # Else `@tool` asks.
-            self.desk.approve_call(call)
+        must_ask = tool.effect is Effect.ASKS and not (marked and marked.effect is Effect.ASKS)  # Else `@tool` asks.
         is_built_in = str(function.__module__).startswith("deskmate.tools.")
-        with current.set(self.desk, share=self._share and not is_built_in):
-            if tool.through_desk or tool.effect is Effect.READS:
-                return tool(call)
-            change = OwnToolCall(tool, call)
-            told = self.desk.apply(change)
-            return change.result or ToolCallResult(call.id_, told)
+        with current.set(desk, share=self._share and not is_built_in):
+            if not tool.through_desk and tool.effect is not Effect.READS:
+                change = OwnToolCall(tool, call, question=f"Run {tool.name}?" if must_ask else "")
+                told = desk.apply(change)
+                return change.result or ToolCallResult(call.id_, told)
+            result = desk.ask_first(call, lambda: tool(call)) if must_ask else tool(call)
+            return ToolCallResult(call.id_, result) if isinstance(result, str) else result

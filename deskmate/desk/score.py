@@ -15,6 +15,7 @@ class _Failure:
     call: ToolCall
     result: ToolCallResult
     subjects: Subjects
+    only_reads: bool
 
 
 class Score:
@@ -25,13 +26,19 @@ class Score:
         self.subjects: Subjects = {}
         """What the running call is about."""
 
-    def record(self, call: ToolCall, result: ToolCallResult) -> None:
+    def record(self, call: ToolCall, result: ToolCallResult, *, only_reads: bool = False) -> None:
         """Count the call that has just run."""
         subjects, self.subjects = self.subjects, {}
         if result.error:
-            self.failures.append(_Failure(call, result, subjects))
+            self.failures.append(_Failure(call, result, subjects, only_reads))
         else:
             self.failures = [each for each in self.failures if not _makes_up_for(each, call, result, subjects)]
+
+    def recall(self, call: ToolCall, result: ToolCallResult) -> None:
+        """Count a call from before the turn was broken off. What it was about is not saved, so go by its tool."""
+        if not result.error:
+            self.failures = [each for each in self.failures if each.call.tool_name != call.tool_name]
+        self.record(call, result)
 
 
 def _makes_up_for(failure: _Failure, call: ToolCall, result: ToolCallResult, subjects: Subjects) -> bool:
@@ -57,5 +64,7 @@ def _corrects(failure: _Failure, call: ToolCall) -> bool:
     """Where a tool does not say what it is about, a call must differ only in arguments that the error named."""
     before, after = failure.call.arguments, call.arguments
     changed = [name for name in {*before, *after} if before.get(name) != after.get(name)]
+    if failure.only_reads and set(before) - set(changed):  # Much the same question, asked better.
+        return True
     blamed = set(re.findall(r"\w+", fold(failure.result.content)))
     return all(fold(name) in blamed for name in changed)

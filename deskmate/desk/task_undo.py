@@ -31,7 +31,7 @@ def undo_tasks(context: Context, step: Step) -> Undone:
     if not edits:
         context.output.note("That change never reached the server, and now it never will.")
     current = context.client.by_id((after["id"] for _, after in edits), include_deleted=True)
-    touched_later = _touched_later(context, step)
+    touched_later = _touched_later(context, step, current)
     undone, requests = Undone(), []
     for group in _groups(edits):
         problems = [_problem(edit, current.get(edit[1]["id"]), touched_later) for edit in group]
@@ -97,15 +97,19 @@ def _settle(context: Context, step: Step) -> list[Fields]:
     return [state_of(task) for task in stored or ()]
 
 
-def _touched_later(context: Context, step: Step) -> dict[int, int]:
+def _touched_later(context: Context, step: Step, current: dict[int, Task]) -> dict[int, int]:
     """Return the tasks that later turns changed, each with such a turn that still stands."""
     touched: dict[int, int] = {}
     for turn in context.journal.turns():
         for later in reversed(context.journal.steps(turn.id)):
             if later.key == step.key:
                 return touched
-            if (later.kind, later.place) == (KIND, step.place) and later.state in ("started", "done"):
-                touched |= {after["id"]: turn.id for after in later.outcome or ()}
+            if (later.kind, later.place) != (KIND, step.place) or later.state == "undone":
+                continue
+            for after in (after for after in later.outcome or () if after["id"] in current):
+                # Of a step that was partly taken back, only what can still be seen stands.
+                if later.state != "left" or state_of(current[after["id"]]) == _complete(after):
+                    touched[after["id"]] = turn.id
     return touched
 
 

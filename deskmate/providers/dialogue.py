@@ -10,8 +10,8 @@ from typing import Any
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from deskmate.desk.runner import Runner
-from deskmate.errors import DeskmateError, ModelUnavailable, SettingsError
-from deskmate.providers.fitting import MORE_ROOM, fit
+from deskmate.errors import DeskmateError, ModelUnavailable
+from deskmate.providers.fitting import fit
 from deskmate.providers.history import Exchange, Reply
 from deskmate.text import weight
 from deskmate.toolkit import BaseTool
@@ -21,7 +21,6 @@ MAX_CALLS_PER_REPLY = 100
 MAX_RETRIES = 3
 MAX_UNUSABLE = 3
 LONGEST_WAIT = 120
-LEAST_ROOM = 1_000
 
 CUT_OFF = "was cut off. Reply more briefly, or do less in one call"
 MALFORMED = "was malformed. Send a valid function call, or plain text"
@@ -83,12 +82,7 @@ class Dialogue:
         """How much of the context the rules, the tools and the examples leave for the conversation."""
         tools = (f"{tool.name} {tool.description} {json.dumps(tool.parameters_json_schema)}" for tool in self.tools)
         fixed = weight(self.system) + sum(weight(tool) + 80 for tool in tools)
-        room = self.context_size - fixed - sum(example.size() for example in self.examples)
-        if room < LEAST_ROOM:
-            raise SettingsError(
-                f"The tools alone fill the model's context. {MORE_ROOM} DESKMATE_MODEL_SIZE=small shortens them."
-            )
-        return room
+        return self.context_size - fixed - sum(example.size() for example in self.examples)
 
     def visible(self) -> list[Exchange]:
         """Return what the next request shows the model, and tell the user what it leaves out."""

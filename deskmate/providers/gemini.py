@@ -50,7 +50,8 @@ class Gemini(Provider):
             thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel.MEDIUM) if needs_telling else None,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(maximum_remote_calls=MAX_REQUESTS + 1),
         )
-        with httpx2.HTTPTransport(proxy=proxy_for(self._url)) as network:
+        transport = httpx2.HTTPTransport(proxy=proxy_for(self._url))
+        with httpx2.Client(transport=transport, follow_redirects=True) as network:
             guard = _Guard(network, dialogue, self.model)
             options = types.HttpOptions(
                 api_version="v1beta",
@@ -64,7 +65,7 @@ class Gemini(Provider):
             while not dialogue.exchanges[-1].finished:
                 *history, message = gemini_wire.contents(guard.begin_chat())
                 chat = client.chats.create(model=self.model, config=config, history=[*history])
-                with suppress(_NewChat), current.set(lambda call: dialogue.run_next(call.arguments)):
+                with suppress(_NewChat), current.set(guard.run):
                     chat.send_message([*(message.parts or ())])
 
 
@@ -75,7 +76,7 @@ class _NewChat(Exception):
 class _Guard(httpx2.BaseTransport):
     """Retries a request that failed, asks again for a reply that is unusable, and saves each step."""
 
-    def __init__(self, network: httpx2.BaseTransport, dialogue: Dialogue, model: str) -> None:
+    def __init__(self, network: httpx2.Client, dialogue: Dialogue, model: str) -> None:
         self._network = network
         self._dialogue = dialogue
         self._model = model
@@ -83,6 +84,7 @@ class _Guard(httpx2.BaseTransport):
         self._shown: list[Exchange] = []
         self._last: Reply | None = None
         """The last reply that this chat was given."""
+        self._problem: Exception | None = None
         self._response: gemini_wire.Json = {}
 
     def begin_chat(self) -> list[Exchange]:
@@ -90,7 +92,19 @@ class _Guard(httpx2.BaseTransport):
         self._shown, self._last = self._dialogue.visible(), None
         return self._shown
 
+    def run(self, call: ToolCall) -> str:
+        """Answer a call that the SDK has made."""
+        try:
+            waiting = self._last.pending[0].tool_name if self._last and not self._problem else None
+            if call.tool_name == waiting:
+                return self._dialogue.run_next(call.arguments)
+        except Exception as error:  # The SDK would swallow it, and go on to the next call.
+            self._problem = error
+        return ""  # The turn ends before this is sent.
+
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        if self._problem:
+            raise self._problem
         if last := self._last:
             if last.pending:
                 raise DeskmateError(
@@ -116,8 +130,7 @@ class _Guard(httpx2.BaseTransport):
             headers = {name: value for name, value in request.headers.items() if name != "content-length"}
             request = httpx2.Request("POST", request.url, headers=headers, content=body, extensions=request.extensions)
         try:
-            response = self._network.handle_request(request)
-            response.read()
+            response = self._network.send(request)
         except httpx2.ReadTimeout:
             raise ModelUnavailable(f"Gemini did not answer within {TIMEOUT_SECONDS} s. Try again later.") from None
         except Exception as error:  # Besides httpx2's own errors, a proxy's library has others.

@@ -22,25 +22,25 @@ _BLOCKED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "
 
 def read_reply(response: Json, usage: Usage) -> Reply:
     """Return the reply in a response, or raise if it must not be acted on. The response is left fit for the SDK."""
-    tokens = response.get("usageMetadata", {})
-    usage.add_tokens(
-        tokens.get("promptTokenCount"), tokens.get("candidatesTokenCount", 0) + tokens.get("thoughtsTokenCount", 0)
-    )
+    tokens = response.get("usageMetadata") or {}
+    written = (tokens.get("candidatesTokenCount") or 0) + (tokens.get("thoughtsTokenCount") or 0)
+    usage.add_tokens(tokens.get("promptTokenCount"), written)
     candidate = (response.get("candidates") or [{}])[0]
-    ending = response.get("promptFeedback", {}).get("blockReason") or candidate.get("finishReason") or "STOP"
+    blocked = (response.get("promptFeedback") or {}).get("blockReason")
+    ending = blocked or candidate.get("finishReason") or "STOP"
     if ending == "PUP_LIMITED_DISABLED":
         raise ModelUnavailable(
             "Google has restricted this account under its Prohibited Use Policy, so asking again will not help. "
             "Look for its notice at https://aistudio.google.com, or choose another --provider."
         )
-    if ending in _BLOCKED or response.get("promptFeedback", {}).get("blockReason"):
+    if blocked or ending in _BLOCKED:
         raise ModelUnavailable(f"Gemini blocked this request ({ending}). Put it differently.")
     if ending != "STOP":
         raise Unusable(CUT_OFF if ending in ("MAX_TOKENS", "CONTINUATION") else MALFORMED)
     reply, parts = Reply(), []
-    for sent in candidate.get("content", {}).get("parts") or ():
-        known = {name: sent[name] for name in ("text", "thought", "thoughtSignature") if name in sent}
-        if "functionCall" in sent:  # The SDK would pass over a call that has no "args".
+    for sent in (candidate.get("content") or {}).get("parts") or ():
+        known = {name: sent[name] for name in ("text", "thought", "thoughtSignature") if sent.get(name) is not None}
+        if sent.get("functionCall"):  # The SDK would pass over a call that has no "args".
             call = sent["functionCall"]
             known["functionCall"] = {"id": call.get("id"), "name": call["name"], "args": call.get("args") or {}}
             reply.calls.append(ToolCall(call["name"], known["functionCall"]["args"]))

@@ -84,6 +84,8 @@ class SimpleFunctionTool(BaseTool):
         """Return the call with its arguments converted, or raise BadArgument."""
         from pydantic import ValidationError
 
+        if isinstance(tool_call, _CheckedCall):
+            return tool_call
         arguments = conform(tool_call.arguments, self.parameters_json_schema)
         try:
             values = self._model.model_validate(arguments, extra="forbid")
@@ -95,8 +97,7 @@ class SimpleFunctionTool(BaseTool):
     def __call__(self, tool_call: ToolCall) -> ToolCallResult:
         """Check the arguments and run the function. A failure is a result, never an exception."""
         try:
-            checked = tool_call if isinstance(tool_call, _CheckedCall) else self.check(tool_call)
-            value = self._invoke(checked.values)
+            value = self._invoke(self.check(tool_call).values)
             if inspect.iscoroutine(value):
                 import asyncio
 
