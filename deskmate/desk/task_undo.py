@@ -44,10 +44,14 @@ def undo_tasks(context: Context, step: Step) -> Undone:
             continue
         for before, after in group:
             task = current[after["id"]]
-            if not _is_back(task, before):
-                # Forgetting the source of a task that was added lets the same file be imported again.
+            if _is_back(task, before):
+                continue
+            if before is None:  # Forgetting its source lets the same file be imported again.
+                requests.append(guarded("delete", task, {"source": None}))
+            else:
+                now = task.fields()
                 requests.append(
-                    guarded("restore", task, before) if before else guarded("delete", task, {"source": None})
+                    guarded("restore", task, {name: old for name, old in before.items() if old != now[name]})
                 )
     for task in context.client.write(requests, Journal.new_key()) if requests else ():
         undone.restored.append(f"{'Removed' if task.deleted else 'Restored'} {task}{where(context)}")
