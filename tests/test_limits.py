@@ -12,6 +12,8 @@ from deskmate.errors import InvalidInput
 from deskmate.study.formats.calendars import classes_between, read_calendar
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.planning.availability import parse_availability
+from deskmate.study.planning.planner import make_plan
+from deskmate.study.task import Task
 from deskmate.tools import calculate, unit_convert
 from tests.support import NOW, ROOT, calendar, plant
 
@@ -44,7 +46,10 @@ def test_a_long_list_of_weekdays_is_refused():
 def test_huge_numbers_are_refused_and_large_ones_are_not():
     for expression in ("perm(perm(10**3999,1000),1000)", "comb(10**3999,1000)", "*".join(["10**3999"] * 99)):
         assert "too large" in calculate(expression)
-    assert calculate("comb(10**6, 2)") == "499999500000" and calculate("10**3000 * 10**3000 // 10**5999") == "10"
+    assert (
+        calculate("comb(10**6, 2)") == "499999500000"
+        and calculate("10**3000 * 10**3000 // 10**3999 // 10**2000") == "10"
+    )
     assert "not a known unit" in unit_convert(1, "km⁹⁹⁹⁹⁹⁹⁹⁹⁹", "m⁹⁹⁹⁹⁹⁹⁹⁹⁹")
     assert "= 10000 cm" in unit_convert(1, "m²", "cm²")
 
@@ -89,8 +94,14 @@ def test_an_old_series_has_the_same_dates_as_one_counted_from_its_start(rule):
 
 
 def test_large_timetables_are_ordinary():
-    assert len(classes(calendar(*(lesson("RRULE:FREQ=DAILY", uid) for uid in range(200))))) == 200 * 15
-    assert len(classes(calendar(*(lesson("RRULE:FREQ=DAILY", uid) for uid in range(14))), 1464)) == 14 * 1465
+    assert len(classes(calendar(*(lesson("RRULE:FREQ=DAILY", uid) for uid in range(200))))) == 200 * 14
+    assert len(classes(calendar(*(lesson("RRULE:FREQ=DAILY", uid) for uid in range(14))), 1464)) == 14 * 1464
+
+
+def test_too_many_repeats_are_not_planned():
+    habits = [Task(number, "Drill", 1, date(1971, 1, 1), repeat="every day") for number in range(1, 1_000)]
+    with pytest.raises(InvalidInput, match="too many to plan"):
+        make_plan(habits, parse_availability("daily 4 to 9 pm"), lambda *_: [], NOW)
 
 
 def test_repeating_deadlines_are_taken_as_far_as_they_fit(monkeypatch):

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from deskmate.errors import BadArgument
+from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.planning.availability import DAY, Availability, to_minute, without
 from deskmate.study.planning.layout import FreeTime, Job, Layout, allot
@@ -15,6 +15,7 @@ from deskmate.study.task import Task, due_day, due_instant, show_due, show_hours
 from deskmate.text import count, first
 
 MAX_DAYS = 366
+MAX_REPEATS = 100_000
 TERM_DAYS = 112
 """A repeat with no end is counted at least this far ahead."""
 HORIZON_DAYS = 4 * 366
@@ -161,6 +162,7 @@ def _minutes_left(task: Task) -> int:
 
 def _work(tasks: Sequence[Task], now: datetime, end: datetime) -> Iterator[tuple[Task, Job]]:
     """Yield a job for each task that can be counted, and for each of its repeats until `end`."""
+    repeats = 0
     for task in tasks:
         if task.due is None and _minutes_left(task) > 0:
             yield task, Job(_minutes_left(task), 10**10)
@@ -173,6 +175,12 @@ def _work(tasks: Sequence[Task], now: datetime, end: datetime) -> Iterator[tuple
             following = rule and rule.after(task.due)
             if not following or due_instant(following[0], now.tzinfo) > end:
                 break
+            repeats += 1
+            if repeats > MAX_REPEATS:
+                raise InvalidInput(
+                    f"The tasks repeat over {MAX_REPEATS:,} times, which is too many to plan. "
+                    f"End some repeats, or move on those long overdue, such as {task.label}."
+                )
             task, rule, not_before = (replace(task, due=following[0], log=[]), following[1], to_minute(deadline))
             if _minutes_left(task) <= 60:  # A short habit belongs on its own day.
                 not_before = max(not_before, to_minute(due_instant(following[0], now.tzinfo)) - DAY)
