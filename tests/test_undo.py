@@ -1,9 +1,8 @@
 import os
 import random
-import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 
@@ -12,7 +11,7 @@ from deskmate.desk import Desk, Policy
 from deskmate.desk.undo import undo
 from deskmate.errors import DeskmateError
 from tests.scripted import call
-from tests.support import ROOT, command, plant, run, tree
+from tests.support import NOW, ROOT, command, plant, run, tree
 
 
 def test_one_undo_takes_back_tasks_and_files_together(folder, cli, tasks, model):
@@ -104,13 +103,29 @@ def test_tasks_are_undone_only_where_they_were_made(folder, cli, tasks):
     assert cli("undo", "--yes").status == 0 and tasks() == []
 
 
-def test_the_trash_is_emptied_after_30_days(folder, home, cli):
-    plant(folder, {"a.txt": "A", "b.txt": "B"})
-    cli.tool("delete_files", paths=["a.txt"])
-    with closing(sqlite3.connect(home / "journal.db")) as journal, journal:
-        journal.execute("UPDATE turns SET at = at - 31 * 86400")
-    cli.tool("delete_files", paths=["b.txt"])
-    assert list(tree(home / "trash").values()) == ["B"] and len(cli.json("history")) == 1
+def delete_on(days, folder, monkeypatch):
+    """Delete a file on each of these days, by the computer's clock."""
+    for number, day in enumerate(days):
+        monkeypatch.setattr("time.time", lambda day=day: NOW.timestamp() + day * 86_400)
+        plant(folder, {"a.txt": str(number)})
+        with Desk("delete", policy=Policy(yes=True)):
+            tools.delete_files(["a.txt"])
+
+
+@pytest.mark.parametrize(("every", "kept"), [(1, 33), (7, 7), (30, 6)])
+def test_the_trash_is_emptied_in_ordinary_use(folder, home, cli, monkeypatch, every, kept):
+    delete_on(range(0, (kept + 2) * every, every), folder, monkeypatch)
+    assert sorted(map(int, tree(home / "trash").values())) == list(range(2, kept + 2))
+    assert len(cli.json("history", "--all")) == kept
+
+
+@pytest.mark.parametrize(
+    "days",
+    [[0, 1, 365, 2], [-60, 0, 1], [-60, *range(29), 365], [0, 365] * 6, [0, 365, 366, 367, 3], [0, -20_000, 1]],
+)
+def test_a_wrong_clock_costs_no_file(folder, home, monkeypatch, days):
+    delete_on(days, folder, monkeypatch)
+    assert len(tree(home / "trash")) == len(days)
 
 
 def random_operation(dice):

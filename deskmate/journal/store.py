@@ -2,20 +2,25 @@
 
 import json
 import secrets
-import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
 from deskmate.errors import DeskmateError
+from deskmate.folders import remove
 from deskmate.storage import locked, private_folder
+from deskmate.text import printable
 
 FORMAT = 1
 RETENTION_DAYS = 30
+
+_DAY = 86_400
+_LONGEST_PAUSE = 10
 
 State = Literal["started", "done", "undone", "left"]
 """A step stays "started" if its process died. "left" means that undo had to leave some of it."""
@@ -88,7 +93,8 @@ class Journal:
             if turn is None:
                 self._forget_old(db)
                 turn = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (time.time(), request)).lastrowid or 0
-            row = (turn, step.key, step.kind, step.place, step.state, json.dumps(summary), json.dumps(step.intent))
+            place = printable(step.place)  # SQLite refuses a folder's name that is not UTF-8.
+            row = (turn, step.key, step.kind, place, step.state, json.dumps(summary), json.dumps(step.intent))
             db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
         return turn
 
@@ -102,6 +108,11 @@ class Journal:
         """Record what undo made of a step."""
         with self._transaction() as db:
             db.execute("UPDATE steps SET state = ? WHERE key = ?", (state, key))
+
+    def keep_outcome(self, key: str, outcome: Any) -> None:
+        """Record what the next undo of a step must know."""
+        with self._transaction() as db:
+            db.execute("UPDATE steps SET outcome = ? WHERE key = ?", (json.dumps(outcome), key))
 
     def discard(self, key: str) -> None:
         """Forget a step that certainly changed nothing."""
@@ -125,18 +136,31 @@ class Journal:
         """Return a turn's steps in the order in which they were made."""
         query = "SELECT key, kind, place, state, intent, outcome FROM steps WHERE turn = ? ORDER BY id"
         with self._transaction() as db:
-            return [
-                Step(key, kind, place, state, json.loads(intent), json.loads(outcome or "null"))
-                for key, kind, place, state, intent, outcome in db.execute(query, (turn,))
-            ]
+            return [_step(*row) for row in db.execute(query, (turn,))]
+
+    def steps_after(self, key: str, kind: str) -> list[tuple[int, Step]]:
+        """Return the steps of one kind that came after this one and are not undone, each with its turn."""
+        query = (
+            "SELECT turn, key, kind, place, state, intent, outcome FROM steps "
+            "WHERE id > (SELECT id FROM steps WHERE key = ?) AND kind = ? AND state != 'undone' ORDER BY id"
+        )
+        with self._transaction() as db:
+            return [(turn, _step(*row)) for turn, *row in db.execute(query, (key, kind))]
 
     def _forget_old(self, db: sqlite3.Connection) -> None:
-        cutoff = time.time() - RETENTION_DAYS * 86_400
-        old = "FROM steps WHERE turn IN (SELECT id FROM turns WHERE at < ?)"
-        for (key,) in db.execute(f"SELECT key {old}", (cutoff,)).fetchall():
-            shutil.rmtree(self.trash(key), ignore_errors=True)
-        db.execute(f"DELETE {old}", (cutoff,))
-        db.execute("DELETE FROM turns WHERE at < ?", (cutoff,))
+        """On a day's first turn, forget the turns that are surely old, and empty their trash."""
+        days = {int(time.time() // _DAY)}
+        latest = db.execute("SELECT at FROM turns ORDER BY id DESC LIMIT 1").fetchone()
+        if latest is None or int(latest[0] // _DAY) in days:
+            return
+        for turn, at in db.execute("SELECT id, at FROM turns ORDER BY id DESC").fetchall():
+            days.add(int(at // _DAY))
+            if _days_surely_passed(days) > RETENTION_DAYS:
+                for (key,) in db.execute("SELECT key FROM steps WHERE turn <= ?", (turn,)).fetchall():
+                    remove(str(self.trash(key)))
+                db.execute("DELETE FROM steps WHERE turn <= ?", (turn,))
+                db.execute("DELETE FROM turns WHERE id <= ?", (turn,))
+                return
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -156,3 +180,17 @@ class Journal:
                 f"The undo journal {path} cannot be used: {error}. "
                 "Free some disk space or, if the file is damaged, move it away."
             ) from None
+
+
+def _step(key: str, kind: str, place: str, state: State, intent: str, outcome: str | None) -> Step:
+    return Step(key, kind, place, state, json.loads(intent), json.loads(outcome or "null"))
+
+
+def _days_surely_passed(days_of_use: set[int]) -> int:
+    """Return the time that these days span, even if the clock was wrong on some.
+
+    A wrong clock looks like a pause between two days of use. So the two longest pauses, one for a clock that was
+    ahead and one for a clock that was behind, do not count, and no other counts for much.
+    """
+    pauses = sorted(later - earlier for earlier, later in pairwise(sorted(days_of_use)))
+    return sum(min(pause, _LONGEST_PAUSE) for pause in pauses[:-2])
