@@ -4,12 +4,14 @@ from contextlib import suppress
 
 from deskmate.desk.change import Change
 from deskmate.desk.desk import Desk
-from deskmate.desk.file_changes import FileMoves, FileWrite
+from deskmate.desk.file_changes import FileWrite
+from deskmate.desk.file_moves import FileMoves
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.task_changes import BareAdd, TaskChanges
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.journal import RETENTION_DAYS, Step, Turn
 from deskmate.workspace.disk import explain
+from deskmate.workspace.drives import Unplugged
 
 _KINDS: dict[str, type[Change]] = {
     kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, OwnToolCall)
@@ -64,7 +66,11 @@ def _choose(desk: Desk, number: int | None) -> Turn | None:
 def _undo_step(desk: Desk, step: Step) -> bool:
     with suppress(DeskmateError):  # If this process dies now, the next undo knows to look for half-made copies.
         desk.journal.mark(step.key, "started")
-    undone = _KINDS[step.kind].undo(desk, step)
+    try:
+        undone = _KINDS[step.kind].undo(desk, step)
+    except Unplugged:
+        desk.journal.mark(step.key, step.state)
+        raise
     desk.report("done", undone.restored)
     desk.report("failed", undone.left)
     desk.journal.mark(step.key, "left" if undone.left else "undone")

@@ -4,9 +4,9 @@ from typing_extensions import TypedDict
 
 from deskmate.actions import reading
 from deskmate.desk import current_desk, tool
-from deskmate.desk.file_changes import FileMoves, sha256, write_text
+from deskmate.desk.file_changes import sha256, write_text
+from deskmate.desk.file_moves import apply_moves
 from deskmate.errors import InvalidInput
-from deskmate.text import count
 from deskmate.toolkit import Effect, Media
 from deskmate.workspace import parts
 from deskmate.workspace.documents import Reader
@@ -132,12 +132,9 @@ def move_files(moves: list[FileMove]) -> str:
         Each old and new path.
     """
     desk = current_desk()
-    workspace = desk.workspace()
-    with reading.noting_meanings(desk, workspace, [move["source"] for move in moves]):
-        batch = plan_moves(workspace, [(move["source"], move["destination"]) for move in moves])
-    question = f"Move {count(len(batch.moves), 'item')}?"
-    told = desk.apply(FileMoves(batch, workspace.show, question=question)) if batch.moves else "Nothing needs to move."
-    return told + desk.remark(batch.remarks)
+    pairs = [(move["source"], move["destination"]) for move in moves]
+    with reading.noting_meanings(desk, desk.workspace(), [source for source, _ in pairs]):
+        return apply_moves(desk, lambda workspace, _: plan_moves(workspace, pairs), deleting=False)
 
 
 @tool(Effect.ASKS, previews=True)
@@ -151,11 +148,7 @@ def delete_files(paths: list[str]) -> str:
         What went to the trash.
     """
     desk = current_desk()
-    workspace = desk.workspace()
-    key = desk.journal.new_key()
-    with reading.noting_meanings(desk, workspace, paths):
-        batch = plan_deletion(workspace, paths, desk.journal.trash(key))
-    change = FileMoves(
-        batch, workspace.show, deleting=True, key=key, question=f"Delete {count(len(batch.moves), 'item')}?"
-    )
-    return (desk.apply(change) if batch.moves else "There is nothing to delete.") + desk.remark(batch.remarks)
+    with reading.noting_meanings(desk, desk.workspace(), paths):
+        return apply_moves(
+            desk, lambda workspace, key: plan_deletion(workspace, paths, desk.journal.trash(key)), deleting=True
+        )

@@ -1,21 +1,28 @@
-"""The few operations that change the disk. Killed at any point, each leaves all content whole somewhere."""
+"""The few operations that change the disk. Killed at any point, each leaves all content whole somewhere.
+
+Other programs may save a file at any moment. So only `remove_original` removes what is the user's, and only
+`_put_in_place` replaces it. Each looks at the file once more when it is out of those programs' way.
+"""
 
 import errno
-import filecmp
-import hashlib
 import os
 import shutil
-from collections.abc import Sequence
+import stat
+import zlib
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from deskmate.folders import is_folder, remove
+from deskmate.workspace.contents import digest, identical, snapshot
 
-def digest(path: str | Path) -> str | None:
-    """Return a regular file's SHA-256, or None if there is no such file."""
-    if not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+
+class ChangedMeanwhile(OSError):
+    """Another program saved something while it was being moved or replaced. What it saved is kept."""
+
+    def __init__(self, path: str | Path, kept_as: str = "") -> None:
+        kept = f", and one version of it is now {kept_as}" if kept_as else ""
+        super().__init__(errno.EBUSY, f"another program changed it just now{kept}", str(path))
 
 
 def scratch(path: str | Path, key: str) -> str:
@@ -23,8 +30,8 @@ def scratch(path: str | Path, key: str) -> str:
     return os.path.join(os.path.dirname(path), f".deskmate-{key}.part")
 
 
-def write(path: Path, data: bytes, key: str, *, private: bool) -> None:
-    """Give a file new content in one step, keeping its permissions."""
+def write(path: Path, data: bytes, key: str, *, private: bool, replacing: str | None) -> None:
+    """Give a file new content in one step, keeping its permissions. `replacing` is the digest that it must have."""
     temporary = scratch(path, key)
     mode = 0o600 if private or path.exists() else 0o666
     try:
@@ -34,49 +41,74 @@ def write(path: Path, data: bytes, key: str, *, private: bool) -> None:
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, temporary)
-        os.replace(temporary, path)
+        _put_in_place(temporary, str(path), key, replacing)
     finally:
         remove(temporary)
 
 
-def copy(source: str | Path, destination: str | Path, key: str) -> None:
+def copy(source: str | Path, destination: str | Path, key: str, *, replacing: str | None = None) -> None:
     """Copy a file or folder with its times and permissions. The destination appears whole or not at all."""
     temporary = scratch(destination, key)
     try:
-        if os.path.isdir(source) and not os.path.islink(source):
-            shutil.copytree(source, temporary, symlinks=True, copy_function=_durable_copy)
-        else:
-            _durable_copy(str(source), temporary)
-        os.replace(temporary, destination)
+        _durable_copy(str(source), temporary)
+        _put_in_place(temporary, str(destination), key, replacing)
     finally:
         remove(temporary)
 
 
 def move(source: str, destination: str, key: str) -> None:
     """Move a file or folder, across drives if need be, and never onto something that exists."""
-    if os.path.lexists(destination):
-        raise FileExistsError(errno.EEXIST, "Something else is there now", destination)
+    _require_free(destination)
     try:
-        os.rename(source, destination)
+        _rename(source, destination)
+        return
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        copy(source, destination, key)
-        discard_copy(source, key)
+    _require_removable(source)
+    copy(source, destination, key)
+    copied = snapshot(destination)
+    try:
+        remove_original(source, key, lambda original: identical(original, destination))
+    except OSError:
+        if os.path.lexists(source):  # It has not moved, so the copy goes, unless somebody has worked on that too.
+            remove_original(destination, key, lambda spare: snapshot(spare) == copied)
+        raise
 
 
-def discard_copy(path: str, key: str) -> None:
-    """Remove something that has a whole copy elsewhere, so that no half of it stays under its name."""
-    os.rename(path, scratch(path, key))
+def remove_original(path: str, key: str, is_safe: Callable[[str], bool]) -> None:
+    """Remove a file or folder if `is_safe` finds nothing in it that would be lost. Else raise ChangedMeanwhile.
+
+    It is renamed before it is looked at, so that nothing can be saved into it between the look and the removal.
+    """
+    aside = _aside(path, key)
+    _require_free(aside)
+    os.rename(path, aside)
+    try:
+        before = snapshot(aside)  # A program that has a file open can still write to it.
+        if not is_safe(aside) or snapshot(aside) != before:
+            raise ChangedMeanwhile(path, aside if os.path.lexists(path) else "")
+        os.rename(aside, scratch(path, key))
+    finally:
+        recover(path, key)
     remove(scratch(path, key))
 
 
-def remove(path: str) -> None:
-    """Remove a scratch file or folder, if it is there."""
-    if os.path.isdir(path) and not os.path.islink(path):
-        shutil.rmtree(path, ignore_errors=True)
-    with suppress(OSError):
-        os.unlink(path)
+def recover(path: str | Path, key: str) -> str | None:
+    """Give `path` its name back if its removal was broken off. If that name is taken, return the one that it has."""
+    aside = _aside(path, key)
+    if not os.path.lexists(aside):
+        return None
+    if os.path.lexists(path):
+        return aside
+    os.rename(aside, path)
+    return None
+
+
+def remove_scratch(folder: str | Path, key: str) -> None:
+    """Remove the unfinished copies that a step which was broken off has left in a folder."""
+    for name in (key, f"{key}-old"):
+        remove(scratch(os.path.join(folder, ""), name))
 
 
 def remove_empty(folders: Sequence[str]) -> None:
@@ -86,32 +118,85 @@ def remove_empty(folders: Sequence[str]) -> None:
             os.rmdir(folder)
 
 
-def identical(one: str, other: str) -> bool:
-    """Whether two files, links or folders have the same content."""
-    if os.path.islink(one) or os.path.islink(other):
-        return os.path.islink(one) and os.path.islink(other) and os.readlink(one) == os.readlink(other)
-    if os.path.isdir(one) and os.path.isdir(other):
-        names = sorted(os.listdir(one))
-        return names == sorted(os.listdir(other)) and all(
-            identical(os.path.join(one, name), os.path.join(other, name)) for name in names
-        )
-    return os.path.isfile(one) and os.path.isfile(other) and filecmp.cmp(one, other, shallow=False)
-
-
 def explain(error: OSError) -> str:
     """Return the cause of a failure and the next step."""
+    if isinstance(error, ChangedMeanwhile):
+        return f"{error.strerror}. Let that program finish, and try again."
     if error.errno in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
         return "the disk is full. Free some space and try again."
+    if error.errno == errno.ELOOP:
+        return "it is a link that leads round in a circle. Delete the link, or name the real file."
+    if error.errno == errno.EROFS:
+        return "its drive is read-only. Unlock the drive, or use another."
     if isinstance(error, PermissionError):
-        return "it is open in another program, or protected. Close it and try again."
+        return "it is open in another program, or protected. Close it, or change its permissions, and try again."
     return f"{(error.strerror or str(error)[:200]).lower()}. Look at the folder and try again."
 
 
-def _durable_copy(source: str, destination: str) -> None:
-    if os.path.islink(source):
-        os.symlink(os.readlink(source), destination)
+def _aside(path: str | Path, key: str) -> str:
+    """Return the name that something has while it is checked. It may be the only copy, so it is not hidden."""
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f"deskmate-leaving-{key}-{zlib.crc32(os.fsencode(name)):08x}")
+
+
+def _put_in_place(temporary: str, path: str, key: str, replacing: str | None) -> None:
+    if replacing is None:
+        _require_free(path)
+        os.rename(temporary, path)
         return
-    shutil.copyfile(source, destination)
-    with open(destination, "ab") as file:
-        os.fsync(file.fileno())
-    shutil.copystat(source, destination)
+    old = scratch(path, f"{key}-old")
+    try:
+        with suppress(OSError):  # A second name, where the drive has such, shows a save in the last instant.
+            os.link(path, old)
+        if digest(path) != replacing:
+            raise ChangedMeanwhile(path)
+        os.replace(temporary, path)
+        if digest(old) not in (None, replacing):
+            os.replace(old, path)
+            raise ChangedMeanwhile(path)
+    finally:
+        remove(old)
+
+
+def _require_free(path: str) -> None:
+    if os.path.lexists(path):
+        raise FileExistsError(errno.EEXIST, "Something else is there now", path)
+
+
+def _require_removable(path: str) -> None:
+    """Refuse a folder that could be copied but not emptied: one with somebody else's read-only folder in it."""
+    for folder, _, _ in os.walk(path) if is_folder(path) else ():
+        if not os.access(folder, os.W_OK):
+            os.chmod(folder, os.stat(folder).st_mode)  # This changes nothing, and only the owner may do it.
+
+
+def _rename(source: str, destination: str) -> None:
+    try:
+        os.rename(source, destination)
+    except PermissionError:
+        mode = os.lstat(source).st_mode
+        if not stat.S_ISDIR(mode) or mode & stat.S_IWUSR:
+            raise
+        os.chmod(source, mode | stat.S_IWUSR)  # A folder must be writable to get a new parent.
+        try:
+            os.rename(source, destination)
+        except OSError:
+            os.chmod(source, mode)
+            raise
+        os.chmod(destination, mode)
+
+
+def _durable_copy(source: str, destination: str) -> None:
+    if is_folder(source):
+        os.mkdir(destination)
+        for name in os.listdir(source):
+            _durable_copy(os.path.join(source, name), os.path.join(destination, name))
+    elif os.path.islink(source) or os.path.isdir(source):  # A folder that is not one is a Windows junction.
+        os.symlink(os.readlink(source), destination, target_is_directory=os.path.isdir(source))
+        return
+    else:
+        shutil.copyfile(source, destination)
+        with open(destination, "ab") as file:
+            os.fsync(file.fileno())
+    with suppress(PermissionError):  # Most USB sticks keep times but no permissions.
+        shutil.copystat(source, destination)

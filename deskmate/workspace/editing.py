@@ -1,14 +1,12 @@
 """Works out a text file's new bytes, keeping its encoding, byte order mark and line ends."""
 
-import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
 from deskmate.errors import InvalidInput
 from deskmate.text import Decoded
 from deskmate.workspace.documents import DOCUMENTS, IMAGES, MAX_TEXT_BYTES, decoded_text, read_bytes
-
-_LINE_END = r"\r\n|\r|\n"
 
 
 @dataclass(frozen=True)
@@ -49,15 +47,14 @@ class TextFile:
         if not old:
             raise InvalidInput("`old` is empty. Give the exact text to replace, or use write_file with append.")
         text = self.decoded.text
-        pattern = r"(?:\r\n|\r(?!\n)|(?<!\r)\n)".join(map(re.escape, re.split(_LINE_END, old)))
-        places = [match.span(1) for match in re.finditer(f"(?=({pattern}))", text)]
-        if not places:
+        plain, wanted = _with_line_ends(text, "\n"), _with_line_ends(old, "\n")
+        place = plain.find(wanted)
+        if place < 0:
             raise InvalidInput(f"That text does not occur in {self.name}. Read the file, and copy the text exactly.")
-        if len(places) > 1:
-            raise InvalidInput(
-                f"That text occurs {len(places)} times in {self.name}. Include more of what surrounds it."
-            )
-        start, end = places[0]
+        if plain.find(wanted, place + 1) >= 0:
+            times = max(2, plain.count(wanted))  # `count` passes over places that overlap.
+            raise InvalidInput(f"That text occurs {times:,} times in {self.name}. Include more of what surrounds it.")
+        start, end = _offset(text, place), _offset(text, place + len(wanted))
         return text[:start] + self._own_line_ends(new) + text[end:]
 
     def encode(self, text: str) -> bytes:
@@ -71,5 +68,17 @@ class TextFile:
             ) from None
 
     def _own_line_ends(self, text: str) -> str:
-        ends = re.findall(_LINE_END, self.decoded.text)
-        return re.sub(_LINE_END, max(("\n", "\r\n", "\r"), key=ends.count), text) if ends else text
+        own = self.decoded.text
+        pairs = own.count("\r\n")
+        counts = {"\n": own.count("\n") - pairs, "\r\n": pairs, "\r": own.count("\r") - pairs}
+        commonest = max(counts, key=lambda end: counts[end])
+        return _with_line_ends(text, commonest) if counts[commonest] else text
+
+
+def _with_line_ends(text: str, end: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", end)
+
+
+def _offset(text: str, plain_offset: int) -> int:
+    """Return the place in `text` for an offset that counts each line end as one character."""
+    return bisect_right(range(len(text) + 1), plain_offset, key=lambda end: end - text.count("\r\n", 0, end)) - 1

@@ -1,5 +1,6 @@
 """Describes what is in a folder."""
 
+import os
 import stat
 import time
 from collections import defaultdict
@@ -8,8 +9,9 @@ from itertools import islice
 from os import stat_result
 from pathlib import Path
 
+from deskmate.errors import InvalidInput
 from deskmate.text import count, one_line
-from deskmate.workspace.disk import digest
+from deskmate.workspace.contents import digest
 from deskmate.workspace.names import is_unfinished
 from deskmate.workspace.paths import MAX_ENTRIES, Workspace
 
@@ -19,23 +21,40 @@ MAX_COMPARED_BYTES = 2 * 1024**3
 def describe_folder(workspace: Workspace, folder: Path, recursive: bool) -> str:
     """Return a line for each entry, with its size and date."""
     entries: dict[Path, stat_result] = {}
-    for path in islice(workspace.walk(folder) if recursive else workspace.children(folder), MAX_ENTRIES):
-        with suppress(OSError):  # A broken link, or a file that has just gone.
-            entries[path] = path.stat()
-    originals = _originals(entries)
     lines = []
+    for path in islice(workspace.walk(folder) if recursive else workspace.children(folder), MAX_ENTRIES):
+        try:
+            entries[path] = path.stat()
+        except PermissionError:
+            workspace.unreadable.add(path.parent)
+        except OSError:
+            if os.path.islink(path):  # Else it has just gone.
+                lines.append(one_line(f"{workspace.show(path)} · a link that leads nowhere"))
+    if folder in workspace.unreadable and not entries:
+        raise InvalidInput(workspace.passed_over()[0])
+    originals = _originals({path: status for path, status in entries.items() if workspace.is_on_disk(path)})
     for path, status in entries.items():
         if stat.S_ISDIR(status.st_mode):
-            line = f"{workspace.show(path)}/ · {count(len(workspace.children(path.resolve())), 'item')}"
+            line = f"{workspace.show(path)}/{_items(workspace, path)}"
         else:
             day = time.strftime("%Y-%m-%d", time.localtime(max(status.st_mtime, 0)))
             line = f"{workspace.show(path)} · {_size(status)} · {day}"
+        line += " · online only" if path in workspace.online_only else ""
         line += " · unfinished download" if is_unfinished(path.name) else ""
         line += f" · identical to {workspace.show(originals[path])}" if path in originals else ""
         lines.append(one_line(line) if not line.isprintable() else line)
     if len(entries) == MAX_ENTRIES:
         lines.append(f"[Cut short at {MAX_ENTRIES:,} entries. List a smaller folder.]")
+    lines += [f"[{one_line(sentence)}]" for sentence in workspace.passed_over()]
     return "\n".join(lines) or "(empty)"
+
+
+def _items(workspace: Workspace, folder: Path) -> str:
+    if folder in workspace.online_only:
+        return ""
+    real = folder.resolve()
+    children = workspace.children(real)
+    return " · cannot be read" if real in workspace.unreadable else f" · {count(len(children), 'item')}"
 
 
 def _originals(entries: dict[Path, stat_result]) -> dict[Path, Path]:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 from deskmate.errors import InvalidInput
 from deskmate.text import fold
-from deskmate.workspace.moves import Move
-from deskmate.workspace.names import check_new_name, is_unfinished
+from deskmate.workspace.contents import Snapshot, snapshot
+from deskmate.workspace.disk import explain
+from deskmate.workspace.names import check_new_name, is_litter, is_unfinished
 from deskmate.workspace.paths import Workspace
+from deskmate.workspace.recognising import Move, tell_apart
 
 MAX_MOVES = 20_000
 
@@ -24,6 +26,16 @@ class MovePlan:
     moves: list[Move] = field(default_factory=list)
     new_folders: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    seen: dict[str, Snapshot] = field(default_factory=dict)
+    """What each source held when the plan was made, and so what the user is asked about."""
+
+    def changed(self) -> list[str]:
+        """Return the paths, at any depth, that have been added, removed or saved since the plan was made."""
+        paths = []
+        for source, before in self.seen.items():
+            inner_paths = {inner for inner, _ in before.items() ^ snapshot(source).items()}
+            paths += [str(Path(source, inner)) for inner in sorted(inner_paths)]
+        return [path for path in paths if not is_litter(os.path.basename(path))]
 
 
 def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> MovePlan:
@@ -44,9 +56,12 @@ def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> Mov
             if pairs.setdefault(path, destination) != destination:
                 raise InvalidInput(f"{workspace.show(path)} has two destinations. Give it one.")
     pairs = {source: destination for source, destination in pairs.items() if str(source) != str(destination)}
-    plan.moves = [_move(workspace, source, destination, deleting=False) for source, destination in pairs.items()]
+    _check_count(len(pairs))
+    for source, destination in pairs.items():
+        _add(workspace, plan, source, destination, deleting=False)
     _check_nesting(workspace, pairs)
     _check_destinations(workspace, pairs, plan)
+    plan.moves = tell_apart(plan.moves)
     return plan
 
 
@@ -54,21 +69,25 @@ def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) ->
     """Plan moving the named files and folders to the trash."""
     plan = MovePlan(new_folders=[str(trash)])
     paths = dict.fromkeys(path for pattern in patterns for path in _expand(workspace, pattern, plan)[0])
+    _check_count(len(paths))
     taken = set()
     for number, path in enumerate(path for path in paths if not any(parent in paths for parent in path.parents)):
         name = f"{number}-{path.name[-60:]}" if fold(path.name) in taken else path.name
         taken.add(fold(name))
-        plan.moves.append(_move(workspace, path, trash / name, deleting=True))
+        _add(workspace, plan, path, trash / name, deleting=True)
     return plan
 
 
 def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path], bool]:
     """Return what a source names, and whether it is a pattern. Only * and ? are wildcards."""
-    if not set(text) & set("*?") or os.path.lexists(workspace.locate(text)):
-        return [workspace.existing(text)], False
+    if not set(text) & set("*?") or os.path.lexists(workspace.locate(text, link_itself=True)):
+        return [workspace.existing(text, link_itself=True)], False
     matches = workspace.glob(text)
     if not matches:
-        raise InvalidInput(f"Nothing matches {text}. Use list_files to see what there is.")
+        raise InvalidInput(
+            " ".join([f"Nothing matches {text}. Use list_files to see what there is.", *workspace.passed_over()])
+        )
+    plan.remarks += [remark for remark in workspace.passed_over() if remark not in plan.remarks]
     if len(matches) > MAX_MOVES:
         raise InvalidInput(f"{text} matches over {MAX_MOVES:,} files. Use a narrower pattern.")
     unfinished = (workspace.show(path) for path in matches if is_unfinished(path.name))
@@ -83,16 +102,23 @@ def _means_folder(source: Path, target: Path, moving: set[Path]) -> bool:
     return bool(_EXTENSION.search(source.name)) and not _EXTENSION.search(target.name) and source.is_file()
 
 
-def _move(workspace: Workspace, source: Path, destination: Path, *, deleting: bool) -> Move:
-    move = Move.of(str(source), str(destination))
+def _add(workspace: Workspace, plan: MovePlan, source: Path, destination: Path, *, deleting: bool) -> None:
+    plan.seen[str(source)] = snapshot(str(source))
+    try:
+        move = Move.of(str(source), str(destination))
+    except OSError as error:
+        raise InvalidInput(f"{workspace.show(source)} cannot be read: {explain(error)}") from None
     if move.size < 0:
         workspace.check_movable(source, deleting=deleting)
-    return move
+    plan.moves.append(move)
+
+
+def _check_count(moves: int) -> None:
+    if moves > MAX_MOVES:
+        raise InvalidInput(f"That is over {MAX_MOVES:,} moves. Split it into several calls.")
 
 
 def _check_nesting(workspace: Workspace, pairs: dict[Path, Path]) -> None:
-    if len(pairs) > MAX_MOVES:
-        raise InvalidInput(f"That is over {MAX_MOVES:,} moves. Split it into several calls.")
     paths = [str(path) for pair in pairs.items() for path in pair]
     involved = {fold(path) for path in paths}
     for folder, path in {os.path.dirname(path): path for path in paths}.items():

@@ -1,50 +1,17 @@
 """Carries out a checked batch of moves, and takes one back from whatever state the disk is in."""
 
 import os
-import stat
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from deskmate.workspace import disk
+from deskmate.workspace.contents import identical
+from deskmate.workspace.recognising import Move, share_out
 
 Progress = Callable[[int, int], None]
-
-
-class Move(NamedTuple):
-    """One file or folder to move. Its inode, size and time let undo recognise it later."""
-
-    source: str
-    destination: str
-    inode: int
-    size: int
-    """-1 for a folder."""
-    modified: int
-    """For a folder, a checksum of the names in it."""
-
-    @classmethod
-    def of(cls, source: str, destination: str) -> "Move":
-        """Describe the move of what is at `source` now."""
-        status = os.lstat(source)
-        if stat.S_ISDIR(status.st_mode):
-            names = "/".join(sorted(name for name in os.listdir(source) if not name.startswith(".")))
-            return cls(source, destination, status.st_ino, -1, zlib.crc32(os.fsencode(names)))
-        modified = 0 if stat.S_ISLNK(status.st_mode) else status.st_mtime_ns
-        return cls(source, destination, status.st_ino, status.st_size, modified)
-
-    def is_at(self, path: str, *, or_its_copy: bool = False) -> bool:
-        """Whether the thing that was to be moved is at `path`, unchanged."""
-        try:
-            there = Move.of(path, path)
-        except OSError:
-            return False
-        if self.size < 0:  # A folder stays itself whatever happens inside it, but a copy is known by its contents.
-            return there.size < 0 and (there.inode == self.inode or (or_its_copy and there.modified == self.modified))
-        # A drive with a coarser clock (FAT counts in 2 s) rounds the time of a copy.
-        tolerance = 2 * 10**9 if there.modified % 10**7 == 0 else 1_000
-        alike = there.size == self.size and abs(there.modified - self.modified) <= tolerance
-        return alike and (or_its_copy or there.inode == self.inode)
 
 
 class _Trip(NamedTuple):
@@ -63,28 +30,32 @@ def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
 
 
 def take_back(
-    moves: Sequence[Move], key: str, progress: Progress, *, interrupted: bool
+    moves: Sequence[Move], key: str, progress: Progress, *, interrupted: bool, settled: Collection[str] = ()
 ) -> tuple[list[Move], list[tuple[Move, str]]]:
     """Put back whatever is unchanged. Return those moves, and the rest with the reason for leaving each.
 
     It does not matter how many of the moves were made, or whether an earlier attempt was `interrupted`.
+    The sources that are `settled` were put back by an earlier attempt.
     """
-    for folder in {os.path.dirname(path) for move in moves for path in move[:2]}:
-        disk.remove(disk.scratch(os.path.join(folder, ""), key))
-    sources = {move.source for move in moves}
+    waiting = {move: _waiting_place(move, key, n) for n, move in enumerate(moves) if move.source not in settled}
+    left = _clear_up(waiting, key)
+    candidates = _candidates(waiting, interrupted)
+    found = share_out(candidates)
+    taken = {*found.values(), *settled}
     trips: dict[Move, _Trip] = {}
-    left = []
-    for number, move in enumerate(moves):
-        waiting_place = _waiting_place(move, key, number)
-        place = _whereabouts(move, waiting_place)
-        if interrupted and move.destination not in sources and _is_doubled(move):
-            disk.discard_copy(move.destination, key)
-        elif place is None and os.path.lexists(move.destination):
-            left.append((move, "it was changed since"))
-        elif place is None and not os.path.lexists(move.source):
-            left.append((move, "it is no longer there"))
-        elif place not in (None, move.source):
-            trips[move] = _Trip(place or "", move.source, waiting_place)
+    for move, waiting_place in waiting.items():
+        place = found.get(move)
+        if place is None:
+            if os.path.lexists(move.destination) and move.destination not in taken:
+                left.append((move, "it was changed since"))
+            elif not interrupted or not os.path.lexists(move.source) or move.source in taken:
+                left.append((move, "it is no longer there"))
+            continue
+        for spare in candidates[move] if interrupted else ():
+            if spare not in taken and _remove_double(spare, place, key):
+                taken.add(spare)
+        if place != move.source:
+            trips[move] = _Trip(place, move.source, waiting_place)
     folders = {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
     replaced = set(filter(_is_replaced, folders))
     while blocked := _blocked(trips, replaced):
@@ -123,31 +94,53 @@ def _waiting_place(move: Move, key: str, number: int) -> str:
     return os.path.join(os.path.dirname(move.source), f"deskmate-moving-{key}-{number}")
 
 
-def _whereabouts(move: Move, waiting_place: str) -> str | None:
-    places = [move.destination, waiting_place, move.source]
-    if move.source.casefold() == move.destination.casefold():  # Some systems answer to both names.
-        places = [place for place in places if _has_exact_name(place)]
-    for or_its_copy in (False, True):
-        for place in places:
-            if move.is_at(place, or_its_copy=or_its_copy):
-                return place
-    return None
+def _clear_up(waiting: dict[Move, str], key: str) -> list[tuple[Move, str]]:
+    """Clear up after a copy or a removal that was broken off. Return what cannot have its name back."""
+    for folder in {os.path.dirname(path) for move in waiting for path in (move.source, move.destination)}:
+        disk.remove_scratch(folder, key)
+    owners = {place: move for move in waiting for place in (move.source, move.destination, waiting[move])}
+    return [
+        (move._replace(destination=aside), "its old place is taken")
+        for place, move in owners.items()
+        if (aside := disk.recover(place, key))
+    ]
 
 
-def _has_exact_name(path: str) -> bool:
-    return os.path.lexists(path) and os.path.basename(path) in os.listdir(os.path.dirname(path))
+def _candidates(waiting: dict[Move, str], interrupted: bool) -> dict[Move, list[str]]:
+    """Return the places that hold each thing or a copy of it, the likeliest first."""
+    spellings = Counter(path.casefold() for path in {path for move in waiting for path in move[:2]})
+    names_in = cache(lambda folder: set(os.listdir(folder)))
+
+    def likeness(move: Move, place: str) -> int:
+        if not os.path.lexists(place):
+            return 0
+        if place == waiting[move]:  # Nothing else ever has that name.
+            return 4
+        if spellings[place.casefold()] > 1 and os.path.basename(place) not in names_in(os.path.dirname(place)):
+            return 0  # Some systems answer to a name in any case.
+        return move.likeness(place)
+
+    scores = {}
+    for move in waiting:
+        ends = (move.source, move.destination) if interrupted else (move.destination, move.source)
+        scores[move] = {place: likeness(move, place) for place in (waiting[move], *ends)}
+    certain = {place for places in scores.values() for place, score in places.items() if score > 1}
+    return {
+        move: [
+            place
+            for place, score in sorted(places.items(), key=lambda item: -item[1])
+            if score > 1 or (score == 1 and place not in certain)
+        ]
+        for move, places in scores.items()
+    }
 
 
-def _is_doubled(move: Move) -> bool:
-    """Whether a move between drives stopped after the copy, before the original was removed."""
-    return (
-        move.is_at(move.source, or_its_copy=True)
-        and move.is_at(move.destination, or_its_copy=True)
-        and move.source.casefold() != move.destination.casefold()
-        and not _is_replaced(os.path.dirname(move.source))
-        and not _is_replaced(os.path.dirname(move.destination))
-        and disk.identical(move.source, move.destination)
-    )
+def _remove_double(spare: str, kept: str, key: str) -> bool:
+    """Remove one of the two copies that are left if a move between drives stops halfway."""
+    if _is_replaced(os.path.dirname(spare)) or _is_replaced(os.path.dirname(kept)) or not identical(spare, kept):
+        return False
+    disk.remove_original(spare, key, lambda path: identical(path, kept))
+    return True
 
 
 def _is_replaced(folder: str) -> bool:

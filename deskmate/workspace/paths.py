@@ -1,6 +1,7 @@
 """Turns a path from a model into a real one inside the allowed folders, or refuses it."""
 
 import difflib
+import errno
 import fnmatch
 import os
 import re
@@ -8,8 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from deskmate.errors import InvalidInput, SettingsError
+from deskmate.folders import is_folder
 from deskmate.settings import Settings
-from deskmate.text import fold, shorten
+from deskmate.text import count, first, fold, printable, shorten
+from deskmate.workspace.contents import is_online_only
+from deskmate.workspace.disk import explain
 from deskmate.workspace.names import check_new_name, is_litter, is_private
 
 MAX_PATH = 1_000
@@ -37,10 +41,10 @@ def current_folder() -> list[Path]:
 def allowed_folders(settings: Settings, named: Sequence[Path]) -> list[Path]:
     """Return the named folders, followed by those in DESKMATE_FOLDERS."""
     listed = filter(None, map(str.strip, re.split(f"[;{os.pathsep}]", settings.get("DESKMATE_FOLDERS"))))
-    extra = [Path.home() / os.path.expanduser(folder) for folder in listed]
-    folders = [*named, *extra]
+    extra = [Path.home() / os.path.expanduser(folder.strip('"')) for folder in listed]
+    folders = [*(Path(os.path.expanduser(folder)) for folder in named), *extra]
     for folder in folders:
-        if not folder.is_dir():
+        if not os.path.isdir(folder):
             raise SettingsError(
                 f"{folder} is not a folder. Correct --workspace, or DESKMATE_FOLDERS "
                 f"(which separates folders with {os.pathsep!r})."
@@ -58,12 +62,17 @@ class Workspace:
         self._open: dict[Path, bool] = {}
         self._shown: dict[str, str] = {}
         self._names: dict[Path, dict[str, list[str]]] = {}
+        self._children: dict[Path, list[Path]] = {}
+        self.unreadable: set[Path] = set()
+        """The folders that could not be listed."""
+        self.online_only: set[Path] = set()
+        """The placeholders that were passed over, so as not to download them."""
 
-    def locate(self, text: str, *, exact_name: bool = False) -> Path:
+    def locate(self, text: str, *, exact_name: bool = False, link_itself: bool = False) -> Path:
         """Return the entry that `text` names, which need not exist. A final symlink is not followed.
 
         A name that differs only in case, spacing or Unicode form finds its one match, unless
-        `exact_name` is set.
+        `exact_name` is set. A link that leads in a circle is refused, unless the `link_itself` is wanted.
         """
         parent, name = os.path.split(self._absolute(text))
         folder = self._folder(parent)
@@ -74,11 +83,16 @@ class Workspace:
                 return real
             self._require(real, text)
         self._require(path, text, folder)
+        try:
+            os.stat(path, follow_symlinks=not link_itself)
+        except OSError as error:
+            if error.errno in (errno.ELOOP, errno.EACCES):
+                raise InvalidInput(f"{shorten(text, 200)} cannot be reached: {explain(error)}") from None
         return path
 
-    def existing(self, text: str) -> Path:
+    def existing(self, text: str, *, link_itself: bool = False) -> Path:
         """Return the entry that `text` names, or raise NotFound."""
-        path = self.locate(text)
+        path = self.locate(text, link_itself=link_itself)
         if not os.path.lexists(path):
             names = {entry.name: entry for entry in self.children(path.parent)}
             close = difflib.get_close_matches(path.name, list(names)[:2_000], n=3, cutoff=0.75)
@@ -98,38 +112,64 @@ class Workspace:
 
     def namesakes(self, folder: Path, name: str) -> list[str]:
         """Return the names in a folder that some file system would take for `name`."""
-        return self._listing(folder).get(fold(name), [])
+        return self._listing(folder).get(_name_key(name), [])
 
     def children(self, folder: Path) -> list[Path]:
         """Return the entries of a folder that tools may see, by name."""
-        listing = self._listing(folder)
-        paths = (folder / name for key in sorted(listing) for name in listing[key])
-        return [path for path in paths if self._is_open(path, folder) and self._leads_inside(path)]
+        if folder not in self._children:
+            listing = self._listing(folder)
+            paths = (folder / name for key in sorted(listing) for name in listing[key])
+            self._children[folder] = [
+                path for path in paths if self._is_open(path, folder) and self._leads_inside(path)
+            ]
+        return list(self._children[folder])
 
     def walk(self, folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
-        """Yield every visible entry below a folder. Linked folders are named but not entered."""
+        """Yield every visible entry below a folder. Linked and online-only folders are named but not entered."""
         for path in self.children(folder):
             yield path
-            if depth > 1 and path.is_dir() and path.resolve() == path:
+            if depth > 1 and is_folder(path) and self.is_on_disk(path):
                 yield from self.walk(path, depth - 1)
+
+    def is_on_disk(self, path: Path) -> bool:
+        """Whether an entry can be opened without downloading it. If not, it is counted as passed over."""
+        if is_online_only(path):
+            self.online_only.add(path)
+        return path not in self.online_only
+
+    def passed_over(self) -> list[str]:
+        """Return a sentence for each reason why something was not looked into."""
+        sentences = []
+        if self.unreadable:
+            names = ", ".join(first([f"{self.show(folder)}/" for folder in sorted(self.unreadable)], 10))
+            sentences.append(f"Not permitted to read {names}. The user can change that in the folder's permissions.")
+        if self.online_only:
+            sentences.append(
+                f"Not opened: {count(len(self.online_only), 'item')} kept online only, by iCloud or OneDrive. "
+                "Name one to read or list it, which downloads it."
+            )
+        return sentences
 
     def glob(self, pattern: str) -> list[Path]:
         """Return the visible entries that match, in any case. `**` stands for any depth of folders."""
         parts = Path(self._absolute(pattern)).parts
         parts = (*parts[:-1], "*") if parts[-1] == "**" else parts  # What is in a folder, not the folder.
         literal = len(parts) - 1
-        while literal > 1 and not self._folder(os.path.join(*parts[:literal])).is_dir():
+        while literal > 1 and not os.path.isdir(self._folder(os.path.join(*parts[:literal]))):
             literal -= 1
         found = [self.locate(os.path.join(*parts[:literal])).resolve()]
+        previous = ""
         for part in parts[literal:]:
-            folders = [path for path in found if path.is_dir() and path.resolve() == path]
+            if part == previous == "**":
+                continue
+            previous, folders = part, [path for path in found if is_folder(path)]
             if part == "**":
-                found = [path for folder in folders for path in (folder, *self.walk(folder))]
+                found = self._folders_below(folders)
             else:
-                wanted = fold(part).replace("[", "[[]")
+                wanted = _name_key(part).replace("[", "[[]")
                 children = (child for folder in folders for child in self.children(folder))
-                found = [child for child in children if fnmatch.fnmatchcase(fold(child.name), wanted)]
-        return list(dict.fromkeys(found))
+                found = [child for child in children if fnmatch.fnmatchcase(_name_key(child.name), wanted)]
+        return found
 
     def check_movable(self, path: Path, *, deleting: bool) -> None:
         """Refuse a folder whose move would expose, or whose deletion would take, what is out of reach."""
@@ -148,6 +188,15 @@ class Workspace:
         if parent not in self._shown:
             self._shown[parent] = self._prefix(Path(parent))
         return self._shown[parent] + name
+
+    def _folders_below(self, folders: list[Path]) -> list[Path]:
+        """Return these folders and all below them, looking into each only once."""
+        found: dict[Path, None] = {}
+        for folder in folders:
+            if folder not in found:
+                below = (path for path in self.walk(folder) if is_folder(path) and path not in self.online_only)
+                found |= dict.fromkeys([folder, *below])
+        return list(found)
 
     def _prefix(self, folder: Path) -> str:
         for root in self.roots:
@@ -183,8 +232,14 @@ class Workspace:
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._names:
             self._names[folder] = {}
-            for name in sorted(os.listdir(folder)) if os.path.isdir(folder) and os.access(folder, os.R_OK) else ():
-                self._names[folder].setdefault(fold(name), []).append(name)
+            try:
+                for name in sorted(os.listdir(folder)):
+                    self._names[folder].setdefault(_name_key(name), []).append(name)
+            except PermissionError:
+                if self._is_open(folder):
+                    self.unreadable.add(folder)
+            except OSError:
+                pass  # It is no folder, so it has no names.
         return self._names[folder]
 
     def _spelling(self, folder: Path, name: str) -> str:
@@ -220,6 +275,11 @@ class Workspace:
     @staticmethod
     def _outside(text: str) -> InvalidInput:
         return InvalidInput(f"{shorten(text, 200)} is outside the workspace. {_HOW_TO_ALLOW}")
+
+
+def _name_key(name: str) -> str:
+    """Return what is the same for all spellings of a name. Bytes that are not UTF-8 count as they are shown."""
+    return printable(fold(name))
 
 
 def _key(path: Path) -> str:

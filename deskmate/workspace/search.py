@@ -1,5 +1,6 @@
 """Looks for words in file names and inside files."""
 
+import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -25,13 +26,14 @@ def search(workspace: Workspace, reader: Reader, places: Sequence[Path], query: 
         raise BadArgument("The query is empty. Give the words to look for.")
     below = (path for place in places for path in (workspace.walk(place) if place.is_dir() else [place]))
     entries = list(islice(below, MAX_ENTRIES))
-    files = [path for path in dict.fromkeys(entries) if not path.is_dir()]
+    files = [path for path in dict.fromkeys(entries) if not os.path.isdir(path)]
     hits, unread = [], []
     for done, path in enumerate(files, 1):
         name = one_line(workspace.show(path))
         found = [f"{name}: the name matches"] if all(word in fold(path.name) for word in words) else []
         try:
-            if not (mimetypes.guess_type(path.name)[0] or "").startswith(_NEVER_TEXT):
+            may_be_text = not (mimetypes.guess_type(path.name)[0] or "").startswith(_NEVER_TEXT)
+            if may_be_text and (path in places or workspace.is_on_disk(path)):
                 sections = reader.read(path, name, retry=False)
                 found += [f"{name}, {hit}" for section in sections for hit in _hits(section, words)]
                 if path.suffix.lower() in DOCUMENTS and not any(section.text.strip() for section in sections):
@@ -48,7 +50,7 @@ def search(workspace: Workspace, reader: Reader, places: Sequence[Path], query: 
         lines.append("[Cut short. Use more words, or a narrower path.]")
     if unread:
         lines.append(f"Not searched: {'; '.join(first(unread, 10))}")
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(one_line, workspace.passed_over())])
 
 
 def _hits(section: Section, words: list[str]) -> Iterator[str]:
