@@ -8,7 +8,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from deskmate.errors import InvalidInput
+from deskmate.desk import Desk
+from deskmate.errors import InvalidInput, ServerError
 from deskmate.study.formats.calendars import classes_between, read_calendar
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.planning.availability import parse_availability
@@ -140,6 +141,23 @@ def test_two_imports_at_once_store_each_task_once(server, folder, tasks):
     command = [sys.executable, str(ROOT / "agent_tools.py"), "import", "a.csv"]
     processes = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
     assert [process.wait(120) for process in processes] == [0, 0] and len(tasks()) == 1_000
+
+
+def test_an_interrupted_import_cannot_arrive_after_the_next(server, cli, folder, tasks, monkeypatch):
+    plant(folder, {"a.csv": "Task\nA\nB\n"})
+    on_its_way = []
+
+    def interrupt(_, *request):
+        on_its_way.extend(request)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("deskmate.client.tasks.TaskClient.write", interrupt)
+        cli("import", "a.csv")
+    cli("import", "a.csv")
+    with pytest.raises(ServerError):
+        Desk("late").client.write(*on_its_way)
+    assert tasks("title") == ["A", "B"]
 
 
 def test_a_backup_of_over_10_mb_restores(server, cli, folder, tasks):

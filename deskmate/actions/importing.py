@@ -63,6 +63,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     """Store what is new or changed. The user gets the whole report, the model a short one."""
     # Imports take turns from reading to writing, or two at once would both find every task new.
     with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "import.lock"):
+        _settle_interrupted(desk)
         stored = desk.client.all(include_deleted=True)
         result = merge(found, stored, desk.now)
         additions = [TaskEdit("add", fields=fields) for fields in result.new]
@@ -97,6 +98,18 @@ def _read_backup(desk: Desk, path: Path) -> Found:
         return backup.read_backup(decode(read_bytes(path, path.name, MAX_TEXT_BYTES), path.name).text, origin, desk.now)
     with path.open(encoding="utf-8") as file:
         return backup.stream_backup(file, origin, desk.now)
+
+
+def _settle_interrupted(desk: Desk) -> None:
+    """Have the server finish or drop what a killed process sent, or it could arrive after this import's reading."""
+    if desk.policy.dry_run or desk.policy.read_only:
+        return
+    with desk.journal.lock():  # So no step that is merely under way counts as interrupted.
+        turns = [turn for turn in desk.journal.turns() if "started" in turn.states]
+        for step in (step for turn in turns for step in desk.journal.steps(turn.id)):
+            is_here = step.kind == TaskChanges.kind and step.place == desk.client.connection.place
+            if step.state == "started" and is_here and desk.client.has("settle"):
+                desk.client.settle(step.key)
 
 
 def _store(desk: Desk, edits: list[TaskEdit]) -> list[Task]:

@@ -8,7 +8,7 @@ from typing import Any
 from deskmate.errors import InvalidInput
 from deskmate.study.language.drafts import new_task
 from deskmate.study.task import MAX_BATCH, MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields
-from deskmate.text import shorten
+from deskmate.text import clip, shorten
 
 LOOK_BACK_DAYS = 183
 """In a list, a date with no year is the nearest one, be it past or coming."""
@@ -40,8 +40,8 @@ class Found:
         """Take in a row as a task, or note why it cannot be one."""
         check_size(len(self.entries) + len(self.skipped) + 1)
         words = words | {
-            "title": shorten(words.get("title") or "", MAX_TITLE),
-            "course": shorten(words.get("course") or "", MAX_COURSE),
+            "title": clip(words.get("title") or "", MAX_TITLE),
+            "course": clip(words.get("course") or "", MAX_COURSE),
             "notes": (words.get("notes") or "")[:MAX_NOTES],
             "repeat": None if words.get("done") else words.get("repeat"),
         }
