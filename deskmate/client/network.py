@@ -1,7 +1,11 @@
-"""Decides which proxy, login and certificates a request takes from the user's environment."""
+"""HTTP sessions: which proxy, login and certificates they take from the user's environment, and how they wait."""
 
 import os
+import sys
+import threading
+from concurrent.futures import Future
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import requests
@@ -10,6 +14,26 @@ from requests.utils import get_environ_proxies, select_proxy
 from deskmate.errors import SettingsError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class InterruptibleSession(requests.Session):
+    """Leaves each request to a thread, because Windows holds Ctrl-C back for as long as a socket waits."""
+
+    def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        send = super().send
+        reply: Future[requests.Response] = Future()
+
+        def fetch() -> None:
+            try:
+                reply.set_result(send(request, **options))
+            except BaseException as error:
+                reply.set_exception(error)
+
+        thread = threading.Thread(target=fetch, daemon=True)
+        thread.start()
+        while thread.is_alive():
+            thread.join(0.1)
+        return reply.result()
 
 
 def proxy_for(url: str) -> str | None:
@@ -28,7 +52,7 @@ def proxy_for(url: str) -> str | None:
 
 def http_session(url: str) -> requests.Session:
     """Return a session for one server. It sends no ~/.netrc login."""
-    session = requests.Session()
+    session = InterruptibleSession() if sys.platform == "win32" else requests.Session()
     session.trust_env = False
     if proxy := proxy_for(url):
         session.proxies = {"all": proxy}
