@@ -4,13 +4,17 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from deskmate.errors import DeskmateError
 
+T = TypeVar("T")
+
+BUSY_SECONDS = 3
 FORMATS = {
     "availability.json": 1,
     "cache": 1,
@@ -22,6 +26,23 @@ FORMATS = {
     "tokens": 2,
 }
 """The version of each JSON file in Deskmate's home, by its name or its folder's. See docs/storage.md."""
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Read, replace or remove a file. Windows refuses while another process is at it, so there, try for a while."""
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def remove_private(path: Path) -> None:
+    """Remove one of Deskmate's files, if it is there."""
+    patiently(lambda: path.unlink(missing_ok=True))
 
 
 def private_folder(path: Path) -> Path:
@@ -38,7 +59,7 @@ def write_private(path: Path, data: bytes) -> None:
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
-        os.replace(temporary, path)
+        patiently(lambda: os.replace(temporary, path))
     finally:
         Path(temporary).unlink(missing_ok=True)
 
@@ -56,7 +77,7 @@ def write_json(path: Path, content: dict[str, Any]) -> None:
 def read_json(path: Path, *, disposable: bool = False) -> dict[str, Any]:
     """Load a state file, or {} if there is none. A damaged `disposable` one counts as none."""
     try:
-        content: dict[str, Any] = json.loads(path.read_bytes())
+        content: dict[str, Any] = json.loads(patiently(path.read_bytes))
         newer = content.pop("format") > FORMATS[_kind(path)]
     except FileNotFoundError:
         return {}

@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import packages_distributions
@@ -16,6 +17,7 @@ import pytest
 import requests
 
 from deskmate.cli.entry import deskmate as program
+from deskmate.storage import read_json, remove_private, write_json
 from deskmate.tools import BUILT_IN_TOOLS
 from tests.scripted import KEY, LoopbackServer, Raw, call
 from tests.support import PASSWORD, ROOT, calendar, command, free_port, listens, plant, run, wait_for
@@ -103,6 +105,20 @@ def test_the_built_in_server_starts_while_the_last_log_is_still_open(home, cli):
     with (home / "server/server.log").open("rb") as log:
         assert cli("add", "Essay").status == 0
         assert b"last server" not in log.read()  # The same file, emptied.
+
+
+@pytest.mark.parametrize(
+    ("change", "after"),
+    [(lambda path: write_json(path, {"turn": 2}), {"turn": 2}), (remove_private, {})],
+    ids=["replaced", "removed"],
+)
+def test_a_state_file_is_changed_though_a_reader_has_it_open_for_a_moment(home, change, after):
+    write_json(home / "last_turn.json", {"turn": 1})
+    reader = threading.Timer(0.2, (home / "last_turn.json").open("rb").close)
+    reader.start()
+    change(home / "last_turn.json")
+    reader.join()
+    assert read_json(home / "last_turn.json") == after
 
 
 def test_the_port_of_a_killed_server_is_tried_once_and_a_stranger_there_gets_no_password(home, cli):

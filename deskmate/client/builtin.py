@@ -13,7 +13,7 @@ import requests
 from deskmate.client.network import http_session
 from deskmate.errors import ServerError
 from deskmate.settings import Settings
-from deskmate.storage import locked, python_module, read_json
+from deskmate.storage import locked, python_module, read_json, remove_private
 from deskmate.text import shorten
 from deskmate.version import __version__
 
@@ -55,7 +55,7 @@ def stop(home: Path) -> bool:
 
 def _dismiss(home: Path, state: dict[str, Any]) -> None:
     """Take the announcement away, which tells a server to end, and wait for the one in `state` to do so."""
-    (home / "server" / "running.json").unlink(missing_ok=True)
+    remove_private(home / "server" / "running.json")
     deadline = time.monotonic() + 15
     while _answers(state) and time.monotonic() < deadline:
         time.sleep(0.05)

@@ -19,7 +19,7 @@ from deskmate.server.accounts import add_user, set_password
 from deskmate.server.application import create_app, generated_secret
 from deskmate.server.database import Database
 from deskmate.settings import Settings, load_settings
-from deskmate.storage import locked, read_json, write_json
+from deskmate.storage import locked, read_json, remove_private, write_json
 from deskmate.version import __version__
 
 USER = "deskmate-built-in"
@@ -50,7 +50,7 @@ def run(settings: Settings) -> None:
     if _is_announced(app, settings):  # Spare the next command a try at a closed port.
         with locked(settings.home / "server" / "start.lock"):
             if _is_announced(app, settings):  # A successor may have started meanwhile.
-                (settings.home / "server" / "running.json").unlink(missing_ok=True)
+                remove_private(settings.home / "server" / "running.json")
 
 
 def _is_announced(app: FastAPI, settings: Settings) -> bool:
