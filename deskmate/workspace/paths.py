@@ -213,6 +213,9 @@ class Workspace:
             raise InvalidInput(f"A path is text of at most {MAX_PATH:,} characters and {MAX_DEPTH} folders.")
         if re.match(r"[\\/]{2}", text) and not any(Path(text).is_relative_to(root) for root in self.roots):
             raise self._outside(text)  # Merely looking at a network path would send the user's login to it.
+        for name in Path(text).parts if os.name == "nt" else ():
+            if os.path.abspath(name).startswith("\\\\.\\"):  # Windows takes CON or nul.txt for a device, in any folder.
+                check_new_name(name)
         top, _, rest = text.replace(os.sep, "/").partition("/")
         root = self.roots[0]
         named = [each for each in self.roots if fold(each.name) == fold(top)]
