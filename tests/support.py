@@ -3,13 +3,15 @@
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import pytest
 import uvicorn
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -17,6 +19,17 @@ BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2026, 12, 25, 10, 0, tzinfo=BERLIN)  # A Friday.
 PASSWORD = "correct-horse-9"
 SECRET = "a-test-secret-that-is-long-enough-to-sign"
+
+
+def _symlinks_work():
+    with tempfile.TemporaryDirectory() as folder, suppress(OSError):
+        Path(folder, "link").symlink_to("target")
+        return Path(folder, "link").is_symlink()
+    return False
+
+
+SYMLINKS_WORK = _symlinks_work()
+needs_symlinks = pytest.mark.skipif(not SYMLINKS_WORK, reason="symlinks need a privilege on Windows, and Wine has none")
 
 
 @contextmanager

@@ -1,15 +1,12 @@
 """Nothing outside the workspace, and nothing private inside it, can be read or changed."""
 
 import os
-import sys
 
 import pytest
 
 from deskmate.tools import list_files, read_file, search_files
 from tests.scripted import call
-from tests.support import plant, tree
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="making symlinks needs a privilege there")
+from tests.support import SYMLINKS_WORK, needs_symlinks, plant, tree
 
 
 @pytest.fixture
@@ -27,24 +24,19 @@ def world(tmp_path, folder):
         "project/.token",
     )
     plant(folder, {"notes.txt": "plain", **dict.fromkeys(private, "treasure")})
-    (folder / "door").symlink_to(tmp_path / "outside")
-    (folder / "link.txt").symlink_to(tmp_path / "outside/diary.txt")
-    (folder / "alias.txt").symlink_to(folder / ".env")
-    (folder / "dangling.txt").symlink_to(tmp_path / "outside/new.txt")
+    if SYMLINKS_WORK:
+        (folder / "door").symlink_to(tmp_path / "outside")
+        (folder / "link.txt").symlink_to(tmp_path / "outside/diary.txt")
+        (folder / "alias.txt").symlink_to(folder / ".env")
+        (folder / "dangling.txt").symlink_to(tmp_path / "outside/new.txt")
     return tmp_path
 
 
+THROUGH_LINKS = ["door/diary.txt", "DOOR/diary.txt", "door/new/x.txt", "link.txt", "alias.txt", "dangling.txt"]
 FORBIDDEN = [
-    *(
-        "../outside/diary.txt",
-        "{}/outside/diary.txt",
-        "../Uni2/x.txt",
-        "door/diary.txt",
-        "DOOR/diary.txt",
-        "link.txt",
-        "door/new/x.txt",
-    ),
-    *("alias.txt", "dangling.txt", ".env", ".ENV", ".git/config", "id_rsa", "cert.pem", "server.key", "prod.env"),
+    *(pytest.param(path, marks=needs_symlinks) for path in THROUGH_LINKS),
+    *("../outside/diary.txt", "{}/outside/diary.txt", "../Uni2/x.txt"),
+    *(".env", ".ENV", ".git/config", "id_rsa", "cert.pem", "server.key", "prod.env"),
     *(
         "data/deskmate/state.txt",
         "DATA/Deskmate/state.txt",
@@ -100,7 +92,7 @@ def test_a_key_under_a_harmless_name_is_not_read(folder, cli):
 
 
 def test_the_home_folder_is_taken_only_when_named(folder, cli):
-    os.environ["HOME"] = str(folder)
+    os.environ.update(HOME=str(folder), USERPROFILE=str(folder))
     plant(folder, {"a.txt": "x", "Downloads/b.txt": "y"})
     assert "--workspace" in read_file("a.txt")
     assert cli("call", "read_file", "path=a.txt", "--workspace", folder).status == 0
