@@ -17,6 +17,7 @@ import uvicorn
 ROOT = Path(__file__).resolve().parent.parent
 BERLIN = ZoneInfo("Europe/Berlin")
 NOW = datetime(2026, 12, 25, 10, 0, tzinfo=BERLIN)  # A Friday.
+KILLED = 1 if sys.platform == "win32" else -9  # The exit status after Popen.kill().
 PASSWORD = "correct-horse-9"
 SECRET = "a-test-secret-that-is-long-enough-to-sign"
 
@@ -70,6 +71,34 @@ def command(*arguments):
     """Return the command line that runs Deskmate without the checkout's own .env."""
     start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from deskmate.cli import main; sys.exit(main())"
     return [sys.executable, "-P", "-c", start, *map(str, arguments)]
+
+
+# Windows cannot send Ctrl-C to one process, so this presses it from within, when a file appears.
+_KEYBOARD = """
+import ctypes, os, signal, sys, threading, time
+def press():
+    while not os.path.exists("../ctrl-c"):
+        time.sleep(0.05)
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+        ctypes.windll.kernel32.GenerateConsoleCtrlEvent(signal.CTRL_C_EVENT, 0)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=press, daemon=True).start()
+"""
+
+
+def interruptible(*arguments):
+    """Start Deskmate for `press_ctrl_c`, with all that it prints in `stdout`."""
+    *python, start = command()
+    own_console = {"creationflags": subprocess.CREATE_NO_WINDOW} if sys.platform == "win32" else {}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen([*python, _KEYBOARD + start, *arguments], encoding="utf-8", **pipes, **own_console)
+
+
+def press_ctrl_c():
+    Path("../ctrl-c").touch()  # Beside the workspace, in the test's own folder.
 
 
 def run(line, **options):

@@ -20,7 +20,19 @@ from deskmate.cli.entry import deskmate as program
 from deskmate.storage import read_json, remove_private, write_json
 from deskmate.tools import BUILT_IN_TOOLS
 from tests.scripted import KEY, LoopbackServer, Raw, call
-from tests.support import PASSWORD, ROOT, calendar, command, free_port, listens, plant, run, wait_for
+from tests.support import (
+    PASSWORD,
+    ROOT,
+    calendar,
+    command,
+    free_port,
+    interruptible,
+    listens,
+    plant,
+    press_ctrl_c,
+    run,
+    wait_for,
+)
 
 
 def running(home):
@@ -166,35 +178,16 @@ def test_a_closed_pipe_is_no_error_to_shout_about(server, arguments):
         assert process.stderr.read() == b"" and process.wait() == 0
 
 
-# Presses Ctrl-C in its own console, or terminal, when a line arrives on standard input.
-PRESS_CTRL_C = """
-import ctypes, os, signal, sys, threading
-def press():
-    sys.stdin.readline()
-    if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
-        ctypes.windll.kernel32.GenerateConsoleCtrlEvent(signal.CTRL_C_EVENT, 0)
-    else:
-        os.kill(os.getpid(), signal.SIGINT)
-signal.signal(signal.SIGINT, signal.default_int_handler)
-threading.Thread(target=press, daemon=True).start()
-"""
-
-
 @pytest.mark.parametrize(("setting", "request_"), [("OLLAMA_HOST", "hello"), ("API_BASE_URL", "list")])
 def test_ctrl_c_ends_a_wait_for_a_silent_server(setting, request_):
-    line = command(request_)
-    line[3] = PRESS_CTRL_C + line[3]
-    own_console = {"creationflags": subprocess.CREATE_NO_WINDOW} if sys.platform == "win32" else {}
     os.environ.update(OLLAMA_MODEL="silent", API_USERNAME="student", API_PASSWORD=PASSWORD, API_TIMEOUT="900")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(120)
         os.environ[setting] = f"http://127.0.0.1:{silent.getsockname()[1]}"
-        process = subprocess.Popen(line, stdin=subprocess.PIPE, stderr=subprocess.PIPE, **own_console)
-        with process, silent.accept()[0] as connection:
+        with interruptible(request_) as process, silent.accept()[0] as connection:
             connection.recv(1)
-            _, errors = process.communicate(b"\n", timeout=60)
-    assert process.returncode == 130 and errors.strip() == b"Interrupted."
+            press_ctrl_c()
+            assert process.wait(60) == 130 and "Interrupted." in process.stdout.read()
 
 
 def test_a_chat_ends_when_nobody_reads_it(model):

@@ -2,16 +2,13 @@
 
 import json
 import os
-import signal
-import subprocess
-import sys
 import threading
 
 import pytest
 import requests
 
 from tests.scripted import DROP, KEY, Call, CutOff, LoopbackServer, Raw, call
-from tests.support import PASSWORD, command, free_port, plant, tree
+from tests.support import KILLED, PASSWORD, free_port, interruptible, plant, press_ctrl_c, tree
 
 pytestmark = pytest.mark.parametrize("wire", ["gemini", "ollama", "openai"])
 
@@ -293,28 +290,22 @@ def test_continue_after_a_failure_runs_nothing_again(model, cli, tasks, wire):
     assert (resumed.status, len(tasks())) == (0, 1) and "Done." in resumed.out
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
 def test_an_interrupted_turn_shows_what_was_done_and_can_go_on(model, cli, tasks, how):
     ended = threading.Event()
 
     def interrupt():
-        process.send_signal(getattr(signal, how))
+        process.kill() if how == "kill" else press_ctrl_c()
         ended.wait(60)
         return DROP
 
     model.will(ADD, interrupt, ADD, "Done.")
-    process = subprocess.Popen(
-        command(REQUEST),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
-    output = process.communicate(timeout=120)[0]
+    process = interruptible(REQUEST)
+    with process:
+        output = process.stdout.read()
     ended.set()
     assert RECEIPT in output and "Traceback" not in output
-    assert process.returncode == (130 if how == "SIGINT" else -9)
+    assert process.returncode == (130 if how == "Ctrl-C" else KILLED)
     assert (cli("--continue", "go on").status, len(tasks())) == (0, 1)
 
 
