@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from deskmate.folders import is_folder, remove
-from deskmate.workspace.contents import digest, identical, snapshot
+from deskmate.workspace.contents import Snapshot, digest, identical, snapshot
 
 
 class ChangedMeanwhile(OSError):
@@ -46,12 +46,14 @@ def write(path: Path, data: bytes, key: str, *, private: bool, replacing: str | 
         remove(temporary)
 
 
-def copy(source: str | Path, destination: str | Path, key: str, *, replacing: str | None = None) -> None:
-    """Copy a file or folder with its times and permissions. The destination appears whole or not at all."""
+def copy(source: str | Path, destination: str | Path, key: str, *, replacing: str | None = None) -> Snapshot:
+    """Copy a file or folder with its times and permissions, and describe the copy. It appears whole or not at all."""
     temporary = scratch(destination, key)
     try:
         _durable_copy(str(source), temporary)
+        copied = snapshot(temporary)
         _put_in_place(temporary, str(destination), key, replacing)
+        return copied
     finally:
         remove(temporary)
 
@@ -66,8 +68,7 @@ def move(source: str, destination: str, key: str) -> None:
         if error.errno != errno.EXDEV:
             raise
     _require_removable(source)
-    copy(source, destination, key)
-    copied = snapshot(destination)
+    copied = copy(source, destination, key)
     try:
         remove_original(source, key, lambda original: identical(original, destination))
     except OSError:

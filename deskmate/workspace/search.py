@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from deskmate.errors import BadArgument, InvalidInput
+from deskmate.redaction import redact
 from deskmate.text import count, first, fold, one_line, shorten
 from deskmate.workspace.documents import DOCUMENTS, Reader, Section
 from deskmate.workspace.moves import Progress
@@ -63,7 +64,7 @@ def _hits(section: Section, words: list[str]) -> Iterator[str]:
     for index, line in enumerate(lines):
         wraps = phrase in f"{folded[index]} {folded[index + 1]}" and phrase not in folded[index + 1]
         if wraps or all(word in folded[index] for word in words):
-            text = one_line(line if phrase in folded[index] or not wraps else f"{line} {lines[index + 1]}")
+            text = one_line(redact(line if phrase in folded[index] or not wraps else f"{line} {lines[index + 1]}"))
             start = max(0, fold(text).find(words[0]) - 80)
             numbered = not section.label or section.label.startswith("sheet")
             where = ", ".join(filter(None, (section.label, f"line {index + 1}" if numbered else "")))
