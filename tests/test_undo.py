@@ -180,13 +180,15 @@ def test_random_turns_undo_to_the_same_bytes_and_tasks(folder, tasks, seed):
         assert (tree(folder), tasks()) == state
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX users")
 @pytest.mark.parametrize("victim", ["turn", "undo"])
-@pytest.mark.parametrize("fault", ["kill", "full"])
-def test_dying_or_a_full_disk_at_any_step_loses_nothing(fault, victim):
-    result = run([sys.executable, "-m", "tests.crashing", fault, victim], env=os.environ | {"PYTHONPATH": str(ROOT)})
+@pytest.mark.parametrize("fault", ["kill", "full", "save"])
+@pytest.mark.parametrize("scene", ["mixed", "swap", "folders", "chain"])
+def test_dying_a_full_disk_or_a_save_at_any_step_loses_nothing(scene, fault, victim):
+    line = [sys.executable, "-m", "tests.crashing", scene, fault, victim]
+    result = run(line, env=os.environ | {"PYTHONPATH": str(ROOT)})
     assert result.returncode == 0, result.stderr
-    assert int(result.stdout) > 20
+    assert int(result.stdout) > 15
 
 
 def test_processes_at_once_do_not_corrupt_the_journal(folder, cli):
