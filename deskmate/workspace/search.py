@@ -14,6 +14,7 @@ from deskmate.workspace.paths import MAX_ENTRIES, Workspace
 
 MAX_HITS = 60
 MAX_HITS_PER_FILE = 8
+MAX_COUNTED_PER_FILE = 1_000
 
 _NEVER_TEXT = ("image", "audio", "video")
 
@@ -36,12 +37,15 @@ def search(workspace: Workspace, reader: Reader, places: Sequence[Path], query: 
             may_be_text = not (mimetypes.guess_type(path.name)[0] or "").startswith(_NEVER_TEXT)
             if may_be_text and (path in places or workspace.is_on_disk(path)):
                 sections = reader.read(path, name, retry=False)
-                found += [f"{name}, {hit}" for section in sections for hit in _hits(section, words)]
+                inside = (f"{name}, {hit}" for section in sections for hit in _hits(section, words))
+                found += islice(inside, MAX_COUNTED_PER_FILE - len(found))
                 if path.suffix.lower() in DOCUMENTS and not any(section.text.strip() for section in sections):
                     unread.append(f"{name} has no text; it may be a scan")
         except InvalidInput as error:
             unread.append(str(error).partition(". ")[0])
         hits += first(found, MAX_HITS_PER_FILE)
+        if len(found) == MAX_COUNTED_PER_FILE:
+            hits[-1] += ", at least"
         progress(done, len(files))
     lines = [
         f'Searched {count(len(files), "file")} for "{shorten(query, 80)}".',
