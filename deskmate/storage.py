@@ -64,7 +64,7 @@ def write_private(path: Path, data: bytes) -> None:
         Path(temporary).unlink(missing_ok=True)
 
 
-def to_json(content: dict[str, Any], name: str = "feeds.json") -> bytes:
+def to_json(content: dict[str, Any], name: str) -> bytes:
     """Return a state file's bytes, marked with its format version."""
     return json.dumps({"format": FORMATS[name], **content}).encode()
 

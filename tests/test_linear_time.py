@@ -8,15 +8,13 @@ import pytest
 
 from tests import hostile
 
-STILL_QUADRATIC = ("agent/checkpoint.py '(?i)((?:password", r"cli/app.py b'^\\W*(API_BASE_URL", r"settings.py '\\beyJ")
-
 
 @pytest.mark.parametrize("kind", ["patterns", "parsers"])
 def test_time_grows_with_the_input_and_no_faster(kind):
     command = [sys.executable, "-m", "tests.hostile", kind]
     result = subprocess.run(command, cwd=hostile.PACKAGE.parent, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, f"It hung or failed while trying {result.stderr.rpartition('trying ')[2]}"
-    assert [line for line in result.stdout.splitlines() if not line.startswith(STILL_QUADRATIC)] == []
+    assert result.stdout.splitlines() == []
 
 
 def test_a_quadratic_pattern_would_be_caught():

@@ -12,13 +12,19 @@ from tests.support import ROOT, plant, tree
 VERSION_1 = ROOT / "tests/stored/1"
 
 
+def restore(stored, home, folder):
+    home.mkdir()
+    if (stored / "home").exists():
+        shutil.copytree(stored / "home", home, dirs_exist_ok=True)
+    for name in ("tasks", "journal"):
+        script = (stored / f"{name}.sql").read_text(encoding="utf-8")
+        with closing(sqlite3.connect(home / f"{name}.db")) as database:
+            database.executescript(script.replace("{folder}", folder.as_posix()).replace("{home}", home.as_posix()))
+
+
 @pytest.fixture
 def old_home(home, folder):
-    shutil.copytree(VERSION_1 / "home", home)
-    for name in ("tasks", "journal"):
-        script = (VERSION_1 / f"{name}.sql").read_text(encoding="utf-8")
-        with closing(sqlite3.connect(home / f"{name}.db")) as database:
-            database.executescript(script.replace("{folder}", folder.as_posix()))
+    restore(VERSION_1, home, folder)
     plant(folder, {"notes.txt": "new"})
     return home
 
@@ -49,3 +55,10 @@ def test_data_from_a_newer_release_is_refused_and_left_alone(old_home, cli):
     for arguments in (["availability", "daily 9am-5pm"], ["history"], ["list"]):
         assert "newer Deskmate" in cli(*arguments).text
     assert (old_home / "availability.json").read_text() == newer
+
+
+def test_a_database_of_version_2_opens_whole(home, folder, cli):
+    restore(ROOT / "tests/stored/2", home, folder)
+    assert cli("done", 1).status == 0
+    assert [task["due"] for task in cli.json("list")] == ["2027-03-22T17:00:00+01:00"]
+    assert cli("undo", "--yes").status == cli("undo", "--yes").status == 0 and cli.json("list", "--all") == []

@@ -23,7 +23,8 @@ from deskmate.workspace.documents import MAX_TEXT_BYTES, Reader, read_bytes, rea
 
 _LINES_FOR_MODEL = 15
 _BATCH_BYTES = 24 * 1024**2
-"""The server takes 32 MB in one request."""
+_BYTES_A_BRACKET = 64
+"""The server takes 32 MB and 500,000 brackets in one request."""
 
 
 class _Batch(TaskChanges):
@@ -132,7 +133,8 @@ def _batches(edits: list[TaskEdit]) -> Iterator[list[TaskEdit]]:
     batch: list[TaskEdit] = []
     total = 0
     for edit in edits:
-        size = len(json.dumps(edit.request()))
+        text = json.dumps(edit.request())
+        size = max(len(text), _BYTES_A_BRACKET * (text.count("{") + text.count("[")))
         if batch and (len(batch) == MAX_BATCH or total + size > _BATCH_BYTES):
             yield batch
             batch, total = [], 0

@@ -112,7 +112,7 @@ def _clean(desk: Desk, value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = re.sub(
-        r"""(?i)((?:password|secret|token|api_?key)\w*["']?\s*[=:]\s*)(["'])[^"'\n]+\2""", r"\1\2[secret]\2", value
+        r"""(?i)((?:password|secret|token|api_?key)\w{0,60}["']?\s*[=:]\s*)(["'])[^"'\n]+\2""", r"\1\2[secret]\2", value
     )
     text = desk.settings.redact(printable(text))
     if password := desk.settings.get("API_PASSWORD"):  # Even one that is an ordinary word: checkpoints get handed in.

@@ -20,7 +20,7 @@ from deskmate.toolkit import ToolLike
 from deskmate.toolkit.loading import load_tool_file
 from deskmate.workspace.paths import current_folder
 
-_OURS = re.compile(rb"^\W*(API_BASE_URL|API_USERNAME|GOOGLE_API_KEY|(GEMINI|OLLAMA|DESKMATE)_\w+)\s*=", re.M)
+_OURS = re.compile(rb"^\W{0,20}(API_BASE_URL|API_USERNAME|GOOGLE_API_KEY|(GEMINI|OLLAMA|DESKMATE)_\w+)\s*=", re.M)
 
 
 @dataclass

@@ -106,7 +106,7 @@ def _run(app: App, arguments: Sequence[str] | None) -> int:
         app.say_where_tasks_are()
     except click.ClickException as error:
         quotes = " If that was meant for the model, put it all in quotes." if "extra argument" in error.message else ""
-        app.output.error(f"{error.format_message().rstrip('.')}.{quotes} See `{program()} --help`.")
+        app.output.error(f"{error.format_message().rstrip('.?')}.{quotes} See `{program()} --help`.")
         status = 2
     except (click.Abort, KeyboardInterrupt):
         app.output.error("Interrupted.")

@@ -148,7 +148,9 @@ def remember(desk: Desk, file_name: str, content: dict[str, Any], name: str, rem
     """Save one of Deskmate's own state files as part of the turn, so that undo takes it back too."""
     path = private_folder(desk.settings.home) / file_name
     old = path.read_bytes() if path.exists() else None
-    return desk.apply(FileWrite(path, name, old, to_json(content), ("save", "Saved"), remark=remark, private=True))
+    return desk.apply(
+        FileWrite(path, name, old, to_json(content, file_name), ("save", "Saved"), remark=remark, private=True)
+    )
 
 
 def sha256(data: bytes) -> str:
