@@ -13,6 +13,9 @@ from deskmate.settings import Settings
 from deskmate.study.task import Fields, Task
 from deskmate.text import shorten
 
+WEEK_FIELDS = ("start", "parent", "kind", "ends", "place", "link", "weight", "mark")
+"""What only a server with the feature "week" can keep."""
+
 _PAGE = 5_000
 _IDS_PER_REQUEST = 400
 
@@ -62,8 +65,8 @@ class TaskClient:
 
     def write(self, changes: Sequence[dict[str, Any]], key: str) -> list[Task]:
         """Make all the changes or none, and return each task as it is afterwards."""
-        if "zone" not in self.connection.login().features:  # There, a repeat follows the zone that the user is in.
-            changes = [change | {"task": _without("zone", change.get("task", {}))} for change in changes]
+        if "week" not in self.connection.login().features:
+            changes = self._for_an_older_server(changes)
         if len(changes) == 1 and changes[0]["op"] == "create":
             response = self.connection.request("POST", "/tasks", key=key, json=changes[0]["task"])
         else:
@@ -88,7 +91,7 @@ class TaskClient:
 
     def add_to_bare_server(self, fields: Fields, key: str) -> Fields:
         """POST one task, once, and return whatever the reply says about it."""
-        response = self.connection.request("POST", "/tasks", key=key, json=_without("zone", fields))
+        response = self.connection.request("POST", "/tasks", key=key, json=_without(["zone"], fields))
         try:
             reply = response.json() if response.content or response.status_code != 201 else {}
         except ValueError:
@@ -100,6 +103,23 @@ class TaskClient:
             raise outcome_unknown(ServerError(said, response.status_code))
         return task
 
+    def _for_an_older_server(self, changes: Sequence[dict[str, Any]]) -> Sequence[dict[str, Any]]:
+        """Leave out the fields that it does not know, as long as nothing that the user asked for is lost."""
+        tasks = [change.get("task", {}) for change in changes]
+        wanted = [
+            name for name in WEEK_FIELDS if any(task.get(name) not in (None, getattr(Task, name)) for task in tasks)
+        ]
+        if wanted and self.has("week"):
+            return changes
+        if wanted:
+            raise ServerError(
+                f"The server at {self.connection.name} is an older Deskmate, which cannot keep a task's "
+                f"{', '.join(wanted)}, so nothing was changed. Ask whoever runs it to upgrade it."
+            )
+        # With no zone, a repeat follows the clocks wherever the user is.
+        unknown = WEEK_FIELDS if "zone" in self.connection.login().features else (*WEEK_FIELDS, "zone")
+        return [change | {"task": _without(unknown, task)} for change, task in zip(changes, tasks, strict=True)]
+
     def _tasks(self, response: requests.Response) -> list[Task]:
         try:
             reply = response.json()
@@ -108,5 +128,5 @@ class TaskClient:
             raise failures.not_json(response) from None
 
 
-def _without(name: str, fields: Fields) -> Fields:
-    return {each: value for each, value in fields.items() if each != name}
+def _without(names: Sequence[str], fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if name not in names}

@@ -9,11 +9,11 @@ from typing_extensions import TypedDict
 
 from deskmate.study import task as limits
 from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.task import YEARS, Priority, due_to_json
+from deskmate.study.task import YEARS, Kind, Priority, due_to_json
 
 MAX_SOURCE = 4_000
 
-FEATURES = ["idempotency", "batch", "settle", "zone"]
+FEATURES = ["idempotency", "batch", "settle", "zone", "week"]
 """What this server can do. A client asks before it relies on one, so the two need not be upgraded together."""
 KEY_PATTERN = "^[!-~]{1,200}$"
 
@@ -41,6 +41,12 @@ def _due(text: str) -> str | None:
     return due_to_json(due)
 
 
+def _has_a_time(text: str) -> str:
+    if len(text) == 10:
+        raise ValueError("must be a time like 2027-03-15T17:00+01:00")
+    return text
+
+
 def _in_range(moment: datetime) -> datetime:
     _due(moment.isoformat())
     return moment
@@ -60,6 +66,7 @@ Storable = AfterValidator(_storable)
 Id = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Title = Annotated[str, Field(min_length=1, max_length=limits.MAX_TITLE), Storable, AfterValidator(_not_blank)]
 Hours = Annotated[float, Field(ge=0, le=limits.MAX_HOURS, allow_inf_nan=False, strict=True)]
+DayOrTime = Annotated[str, Field(max_length=40, examples=["2027-03-15"]), AfterValidator(_due)]
 Course = Annotated[str, Field(max_length=limits.MAX_COURSE), Storable]
 
 
@@ -80,7 +87,7 @@ class TaskCreate(_Input):
 
     title: Title
     hours: Hours | None = None
-    due: Annotated[str, Field(max_length=40, examples=["2027-03-15"]), AfterValidator(_due)] | None = None
+    due: DayOrTime | None = None
     course: Course | None = None
     priority: Priority = "normal"
     notes: Annotated[str, Field(max_length=limits.MAX_NOTES), Storable] | None = None
@@ -89,6 +96,14 @@ class TaskCreate(_Input):
     log: Annotated[list[LogEntry], Field(max_length=limits.MAX_LOG_ENTRIES, fail_fast=True)] = []
     source: Annotated[dict[str, str | float | bool | None], AfterValidator(_small_json)] | None = None
     zone: Annotated[str, Field(pattern=r"^[\w+/-]{1,64}$", examples=["Europe/Berlin"])] | None = None
+    start: DayOrTime | None = None
+    parent: Id | None = None
+    kind: Kind = "task"
+    ends: Annotated[DayOrTime, AfterValidator(_has_a_time)] | None = None
+    place: Annotated[str, Field(max_length=limits.MAX_PLACE), Storable] | None = None
+    link: Annotated[str, Field(max_length=limits.MAX_LINK, pattern=r"^(?i:https?)://[^\s\x00]+$")] | None = None
+    weight: Annotated[float, Field(ge=0, le=100, allow_inf_nan=False, strict=True)] | None = None
+    mark: Annotated[float, Field(ge=0, le=limits.MAX_MARK, allow_inf_nan=False, strict=True)] | None = None
 
 
 class TaskUpdate(TaskCreate):

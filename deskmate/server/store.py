@@ -95,10 +95,14 @@ def _users_turn(database: Database, user_id: int) -> Iterator[Session]:
 
 def _apply(session: Session, user_id: int, changes: Sequence[Create | Modify]) -> list[TaskRow]:
     ids = {change.id for change in changes if isinstance(change, Modify)}
+    ids |= {change.task.parent for change in changes if change.task.parent}
     owned = select(TaskRow).where(TaskRow.user_id == user_id, TaskRow.id.in_(ids))
     existing = {row.id: row for row in session.scalars(owned)} if ids else {}
     rows = []
     for change in changes:
+        parent = change.task.parent
+        if parent and (parent not in existing or parent == getattr(change, "id", None)):
+            raise HTTPException(400, f"parent: must be another of your tasks, which #{parent} is not")
         if isinstance(change, Create):
             row = TaskRow(user_id=user_id, version=1, deleted=False, **change.task.model_dump(mode="json"))
             session.add(row)

@@ -39,6 +39,14 @@ class TaskRow(Base):
     log: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
     source: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
     zone: Mapped[str | None]
+    start: Mapped[str | None]
+    parent: Mapped[int | None]
+    kind: Mapped[str] = mapped_column(server_default="task")
+    ends: Mapped[str | None]
+    place: Mapped[str | None]
+    link: Mapped[str | None]
+    weight: Mapped[float | None]
+    mark: Mapped[float | None]
     version: Mapped[int]
     deleted: Mapped[bool]
     # Case-folded copies for searching: SQLite's own lower() knows only ASCII.

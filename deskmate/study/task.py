@@ -1,7 +1,7 @@
 """A study task, its limits, and how it is written for people and for the wire."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -11,12 +11,16 @@ from deskmate.text import one_line
 MAX_TITLE = 300
 MAX_COURSE = 120
 MAX_NOTES = 10_000
+MAX_PLACE = 200
+MAX_LINK = 2_000
 MAX_HOURS = 500
+MAX_MARK = 200
 MAX_LOG_ENTRIES = 2_000
 MAX_BATCH = 20_000
 YEARS = range(1971, 2200)
 
 Priority = Literal["low", "normal", "high"]
+Kind = Literal["task", "exam"]
 Due = date | datetime
 """A whole day, which no time zone shifts, or an instant."""
 Fields = dict[str, Any]
@@ -42,12 +46,25 @@ class Task:
     deleted: bool = False
     zone: str | None = None
     """For a repeat at a time of day, the zone whose clocks it follows."""
+    start: Due | None = None
+    """No work is planned before this."""
+    parent: int | None = None
+    """The task of which this is a step."""
+    kind: Kind = "task"
+    ends: datetime | None = None
+    """An exam is sat from `due` until then. Its `hours` are the revision."""
+    place: str | None = None
+    link: str | None = None
+    weight: float | None = None
+    """Its share of the course's grade, in percent."""
+    mark: float | None = None
+    """What it got, in percent."""
 
     @classmethod
     def from_json(cls, data: Fields, zone: tzinfo | None) -> Self:
         """Build a task from the server's JSON. One that is not stored yet gets the id 0."""
         values = {name: data[name] for name in (*_EDITABLE, "version", "deleted") if name in data}
-        values["due"] = due_from_json(data.get("due"), zone)
+        values |= {name: due_from_json(data.get(name), zone) for name in _TIMES}
         return cls(data.get("id", 0), **values)
 
     @property
@@ -65,15 +82,58 @@ class Task:
 
     def fields(self) -> Fields:
         """Return everything about the task that can be edited."""
-        return {name: getattr(self, name) for name in _EDITABLE} | {"due": due_to_json(self.due)}
+        return {name: getattr(self, name) for name in _EDITABLE} | {
+            name: due_to_json(getattr(self, name)) for name in _TIMES
+        }
 
     def public(self) -> Fields:
         """Return the task as `list --json` prints it."""
-        return {name: getattr(self, name) for name in PUBLIC} | {"due": self.due and self.due.isoformat()}
+        values = {name: getattr(self, name) for name in PUBLIC}
+        return values | {name: values[name].isoformat() for name in _TIMES if values[name]}
 
     def is_overdue(self, now: datetime) -> bool:
-        """Whether the task is open and its deadline has passed."""
-        return not self.done and self.due is not None and due_instant(self.due, now.tzinfo) <= now
+        """Whether work on it is still owed after its deadline. An exam is never overdue, only over."""
+        return (
+            self.is_open and self.kind != "exam" and self.due is not None and due_instant(self.due, now.tzinfo) <= now
+        )
+
+    def is_over(self, now: datetime) -> bool:
+        """Whether it is an exam that has passed."""
+        end = self.slot[1] if self.slot else self.due
+        return self.kind == "exam" and end is not None and due_instant(end, now.tzinfo) <= now
+
+    def moved_to(self, due: Due, zone: tzinfo | None) -> Self:
+        """Return the task as it repeats on a later day: its start and its slot move along, and nothing is done yet."""
+        local = due.astimezone(zone) if isinstance(due, datetime) else due
+        days = due_day(due) - due_day(self.due_in_its_zone or due)
+        ends = local + (self.slot[1] - self.slot[0]) if self.slot and isinstance(local, datetime) else None
+        return replace(self, due=local, start=self.start and self.start + days, ends=ends, log=[], mark=None)
+
+    def last_moment(self, zone: tzinfo | None) -> datetime | None:
+        """Return when the work must be finished. An exam with no time may be first thing that morning."""
+        if self.due is None:
+            return None
+        return (start_instant if self.kind == "exam" else due_instant)(self.due, zone).astimezone(zone)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it still asks for work. One with a mark has been handed in, even if nobody ticked it off."""
+        return not self.done and self.mark is None
+
+    @property
+    def slot(self) -> tuple[datetime, datetime] | None:
+        """When an exam is sat. An older client can move `due` and leave `ends` behind, which is then no slot."""
+        if self.kind == "exam" and isinstance(self.due, datetime) and self.ends:
+            return (self.due, self.ends) if timedelta(0) < self.ends - self.due <= timedelta(1) else None
+        return None
+
+    @property
+    def when(self) -> str:
+        """The deadline or the slot, as in "due Fri 1 Jan 2027" or "exam Wed 10 Feb 2027 14:00-16:00"."""
+        day = f" {show_due(self.due)}" if self.due else ""
+        if self.kind == "exam":
+            return f"exam{day}" + (f"-{self.slot[1]:%H:%M}" if self.slot else "")
+        return day and f"due{day}"
 
     @property
     def label(self) -> str:
@@ -86,13 +146,19 @@ class Task:
             self.course,
             self.hours is not None and show_hours(self.hours),
             self.log and f"{show_hours(self.spent_hours)} spent",
-            self.due and f"due {show_due(self.due)}",
+            self.start and f"from {show_due(self.start)}",
+            self.when,
+            self.place,
             self.priority != "normal" and f"{self.priority} priority",
             self.repeat,
+            self.parent and f"step of #{self.parent}",
+            self.weight is not None and f"worth {show_percent(self.weight)}",
+            self.mark is not None and f"mark {show_percent(self.mark)}",
         )
         return one_line(" · ".join(str(detail) for detail in details if detail))
 
 
+_TIMES = ("due", "start", "ends")
 _EDITABLE = [name for name in Task.__annotations__ if name not in ("id", "version", "deleted")]
 PUBLIC = ["id", *(name for name in _EDITABLE if name not in ("log", "source", "zone"))]
 """What `list --json` and a CSV export show."""
@@ -125,6 +191,11 @@ def due_instant(due: Due, zone: tzinfo | None) -> datetime:
     return due.astimezone(UTC)
 
 
+def start_instant(start: Due, zone: tzinfo | None) -> datetime:
+    """Return, in UTC, the moment when something begins. A whole day begins at midnight."""
+    return (start if isinstance(start, datetime) else datetime.combine(start, time(), zone)).astimezone(UTC)
+
+
 def show_due(due: Due) -> str:
     """Write "Fri 1 Jan 2027", with the time if there is one."""
     day = f"{due:%a} {due.day} {due:%b %Y}"
@@ -134,3 +205,8 @@ def show_due(due: Due) -> str:
 def show_hours(hours: float) -> str:
     """Write "1.5 h", or "20 min" for less than an hour."""
     return f"{round(hours * 60)} min" if 0 < hours < 1 else f"{round(hours, 2):g} h"
+
+
+def show_percent(percent: float) -> str:
+    """Write "85%" or "3.75%"."""
+    return f"{round(percent, 2):g}%"
