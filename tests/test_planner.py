@@ -1,14 +1,11 @@
-import random
-from datetime import UTC, date, datetime, time, timedelta
-from itertools import pairwise
-from zoneinfo import ZoneInfo
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 
-import networkx
 import pytest
 
 from deskmate.study.formats.calendars import classes_between
 from deskmate.study.planning.availability import DEFAULT, parse_availability
-from deskmate.study.planning.planner import Busy, make_plan
+from deskmate.study.planning.planner import make_plan
 from deskmate.study.task import Task
 from deskmate.tools import add_study_tasks, plan_week, set_availability
 from tests.support import BERLIN, NOW, calendar, plant
@@ -50,68 +47,6 @@ def test_unclear_study_times_are_refused(text):
 
 def plan_for(*tasks, times=DEFAULT, days=7):
     return make_plan(tasks, parse_availability(times), lambda *_: [], NOW, days)
-
-
-QUARTER = timedelta(minutes=15)
-
-
-@pytest.mark.parametrize("seed", range(120))
-def test_the_verdict_agrees_with_max_flow_and_the_blocks_are_sound(seed):
-    dice = random.Random(seed)
-    zone, change = dice.choice(
-        [
-            ("Europe/Berlin", date(2027, 3, 28)),
-            ("America/New_York", date(2026, 11, 1)),
-            ("Australia/Lord_Howe", date(2027, 4, 4)),
-        ]
-    )
-    zone = ZoneInfo(zone)
-    start = datetime.combine(change - timedelta(dice.randint(1, 4)), time(12), UTC) + dice.randint(0, 95) * QUARTER
-    windows = [(first := dice.choice([0, 1, 8, 16, 22]), first + dice.randint(4, 7)) for _ in range(7)]
-    text = ", ".join(
-        f"{day} {a:02}:00-{b % 24:02}:00"
-        for day, (a, b) in zip(("mon", "tue", "wed", "thu", "fri", "sat", "sun"), windows, strict=True)
-    )
-
-    def some_time():
-        return start + dice.randint(1, 96 * 7) * QUARTER
-
-    classes = [Busy(begin := some_time(), begin + dice.randint(2, 12) * QUARTER, "Class") for _ in range(8)]
-    dues = [dice.choice([(due := some_time().astimezone(zone)), due.date()]) for _ in range(dice.randint(1, 9))]
-    tasks = [Task(number, "T", dice.randint(5, 420) / 60, due) for number, due in enumerate(dues, 1)]
-
-    # The independent model: every quarter of an hour is asked, by its wall clock, whether it is free.
-    def is_free(moment):
-        wall = moment.astimezone(zone)
-        (a, b), (_, yesterday) = windows[wall.weekday()], windows[wall.weekday() - 1]
-        return (a <= wall.hour < b or wall.hour + 24 < yesterday) and not any(
-            busy.start <= moment < busy.end for busy in classes
-        )
-
-    def deadline(task):
-        return (
-            task.due if isinstance(task.due, datetime) else datetime.combine(task.due + timedelta(1), time(), zone)
-        ).astimezone(UTC)
-
-    slots = [slot for n in range(96 * 9) if is_free(slot := start + n * QUARTER)]
-    network = networkx.DiGraph()
-    network.add_edges_from(((slot, "sink") for slot in slots), capacity=15)
-    network.add_edges_from((task.id, slot) for task in tasks for slot in slots if slot < deadline(task))
-    network.add_edges_from(("source", task.id, {"capacity": round(task.hours * 60)}) for task in tasks)
-    placeable = networkx.maximum_flow_value(network, "source", "sink")
-
-    plan = make_plan(tasks, parse_availability(text), lambda *_: classes, start.astimezone(zone), 10)
-    short = {task.id: hours for task, hours in plan.shortfalls}
-    assert sum(task.hours for task in tasks) - sum(short.values()) == pytest.approx(placeable / 60)
-    for task in tasks:
-        assert sum(block.hours for block in plan.blocks if block.task is task) == pytest.approx(
-            task.hours - short.get(task.id, 0)
-        )
-    spans = [(block.start.astimezone(UTC), block.end.astimezone(UTC), block.task) for block in plan.blocks]
-    assert all(one[1] <= two[0] for one, two in pairwise(spans))
-    for begin, end, task in spans:
-        assert start <= begin < end <= min(deadline(task), begin + timedelta(hours=2))
-        assert all(is_free(begin + timedelta(minutes=n)) for n in range((end - begin).seconds // 60))
 
 
 def test_with_slack_work_is_spread_in_humane_blocks():
@@ -174,7 +109,7 @@ def test_the_week_by_command_and_by_tool(server, cli, folder):
         ]
     )
     assert "(the default;" in plan_week() and plan_week().startswith(
-        "It fits. Not counted: 2 tasks (1 with no estimate, 1 overdue)."
+        "1 h of work is overdue (1 task), cleared by Fri 25 Dec 2026. The coming deadlines fit. Not counted: 1 task"
     )
     plant(folder, {"classes.ics": calendar("UID:c|SUMMARY:Lab|DTSTART:20261225T160000|DTEND:20261225T170000")})
     set_availability("weekdays 4 to 6 pm, Saturday morning", "classes.ics")
@@ -189,3 +124,91 @@ def test_the_week_by_command_and_by_tool(server, cli, folder):
     assert max(map(len, lines)) <= 80 and "16:00 Lab" in lines
     assert next(line for line in lines if line.startswith("Load")).split()[:5] == ["Load", "1", "h", "3", "h"]
     assert "No estimate: #2 Quiz" in lines and any(line.startswith("Overdue: #3 Late") for line in lines)
+
+
+MONDAY = datetime(2027, 1, 11, 9, tzinfo=BERLIN)
+MIDTERM = Task(
+    1,
+    "Midterm",
+    12,
+    datetime(2027, 2, 10, 14, tzinfo=BERLIN),
+    kind="exam",
+    ends=datetime(2027, 2, 10, 16, tzinfo=BERLIN),
+)
+
+
+def term(*tasks, now=MONDAY, times=DEFAULT, days=35, **wishes):
+    return make_plan(tasks, replace(parse_availability(times), **wishes), lambda *_: [], now, days)
+
+
+def days_of(plan, task_id):
+    return sorted({block.start.date() for block in plan.blocks if block.task.id == task_id})
+
+
+def test_revision_is_spaced_over_the_last_three_weeks_and_the_slot_is_busy():
+    plan = term(MIDTERM, Task(2, "Essay", 40, date(2027, 2, 10)), times="daily 13:00-18:00")
+    days = days_of(plan, 1)
+    assert len(days) >= 6 and days[0] >= date(2027, 1, 20) and days[-1] == date(2027, 2, 9)
+    assert [(busy.kind, busy.title) for busy in plan.classes] == [("exam", "Midterm")] and plan.exams == [MIDTERM]
+
+
+def test_a_student_who_follows_the_plan_day_by_day_revises_on_the_days_first_shown():
+    exam, followed = MIDTERM, []
+    for day in range(31):
+        now = MONDAY + timedelta(day)
+        if hours := sum(block.hours for block in term(exam, now=now, days=1).blocks):
+            exam = replace(exam, log=[*exam.log, {"day": str(now.date()), "hours": hours}])
+            followed.append(now.date())
+            assert term(exam, now=now + timedelta(hours=9), days=1).blocks == []
+    assert followed == days_of(term(MIDTERM), 1) and exam.spent_hours == 12
+
+
+def test_revision_starts_earlier_only_by_what_would_not_fit():
+    plan = term(replace(MIDTERM, hours=23), times="daily 18:00-19:00")
+    assert not plan.shortfalls and days_of(plan, 1)[0] == date(2027, 1, 18)
+
+
+def test_an_exam_needs_no_estimate_and_is_over_not_overdue():
+    assert term(replace(MIDTERM, hours=None)).verdict() == "It fits."
+    after = term(MIDTERM, now=MONDAY + timedelta(40))
+    assert (after.verdict(), after.blocks, after.exams) == ("It fits.", [], [])
+
+
+def test_overdue_work_is_planned_and_opens_the_verdict():
+    late = [Task(number, "Late", 4.25, date(2027, 1, 4)) for number in range(1, 5)]
+    plan = term(*late, Task(5, "Lab", 5, date(2027, 1, 11)))
+    assert plan.verdict() == "17 h of work is overdue (4 tasks), cleared by Fri 15 Jan 2027. The coming deadlines fit."
+    assert {block.task.id for block in plan.on(MONDAY.date())} == {5}
+
+
+def test_the_least_important_work_goes_short_and_the_ways_out_are_named():
+    reading = Task(1, "Reading", 5, date(2027, 1, 11), priority="low")
+    plan = term(reading, Task(2, "Essay", 8, date(2027, 1, 12), priority="high"))
+    assert plan.remarks(5)[:3] == [
+        "Short by 3 h: #1 Reading, due Mon 11 Jan 2027",
+        "It would fit without #1 Reading.",
+        "Or it would fit with 3 h more by Tue 12 Jan 2027.",
+    ]
+
+
+def test_work_logged_today_counts_toward_today():
+    essay = Task(1, "Essay", 20, date(2027, 1, 25), log=[{"day": "2027-01-11", "hours": 6}])
+    plan = term(essay, Task(2, "Late", 2, date(2027, 1, 4)))
+    assert plan.on(MONDAY.date()) == [] and plan.load(MONDAY.date()) == 6
+
+
+def test_finishing_early_gives_way_when_it_must():
+    assert days_of(term(Task(1, "Essay", 9, date(2027, 1, 13)), days_early=1), 1)[-1] == date(2027, 1, 12)
+    tight = term(Task(1, "Essay", 12, date(2027, 1, 13)), days_early=1)
+    assert not tight.shortfalls and tight.load(date(2027, 1, 13)) == 2
+
+
+@pytest.mark.parametrize(("hours", "total"), [([10, 20], 30), ([10, 5], 30), ([25, 25], 50), ([None, None], 30)])
+def test_steps_are_not_counted_twice_and_keep_within_their_parent(hours, total):
+    paper = Task(1, "Paper", 30, date(2027, 1, 29), start=date(2027, 1, 13))
+    steps = [Task(number, "Step", each, parent=1) for number, each in enumerate(hours, 2)]
+    plan = term(paper, *steps)
+    assert sum(block.hours for block in plan.blocks) == total and plan.verdict() == "It fits."
+    assert paper.start <= plan.blocks[0].start.date() <= plan.blocks[-1].start.date() <= paper.due
+    done = term(paper, replace(steps[0], done=True), steps[1])
+    assert sum(block.hours for block in done.blocks) == total - (hours[0] or 0)

@@ -21,7 +21,7 @@ _FILE = "availability.json"
 def current_plan(desk: Desk, days: int) -> Plan:
     """Plan the open tasks with the saved study times and timetable."""
     saved = read_json(desk.settings.home / _FILE)
-    tasks = desk.client.all(status="open")
+    tasks = desk.client.all()
     plan = make_plan(tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days)
     return replace(plan, study_times=_describe(desk, saved))
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from deskmate.errors import InvalidInput
 from deskmate.study.language.deadlines import add_months, parse_deadline
 from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS, weekdays_in, with_digits
-from deskmate.study.task import YEARS, Due, due_day
+from deskmate.study.task import YEARS, Due, due_day, due_instant
 from deskmate.text import fold, shorten
 
 _ADVERBS = {"daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "2 weeks", "monthly": "month"}
@@ -64,6 +64,17 @@ class Repeat:
         usual = self.clock or due.time()
         moment = datetime.combine(day, usual, due.tzinfo).astimezone(UTC).astimezone(due.tzinfo)
         return moment, rule if moment.time() == usual else replace(rule, clock=usual)
+
+    def last_before(self, due: Due, now: datetime) -> tuple[Due, "Repeat"]:
+        """Return the latest deadline of the series that has passed, and its rule. That may be `due` itself."""
+        rule = self
+        if not self.weekdays and self.unit != "month":  # Leap over whole rounds, in case there are years of them.
+            days = self.interval * (7 if self.unit == "week" else 1)
+            until = min(now.date(), self.until or date.max)
+            due += timedelta(max(0, (until - due_day(due)).days // days - 1) * days)
+        while (following := rule.after(due)) and due_instant(following[0], now.tzinfo) <= now:
+            due, rule = following
+        return due, rule
 
     def last_of(self, times: int, day: date) -> date:
         """Return the last day of a series that starts on `day` and falls due so many times."""

@@ -35,6 +35,10 @@ class Availability:
     """For each weekday from Monday, the wall-clock spans that are open. A span may run past midnight."""
 
     week: tuple[tuple[Span, ...], ...]
+    max_hours: float | None = None
+    """The most work in one day. It is a hard limit."""
+    days_early: int = 0
+    """How long before its deadline work is best finished. That gives way when it must."""
 
     def __str__(self) -> str:
         runs = []

@@ -1,186 +1,137 @@
-"""Answers "what do I do today, and will I make it?" for a list of tasks."""
+"""Answers "what do I do today, and will I make it?" for a list of tasks.
+
+`capacity` decides what fits, `pacing` shares that out among the days, and `layout` cuts each day into blocks.
+"""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import islice, pairwise
 
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.planning.availability import DAY, Availability, to_minute, without
-from deskmate.study.planning.layout import FreeTime, Job, Layout, allot
-from deskmate.study.task import Task, due_day, due_instant, show_due, show_hours
-from deskmate.text import count, first
+from deskmate.study.planning.availability import Availability, Span, to_minute, without
+from deskmate.study.planning.capacity import NEVER, Capacity, Day
+from deskmate.study.planning.layout import lay_out
+from deskmate.study.planning.pacing import LONG_DAY, Pacing, wished_for_cuts
+from deskmate.study.planning.plan import Block, Busy, Plan
+from deskmate.study.planning.steps import Steps
+from deskmate.study.planning.ways_out import ways_out
+from deskmate.study.planning.work import occurrences, work_of
+from deskmate.study.task import Task, due_day, due_instant
+
+__all__ = ["MAX_DAYS", "TERM_DAYS", "Block", "Busy", "Plan", "make_plan"]
 
 MAX_DAYS = 366
-MAX_REPEATS = 100_000
+MAX_WORK = 100_000
 TERM_DAYS = 112
 """A repeat with no end is counted at least this far ahead."""
 HORIZON_DAYS = 4 * 366
 """A deadline further off than this counts as falling then."""
 
 
-class Busy(NamedTuple):
-    """A class, or another fixed appointment."""
-
-    start: datetime
-    end: datetime
-    title: str
-
-
-class Block(NamedTuple):
-    """A stretch of study."""
-
-    start: datetime
-    end: datetime
-    task: Task
-
-    @property
-    def hours(self) -> float:
-        """Its real length, also across a clock change."""
-        return (self.end.timestamp() - self.start.timestamp()) / 3600
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The blocks for the days shown, and a verdict on every deadline."""
-
-    days: list[date]
-    blocks: list[Block]
-    classes: list[Busy]
-    shortfalls: list[tuple[Task, float]]
-    overdue: list[Task]
-    unestimated: list[Task]
-    """Tasks with no hours, or with all their hours spent and still open."""
-    study_times: str
-
-    def verdict(self) -> str:
-        """Say whether it fits, beside the number of tasks that could not be counted."""
-        short = sum(hours for _, hours in self.shortfalls)
-        answer = f"It does not fit: {show_hours(short)} short" if self.shortfalls else "It fits"
-        gaps = f" ({len(self.unestimated)} with no estimate, {len(self.overdue)} overdue)"
-        uncounted = len(self.unestimated) + len(self.overdue)
-        return f"{answer}. Not counted: {count(uncounted, 'task')}{gaps if uncounted else ''}."
-
-    def remarks(self, limit: int) -> list[str]:
-        """List the deadlines that are short and the tasks that were not counted."""
-        short = [
-            f"Short by {show_hours(hours)}: {task.label}" + (f", due {show_due(task.due)}" if task.due else "")
-            for task, hours in self.shortfalls
-        ]
-        overdue = [f"Overdue: {task}" for task in self.overdue]
-        unestimated = [f"{'Estimate used up' if task.hours else 'No estimate'}: {task}" for task in self.unestimated]
-        return [
-            *first(short, limit),
-            *first(overdue, limit),
-            *first(unestimated, limit),
-            f"Study times: {self.study_times}",
-        ]
-
-    def on(self, day: date) -> list[Block]:
-        """Return one day's blocks."""
-        return [block for block in self.blocks if block.start.date() == day]
-
-    def public(self) -> dict[str, Any]:
-        """Return the plan as `plan --json` prints it."""
-
-        def times(item: Block | Busy) -> dict[str, str]:
-            return {"start": item.start.isoformat(), "end": item.end.isoformat()}
-
-        def about(task: Task) -> dict[str, Any]:
-            return {"task_id": task.id, "title": task.title, "course": task.course, "due": task.public()["due"]}
-
-        return {
-            "fits": not self.shortfalls,
-            "verdict": self.verdict(),
-            "study_times": self.study_times,
-            "blocks": [about(block.task) | times(block) | {"hours": round(block.hours, 4)} for block in self.blocks],
-            "classes": [times(busy) | {"title": busy.title} for busy in self.classes],
-            "shortfalls": [about(task) | {"short_hours": round(hours, 4)} for task, hours in self.shortfalls],
-            "overdue": [task.public() for task in self.overdue],
-            "unestimated": [task.public() for task in self.unestimated],
-        }
-
-
 def make_plan(
     tasks: Sequence[Task],
     availability: Availability,
-    classes_between: Callable[[datetime, datetime], list[Busy]],
+    busy_between: Callable[[datetime, datetime], list[Busy]],
     now: datetime,
     days: int = 7,
 ) -> Plan:
-    """Plan the open tasks. The verdict counts every deadline, and the blocks cover `days` days."""
+    """Plan the work. The verdict counts every deadline, and the blocks cover `days` days.
+
+    Give it finished tasks too: they may be steps, or have hours that were worked today.
+    """
     if not 1 <= days <= MAX_DAYS:
         raise BadArgument(f"A plan shows 1 to {MAX_DAYS} days. Choose a number in that range.")
-    zone, today = now.tzinfo, now.date()
-    tasks = [task for task in tasks if not task.done]
-    last = max([today + timedelta(days - 1), *(due_day(task.due) for task in tasks if task.due)])
-    rules = [parse_repeat(task.repeat, now) for task in tasks if task.repeat and task.hours]
-    last = max([last, *(rule.until or today + timedelta(TERM_DAYS) for rule in rules)])
-    last = min(last, today + timedelta(HORIZON_DAYS))
-    midnights = [datetime.combine(today + timedelta(n), time(), zone) for n in range(days + 1)]
+    zone, today, steps = now.tzinfo, now.date(), Steps(tasks)
+    worked = sum(entry["hours"] for task in tasks for entry in task.log if entry["day"] == str(today))
+    tasks = [task for task in tasks if all(each.is_open for each in (task, *steps.parents(task)))]
+    overdue = [task for task in tasks if steps.within_parents(task, zone).is_overdue(now)]
+    last = _last_day(tasks, availability, now, days, sum(map(steps.hours_left, overdue)))
     end = due_instant(last, zone)
+    midnights = [datetime.combine(today + timedelta(n), time(), zone) for n in range((last - today).days + 2)]
 
-    classes = classes_between(midnights[0], end)
-    taken = [(to_minute(busy.start), math.ceil(busy.end.timestamp() / 60)) for busy in classes]
-    spans = without(
-        availability.spans(today - timedelta(1), last, zone), [(0, math.ceil(now.timestamp() / 60)), *taken]
-    )
-    spans.append((to_minute(end) + 2_880, 10**10))  # Endless time, after all deadlines, for tasks with none.
-    free = FreeTime(spans)
-
-    work = sorted(_work(tasks, now, end), key=lambda pair: (pair[1].deadline, _RANK[pair[0].priority], pair[0].id))
-    jobs = [job for _, job in work]
-    layout = Layout(jobs, free)
-    blocks = [
-        Block(datetime.fromtimestamp(start * 60, zone), datetime.fromtimestamp(stop * 60, zone), work[index][0])
-        for dawn, dusk in pairwise(map(to_minute, midnights))
-        for index, (start, stop) in layout.day(
-            [(max(a, dawn), min(b, dusk)) for a, b in spans if a < dusk and b > dawn]
-        )
+    sittings = [
+        each for task in tasks if task.kind == "exam" for each in occurrences(task, now, end) if not each.is_over(now)
     ]
-    shares = zip(work, allot(jobs, free), strict=True)
+    busy = [*busy_between(midnights[0], end), *(Busy(*each.slot, each.title, "exam") for each in sittings if each.slot)]
+    taken = [(to_minute(each.start), math.ceil(each.end.timestamp() / 60)) for each in busy]
+    free = without(availability.spans(today - timedelta(1), last, zone), [(0, math.ceil(now.timestamp() / 60)), *taken])
+    unlimited = _days(free, [to_minute(midnight) for midnight in midnights])
+    calendar = _within_the_limit(unlimited, availability.max_hours, worked)
+
+    work = list(islice((each for task in tasks for each in work_of(task, steps, now, end)), MAX_WORK + 1))
+    if len(work) > MAX_WORK:
+        raise InvalidInput(f"With their repeats there are over {MAX_WORK:,} tasks to plan. End some of the repeats.")
+    work.sort(key=lambda each: (each.importance, each.end, str(each.task.due), each.task.id))
+    coming = [each for each in work if each.end != NEVER]
+    behind = [each for each in work if each.end == NEVER and each.task.due]
+    undated = [each for each in work if not each.task.due]
+    capacity = Capacity(calendar, wished_for_cuts(work, availability.days_early))
+    placed = [(each, each.job()) for each in coming]
+    short = [(each, each.minutes - capacity.place(job, each.minutes)) for each, job in placed]
+    short = sorted((pair for pair in short if pair[1]), key=lambda pair: pair[0].end)
+
+    pacing = Pacing(capacity, calendar, today, round(worked * 60))
+    cleared = pacing.arrange([pair for pair in placed if pair[1].minutes], behind, availability.days_early)
+    blocks = [
+        Block(datetime.fromtimestamp(start * 60, zone), datetime.fromtimestamp(stop * 60, zone), task)
+        for day, jobs in zip(calendar, pacing.days(days, undated), strict=False)
+        for task, (start, stop) in lay_out(jobs, day.spans)
+    ]
     return Plan(
-        days=[midnight.date() for midnight in midnights[:-1]],
+        days=[midnight.date() for midnight in midnights[:days]],
         blocks=blocks,
-        classes=[busy for busy in classes if busy.start < midnights[-1]],
-        shortfalls=[(task, (job.minutes - share) / 60) for (task, job), share in shares if share < job.minutes],
-        overdue=[task for task in tasks if task.is_overdue(now)],
-        unestimated=[task for task in tasks if not task.is_overdue(now) and _minutes_left(task) <= 0],
+        classes=sorted(each for each in busy if each.start < midnights[days] and each.end > midnights[0]),
+        shortfalls=[(each.task, minutes / 60) for each, minutes in short],
+        ways_out=ways_out(coming, calendar, unlimited, now) if short else None,
+        overdue=overdue,
+        overdue_hours=sum(each.minutes for each in behind) / 60,
+        cleared=None if cleared is None else today + timedelta(cleared),
+        unestimated=[task for task in tasks if _lacks_an_estimate(task, steps)],
+        exams=sorted((each for each in sittings if each.due), key=lambda each: each.last_moment(zone) or now),
+        worked_today=round(worked, 4),
         study_times=str(availability),
     )
 
 
-_RANK = {"high": 0, "normal": 1, "low": 2}
+def _last_day(tasks: Sequence[Task], availability: Availability, now: datetime, days: int, overdue: float) -> date:
+    """Return how far to look: past every deadline and repeat, and then far enough to clear what is overdue."""
+    today = now.date()
+    rules = [parse_repeat(task.repeat, now) for task in tasks if task.repeat and task.hours]
+    ends = [rule.until or today + timedelta(TERM_DAYS) for rule in rules]
+    last = max([today, *ends, *(due_day(task.due) for task in tasks if task.due)])
+    if overdue:
+        most = min(LONG_DAY, (availability.max_hours or 24) * 60)
+        weekly = sum(min(most, sum(end - start for start, end in spans)) for spans in availability.week)
+        last = min(last, today + timedelta(HORIZON_DAYS))
+        last += timedelta(min(HORIZON_DAYS, TERM_DAYS + 14 * math.ceil(overdue * 60 / weekly)))
+    return min(max(last, today + timedelta(days - 1)), today + timedelta(HORIZON_DAYS))
 
 
-def _minutes_left(task: Task) -> int:
-    return round(((task.hours or 0) - task.spent_hours) * 60)
-
-
-def _work(tasks: Sequence[Task], now: datetime, end: datetime) -> Iterator[tuple[Task, Job]]:
-    """Yield a job for each task that can be counted, and for each of its repeats until `end`."""
-    repeats = 0
-    for task in tasks:
-        if task.due is None and _minutes_left(task) > 0:
-            yield task, Job(_minutes_left(task), 10**10)
-        rule = parse_repeat(task.repeat, now) if task.repeat and task.hours else None
-        not_before = 0
-        while task.due is not None:
-            deadline = due_instant(task.due, now.tzinfo)
-            if deadline > now and _minutes_left(task) > 0:
-                yield task, Job(_minutes_left(task), to_minute(min(deadline, end)), not_before)
-            following = rule and rule.after(task.due)
-            if not following or due_instant(following[0], now.tzinfo) > end:
+def _days(free: Sequence[Span], midnights: Sequence[int]) -> list[Day]:
+    days, first = [], 0
+    for dawn, dusk in pairwise(midnights):
+        spans = []
+        while first < len(free) and free[first][0] < dusk:
+            start, end = free[first]
+            spans += [(max(start, dawn), min(end, dusk))] if end > dawn else []
+            if end > dusk:  # It runs on past midnight.
                 break
-            repeats += 1
-            if repeats > MAX_REPEATS:
-                raise InvalidInput(
-                    f"The tasks repeat over {MAX_REPEATS:,} times, which is too many to plan. "
-                    f"End some repeats, or move on those long overdue, such as {task.label}."
-                )
-            task, rule, not_before = (replace(task, due=following[0], log=[]), following[1], to_minute(deadline))
-            if _minutes_left(task) <= 60:  # A short habit belongs on its own day.
-                not_before = max(not_before, to_minute(due_instant(following[0], now.tzinfo)) - DAY)
+            first += 1
+        days.append(Day(dawn, dusk, spans, sum(end - start for start, end in spans)))
+    return days
+
+
+def _within_the_limit(days: list[Day], max_hours: float | None, worked_today: float) -> list[Day]:
+    if not max_hours:
+        return days
+    limits = [max(0, round((max_hours - worked_today) * 60)), *[round(max_hours * 60)] * (len(days) - 1)]
+    return [day._replace(limit=min(day.limit, limit)) for day, limit in zip(days, limits, strict=True)]
+
+
+def _lacks_an_estimate(task: Task, steps: Steps) -> bool:
+    """An exam needs none. Nor does a task whose hours are with its steps, or with its parent."""
+    if task.kind == "exam" or any(step.is_open for step in steps.of(task)):
+        return False
+    return not any(round(60 * steps.hours_left(each)) for each in (task, *steps.parents(task)))

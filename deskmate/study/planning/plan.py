@@ -1,0 +1,132 @@
+"""A plan, and how it is put into words."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
+
+from deskmate.study.planning.ways_out import WaysOut
+from deskmate.study.task import Task, show_due, show_hours
+from deskmate.text import count, first
+
+
+class Busy(NamedTuple):
+    """Time that is taken: a class, a shift, a trip, or an exam."""
+
+    start: datetime
+    end: datetime
+    title: str
+    kind: Literal["class", "busy", "exam"] = "class"
+    """A class comes from a calendar, and other busy time from the user's words."""
+
+
+class Block(NamedTuple):
+    """A stretch of study."""
+
+    start: datetime
+    end: datetime
+    task: Task
+
+    @property
+    def hours(self) -> float:
+        """Its real length, also across a clock change."""
+        return (self.end.timestamp() - self.start.timestamp()) / 3600
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The blocks for the days shown, and a verdict on every deadline."""
+
+    days: list[date]
+    blocks: list[Block]
+    classes: list[Busy]
+    """All the busy time in the days shown."""
+    shortfalls: list[tuple[Task, float]]
+    ways_out: WaysOut | None
+    overdue: list[Task]
+    overdue_hours: float
+    cleared: date | None
+    """The day of the last block of overdue work. None if there is no room for it."""
+    unestimated: list[Task]
+    """Tasks with no hours, or with all their hours spent and still open."""
+    exams: list[Task]
+    """The coming ones, soonest first."""
+    worked_today: float
+    study_times: str
+
+    def verdict(self) -> str:
+        """Say how far behind the user is, whether the coming deadlines fit, and what could not be counted."""
+        short = show_hours(sum(hours for _, hours in self.shortfalls))
+        if not self.overdue:
+            sentences = [f"It does not fit: {short} short." if self.shortfalls else "It fits."]
+        elif self.shortfalls:
+            sentences = [self._behind(), f"The coming deadlines do not fit: {short} short."]
+        else:
+            sentences = [self._behind(), "The coming deadlines fit."]
+        if self.unestimated:
+            sentences.append(f"Not counted: {count(len(self.unestimated), 'task')} with no estimate left.")
+        return " ".join(sentences)
+
+    def remarks(self, limit: int) -> list[str]:
+        """List the deadlines that are short, the ways out, and the tasks that are overdue or were not counted."""
+        short = [f"Short by {show_hours(hours)}: {task.label}, {task.when}" for task, hours in self.shortfalls]
+        overdue = [f"Overdue: {task}" for task in self.overdue]
+        unestimated = [f"{'Estimate used up' if task.hours else 'No estimate'}: {task}" for task in self.unestimated]
+        return [
+            *first(short, limit),
+            *(self.ways_out.lines(limit) if self.ways_out else ()),
+            *first(overdue, limit),
+            *first(unestimated, limit),
+            f"Study times: {self.study_times}",
+        ]
+
+    def on(self, day: date) -> list[Block]:
+        """Return one day's blocks."""
+        return [block for block in self.blocks if block.start.date() == day]
+
+    def load(self, day: date) -> float:
+        """Return a day's hours. Today's include those that are worked already."""
+        return sum(block.hours for block in self.on(day)) + (self.worked_today if day == self.days[0] else 0)
+
+    def public(self) -> dict[str, Any]:
+        """Return the plan as `plan --json` prints it."""
+
+        def times(item: Block | Busy) -> dict[str, str]:
+            return {"start": item.start.isoformat(), "end": item.end.isoformat()}
+
+        def about(task: Task) -> dict[str, Any]:
+            return {
+                "task_id": task.id,
+                "title": task.title,
+                "course": task.course,
+                "due": task.due and task.due.isoformat(),
+            }
+
+        ways = self.ways_out and {
+            "drop": [about(task) for task in self.ways_out.drop],
+            "more_time": [
+                {"hours": round(hours, 4), "by": by.isoformat(), "after": after and after.isoformat()}
+                for hours, by, after in self.ways_out.more_time
+            ],
+            "lift_the_limit": self.ways_out.lift_the_limit,
+        }
+        return {
+            "fits": not self.shortfalls,
+            "verdict": self.verdict(),
+            "study_times": self.study_times,
+            "blocks": [about(block.task) | times(block) | {"hours": round(block.hours, 4)} for block in self.blocks],
+            "classes": [times(busy) | {"title": busy.title, "kind": busy.kind} for busy in self.classes],
+            "shortfalls": [about(task) | {"short_hours": round(hours, 4)} for task, hours in self.shortfalls],
+            "ways_out": ways,
+            "overdue": [task.public() for task in self.overdue],
+            "overdue_hours": round(self.overdue_hours, 4),
+            "overdue_cleared": self.cleared and self.cleared.isoformat(),
+            "unestimated": [task.public() for task in self.unestimated],
+            "worked_today": self.worked_today,
+        }
+
+    def _behind(self) -> str:
+        tasks = count(len(self.overdue), "task")
+        if not self.overdue_hours:
+            return f"Overdue: {tasks}, with no hours to plan."
+        ending = f"cleared by {show_due(self.cleared)}" if self.cleared else "with no room to clear it"
+        return f"{show_hours(self.overdue_hours)} of work is overdue ({tasks}), {ending}."

@@ -1,0 +1,81 @@
+"""Ways to make a week fit that does not. Each has been tried on the same free time as the verdict."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from deskmate.study.planning.capacity import Capacity, Day
+from deskmate.study.planning.work import Work
+from deskmate.study.task import Due, Task, show_due, show_hours
+from deskmate.text import first
+
+
+class MoreTime(NamedTuple):
+    """Hours to find on top of the study times, by a deadline, and not before a start."""
+
+    hours: float
+    by: Due
+    after: Due | None
+
+    def __str__(self) -> str:
+        when = f"between {show_due(self.after)} and" if self.after else "by"
+        return f"{show_hours(self.hours)} more {when} {show_due(self.by)}"
+
+
+@dataclass(frozen=True)
+class WaysOut:
+    """Any one of these makes every coming deadline fit."""
+
+    drop: list[Task]
+    more_time: list[MoreTime]
+    lift_the_limit: bool
+    """Whether it would fit with no limit on the hours of a day."""
+
+    def lines(self, limit: int) -> list[str]:
+        """Return a sentence for each way."""
+        more = "; ".join(first([str(each) for each in self.more_time], min(limit, 3)))
+        total = f" ({show_hours(sum(each.hours for each in self.more_time))} in all)" if len(self.more_time) > 1 else ""
+        return [
+            f"It would fit without {', '.join(first([task.label for task in self.drop], limit))}.",
+            f"Or it would fit with {more}{total}.",
+            *(["Or it would fit with no limit on the hours a day."] if self.lift_the_limit else []),
+        ]
+
+
+def ways_out(work: Sequence[Work], days: Sequence[Day], unlimited: Sequence[Day], now: datetime) -> WaysOut:
+    """Find the ways for work that comes in order of importance."""
+    cuts = [moment for each in work for moment in (each.start, each.end)]
+    by_deadline = sorted(work, key=lambda each: each.end)
+    lift_the_limit = False
+    if list(days) != list(unlimited):
+        lift_the_limit = Capacity(unlimited, cuts).place_all_or_none(
+            [(each.job(), each.minutes) for each in by_deadline]
+        )
+    return WaysOut(
+        _to_drop(work, Capacity(days, cuts)), _more_time(by_deadline, Capacity(days, cuts), now), lift_the_limit
+    )
+
+
+def _to_drop(work: Sequence[Work], capacity: Capacity) -> list[Task]:
+    """Keep each task, with its steps and repeats, that fits beside the more important ones."""
+    families: dict[int, list[Work]] = defaultdict(list)
+    for each in work:
+        families[each.family.id].append(each)
+    return [
+        family[0].family
+        for family in families.values()
+        if not capacity.place_all_or_none([(each.job(), each.minutes) for each in family])
+    ]
+
+
+def _more_time(by_deadline: Sequence[Work], capacity: Capacity, now: datetime) -> list[MoreTime]:
+    """Serving the earliest deadlines first leaves the missing hours as late as they can be."""
+    missing: dict[tuple[Due, Due | None], int] = defaultdict(int)
+    for each in by_deadline:
+        short = each.minutes - capacity.place(each.job(), each.minutes)
+        by = each.task.last_moment(now.tzinfo) if each.task.kind == "exam" else each.task.due
+        if short and by:
+            missing[by, each.task.start if each.start * 60 > now.timestamp() else None] += short
+    return [MoreTime(minutes / 60, by, after) for (by, after), minutes in missing.items()]
