@@ -121,7 +121,7 @@ def test_the_week_by_command_and_by_tool(server, cli, folder):
         "2026-12-25T17:00:00+01:00",
     )
     lines = cli("plan").out.splitlines()
-    assert max(map(len, lines)) <= 80 and "16:00 Lab" in lines
+    assert max(map(len, lines)) <= 80 and any(line.startswith("16:00 Lab") for line in lines)
     assert next(line for line in lines if line.startswith("Load")).split()[:5] == ["Load", "1", "h", "3", "h"]
     assert "No estimate: #2 Quiz" in lines and any(line.startswith("Overdue: #3 Late") for line in lines)
 

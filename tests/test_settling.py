@@ -22,7 +22,7 @@ def relay(server):
         if proxy.holding and path.startswith("/tasks") and method == "POST":
             proxy.held.append(lambda: requests.post(server.url + path, headers=dict(headers), data=body))
             return DROP
-        if proxy.is_old and (b'"zone"' in body or path == "/writes/settle"):
+        if proxy.is_old and (b'"zone"' in body or b'"kind"' in body or "is_step" in path or path == "/writes/settle"):
             return Raw(400, {"detail": "Extra inputs are not permitted"})
         reply = requests.request(method, server.url + path, headers=dict(headers), data=body)
         if proxy.is_old and path == "/login":
@@ -73,6 +73,7 @@ def test_an_older_server_does_what_it_can_and_refuses_the_rest_in_a_line(relay, 
     relay.is_old = True
     assert cli("add", "Gym", "--due", "monday 5pm", "--repeat", "weekly").status == 0
     assert cli("done", 1).status == 0 and cli("undo", "--yes").status == 0 and tasks("done") == [False]
+    assert "older Deskmate, which cannot keep a task's start," in cli("add", "Quiz", "--start", "monday").text
     interrupted_import()
     result = cli("undo", "--yes")
     assert result.status == 1 and "is an older Deskmate and cannot call it off" in result.out

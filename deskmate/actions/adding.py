@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from deskmate.actions.editing import find_parent
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language import drafts
 from deskmate.study.language.quick_add import split_quick_add
+from deskmate.study.task import Task
 
 
 def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
@@ -17,8 +19,13 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
     for words in tasks:
         if words["title"].strip():
             desk.means(words["title"], course=words.get("course") or "")
+    parents: dict[str | None, Task] = {
+        name: find_parent(desk, name) for name in {words.get("parent") for words in tasks} if name
+    }
     edits = []
     for number, words in enumerate(tasks, 1):
+        if parent := parents.get(words.get("parent")):  # A step belongs to its parent's course.
+            words = {**words, "parent": parent.id, "course": words.get("course") or parent.course}
         try:
             edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now)))
         except InvalidInput as error:
@@ -28,7 +35,7 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
     return edits
 
 
-def quick_add(desk: Desk, text: str, **given: str | None) -> str:
+def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
     """Add the task that a line describes. What is `given` outright wins over what the line says."""
     known = {name: value for name, value in given.items() if value}
     words: dict[str, Any] = split_quick_add(text, desk.now, known=known) | known

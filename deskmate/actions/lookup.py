@@ -20,8 +20,11 @@ _ID = re.compile(r"(?:task #|#)?([0-9]{1,18})|#([0-9]{1,18}) .*")
 _EVERY = re.compile(r"(?:every|each|all)\b(?: of)?(?: my| the)?(?: open)? ?(.*?)(?: ?tasks?)?|\*|everything")
 
 
-def find_tasks(desk: Desk, names: Sequence[str], *, done: bool = False) -> list[Task]:
-    """Return the tasks that ids or titles name. A title is looked for among open tasks first, unless `done`."""
+def find_tasks(desk: Desk, names: Sequence[str], *, done: bool = False, any_state: bool = False) -> list[Task]:
+    """Return the tasks that ids or titles name. A title is looked for among open tasks first, unless `done`.
+
+    With `any_state`, "every quiz" takes in the finished ones.
+    """
     wanted = [fold(str(name)) for name in names]
     if not wanted or not all(wanted):
         raise BadArgument("No task was named. Give its id or title.")
@@ -31,13 +34,13 @@ def find_tasks(desk: Desk, names: Sequence[str], *, done: bool = False) -> list[
     by_id = desk.client.by_id(ids[name] for name in wanted if name in ids)
     found: dict[int, Task] = {}
     for name in wanted:
-        tasks = [by_id[ids[name]]] if ids.get(name) in by_id else _by_title(desk, name, done)
+        tasks = [by_id[ids[name]]] if ids.get(name) in by_id else _by_title(desk, name, done, any_state)
         desk.means(name, (f"#{task.id}" for task in tasks))
         found |= {task.id: task for task in tasks}
     return list(found.values())
 
 
-def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
+def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
     every = _EVERY.fullmatch(name)
     phrase = (every[1] or "") if every else name
     stems = (re.sub(r"(?<=\w\w)(z?es|s)$", "", word) for word in similar.words(phrase))
@@ -49,7 +52,8 @@ def _by_title(desk: Desk, name: str, done: bool) -> list[Task]:
         if numbered := list(desk.client.by_id([int(number[1])]).values()):
             return numbered
         raise InvalidInput(f"There is no task #{number[1]}. List the tasks to see their ids.")
-    if every and not exact and (bulk := [task for task in preferred if similar.has_words(_full_name(task), phrase)]):
+    pool = candidates if any_state else preferred
+    if every and not exact and (bulk := [task for task in pool if similar.has_words(_full_name(task), phrase)]):
         return bulk
     matches = (
         [task for task in exact if task.done == done]

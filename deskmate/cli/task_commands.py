@@ -16,16 +16,25 @@ from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report,
 
 _EXAMPLES = {
     "hours": '3 or "90 minutes"',
-    "due": '"friday 5pm"',
+    "due": '"friday 5pm", or an exam\'s "10 Feb 14:00-16:00"',
     "course": '"BIO 101"',
     "notes": '"pages 40-55"',
     "repeat": '"every weekday"',
+    "start": "monday: no work is planned before it",
+    "parent": "12 or essay: the task that this is a step of",
+    "place": '"Hall B"',
+    "weight": '15%, or for several tasks "15% together"',
+    "mark": "17/20 or 85%",
+    "link": "https://example.edu/essay",
 }
 
 
 def _field_options(command: Callable[..., Any]) -> Callable[..., Any]:
     for name, example in reversed(_EXAMPLES.items()):
         command = click.option(f"--{name}", default="", help=f"Such as {example}.")(command)
+    command = click.option("--exam/--no-exam", default=None, help="Whether it is an exam. Its hours are the revision.")(
+        command
+    )
     return click.option("--priority", type=click.Choice(["low", "normal", "high"]))(command)
 
 

@@ -161,6 +161,7 @@ class Filters(_Input):
     q: Annotated[str, Field(max_length=500), Storable] | None = Field(None, description="Words of the title or course.")
     due_by: Annotated[AwareDatetime, AfterValidator(_in_range)] | None = None
     id: list[Id] = Field([], max_length=500)
+    is_step: bool = Field(False, description="Only tasks that have a parent.")
     include_deleted: bool = False
     limit: int = Field(100, ge=1, le=5_000)
     offset: int = Field(0, ge=0, le=2**31 - 1)

@@ -31,6 +31,8 @@ def find(database: Database, user_id: int, filters: Filters) -> tuple[list[TaskJ
         where.append(~TaskRow.deleted)
     if filters.status != "all":
         where.append(TaskRow.done == (filters.status == "done"))
+    if filters.is_step:
+        where.append(TaskRow.parent.is_not(None))
     if filters.id:
         where.append(TaskRow.id.in_(filters.id))
     if filters.course:

@@ -8,18 +8,18 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from deskmate.actions import lookup
+from deskmate.actions import editing, lookup
 from deskmate.actions.adding import additions
 from deskmate.desk import current_desk, tool
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import InvalidInput
-from deskmate.study.language import drafts
 from deskmate.study.language.durations import parse_hours
 from deskmate.study.planning import report
 from deskmate.study.task import Priority
 from deskmate.toolkit import Effect
 
 Hours = int | float | str
+Percent = int | float | str
 
 
 class NewTask(TypedDict):  # One task of a batch. A docstring here would be sent to the model.
@@ -30,6 +30,11 @@ class NewTask(TypedDict):  # One task of a batch. A docstring here would be sent
     priority: NotRequired[Priority]
     notes: NotRequired[str]
     repeat: NotRequired[str]
+    start: NotRequired[str]
+    exam: NotRequired[bool]
+    place: NotRequired[str]
+    weight: NotRequired[Percent]
+    mark: NotRequired[Percent]
 
 
 @tool(Effect.ADDS)
@@ -41,17 +46,31 @@ def add_study_task(
     priority: Priority | None = None,
     notes: str = "",
     repeat: str = "",
+    start: str = "",
+    parent: str = "",
+    exam: bool = False,
+    place: str = "",
+    weight: Percent = "",
+    mark: Percent = "",
+    link: str = "",
 ) -> str:
-    """Add one new task to the user's to-do list. Leave out whatever the user did not say.
+    """Add one new task or exam to the user's list. Leave out whatever the user did not say.
 
     Args:
         title: What is to be done, without its length or deadline, such as "Biology homework".
-        hours: How long it will take, in hours or as said: 3, "90 minutes".
-        due: The deadline as said, in English: "friday", "tomorrow 5pm", "15 March".
+        hours: How long it will take, in hours or as said: 3, "90 minutes". For an exam, the revision.
+        due: The deadline as said, in English: "friday", "tomorrow 5pm". For an exam its slot: "10 Feb 14:00-16:00".
         course: The course, such as "BIO 101".
         priority: How much it matters.
         notes: Any detail. For a task from a document, its file and page.
         repeat: How it recurs: "every weekday", "every Tuesday until May".
+        start: When it opens. No work is planned before.
+        parent: The id or title of the task that this is a step of.
+        exam: True for an exam or test that is sat.
+        place: Where, such as "Hall B".
+        weight: Its share of the course's grade: "15%".
+        mark: What it got: "17/20", "85%".
+        link: Its web address.
 
     Returns:
         The stored task with its id, or an error that says what to do next.
@@ -62,17 +81,18 @@ def add_study_task(
 
 
 @tool(Effect.ADDS)
-def add_study_tasks(tasks: list[NewTask]) -> str:
-    """Add several new tasks in one call, all or none, such as the deadlines in a syllabus.
+def add_study_tasks(tasks: list[NewTask], parent: str = "") -> str:
+    """Add several new tasks in one call, all or none, such as the deadlines in a syllabus or the steps of a paper.
 
     Args:
         tasks: The tasks, each with the fields of add_study_task.
+        parent: To split a task into these steps, its id or title.
 
     Returns:
         The stored tasks, and any likely duplicates.
     """
     desk = current_desk()
-    edits = additions(desk, tasks)
+    edits = additions(desk, [{**words, "parent": parent} for words in tasks])
     duplicates = lookup.duplicates_of(desk, edits)
     return change_tasks(desk, edits) + desk.remark(duplicates)
 
@@ -108,32 +128,40 @@ def update_tasks(
     notes: str = "",
     repeat: str = "",
     reopen: bool = False,
+    start: str = "",
+    parent: str = "",
+    exam: bool | None = None,
+    place: str = "",
+    weight: Percent = "",
+    mark: Percent = "",
+    link: str = "",
 ) -> str:
-    """Change existing tasks: move a deadline, rename, re-estimate. Give only what changes; "none" clears it.
+    """Change existing tasks: move a deadline, re-estimate, note a mark. Give only what changes; "none" clears it.
 
     Args:
-        tasks: Ids or titles, such as ["12", "essay"]. "every quiz" means all open tasks with that word.
+        tasks: Ids or titles, such as ["12", "essay"]. "every quiz" is all with that word, "overdue" all late ones.
         title: The new title.
         hours: The new estimate: 3, "90 minutes".
-        due: The new deadline as said, in English: "monday".
+        due: The new deadline as said, in English: "monday", or a shift: "a week later".
         course: The new course.
         priority: The new priority.
         notes: The new notes, which replace the old.
         repeat: The new repeat: "every week".
         reopen: True to mark a finished task as not done.
+        start: When it opens.
+        parent: The task that it is a step of.
+        exam: Whether it is an exam.
+        place: Where it is.
+        weight: Its share of the grade: "5%" each, or "15% together" to share among the tasks.
+        mark: What it got: "17/20", "85%".
+        link: Its web address.
 
     Returns:
         The tasks as they are now.
     """
     words = {name: value for name, value in locals().items() if name not in ("tasks", "reopen")}
     desk = current_desk()
-    edits = []
-    for task in lookup.find_tasks(desk, tasks, done=reopen):
-        fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
-        if not fields:
-            raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
-        edits.append(TaskEdit("update", task, fields))
-    return change_tasks(desk, edits)
+    return change_tasks(desk, editing.updates(desk, tasks, words, reopen=reopen))
 
 
 @tool(Effect.CHANGES)
@@ -147,15 +175,7 @@ def complete_tasks(tasks: list[str]) -> str:
         The finished tasks, and the next of each repeat.
     """
     desk = current_desk()
-    edits, remarks = [], []
-    for task in lookup.find_tasks(desk, tasks):
-        if task.done:
-            remarks.append(f"{task.label} was done already.")
-            continue
-        # The repeat passes to the next task, so completing this one again can never make a second.
-        edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
-        if following := drafts.successor(task, desk.now):
-            edits.append(TaskEdit("add", fields=following))
+    edits, remarks = editing.completions(desk, tasks)
     return change_tasks(desk, edits) + desk.remark(remarks)
 
 
@@ -170,7 +190,7 @@ def delete_tasks(tasks: list[str]) -> str:
         The tasks that were deleted.
     """
     desk = current_desk()
-    return change_tasks(desk, [TaskEdit("delete", task) for task in lookup.find_tasks(desk, tasks)])
+    return change_tasks(desk, editing.deletions(desk, tasks))
 
 
 @tool(Effect.ADDS)

@@ -1,5 +1,6 @@
 """Turns what a person or a model wrote about a task into checked fields."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -8,19 +9,32 @@ from deskmate.errors import InvalidInput
 from deskmate.study.language.clock import is_only_a_time
 from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.durations import parse_hours
+from deskmate.study.language.marks import parse_mark, parse_weight
 from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.task import MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields, Task, due_day, due_from_json, due_to_json
-from deskmate.text import fold, one_line, printable
+from deskmate.study.task import (
+    MAX_COURSE,
+    MAX_LINK,
+    MAX_NOTES,
+    MAX_PLACE,
+    MAX_TITLE,
+    Fields,
+    Task,
+    due_day,
+    due_from_json,
+    due_to_json,
+)
+from deskmate.text import fold, one_line, printable, shorten
 
 _CLEARS = ("none", "null", "no deadline", "never")
-_LIMITS = {"title": MAX_TITLE, "course": MAX_COURSE, "notes": MAX_NOTES}
+_LIMITS = {"title": MAX_TITLE, "course": MAX_COURSE, "notes": MAX_NOTES, "place": MAX_PLACE, "link": MAX_LINK}
 
 
 def new_task(words: Mapping[str, Any], now: datetime) -> Fields:
     """Return the fields of a new task."""
     if not str(words.get("title") or "").strip():
         raise InvalidInput('A task needs a title. Give a short one, such as "Biology homework".')
-    return {name: value for name, value in edits(words, now).items() if value is not None}
+    fields = edits({**words, "exam": words.get("exam") or None}, now)
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> Fields:
@@ -29,6 +43,8 @@ def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> 
     if task and task.due and "due" in given and is_only_a_time(fold(given["due"])):
         given["due"] = f"{due_day(task.due)} at {given['due'].removeprefix('at ')}"
     fields = {name: _field(name, value, now) for name, value in given.items()}
+    if (is_exam := fields.pop("exam", None)) is not None:
+        fields["kind"] = "exam" if is_exam else "task"
     if fields.get("repeat"):
         rule = parse_repeat(fields["repeat"], now)
         due = due_from_json(fields.get("due"), now.tzinfo) or (task and task.due_in_its_zone) or rule.first(now.date())
@@ -55,7 +71,13 @@ def _field(name: str, value: Any, now: datetime) -> Any:
         return None
     if name == "hours":
         return parse_hours(value) or None
-    if name == "due":
+    if name == "mark":
+        return parse_mark(value)
+    if name == "weight":
+        return parse_weight(value)
+    if name == "link" and not re.fullmatch(r"https?://\S+", value.strip(), re.I):
+        raise InvalidInput(f'"{shorten(value, 60)}" is not a link. Give an address that starts with https://.')
+    if name in ("due", "start"):
         return due_to_json(parse_deadline(value, now))
     if name not in _LIMITS:
         return value

@@ -1,0 +1,80 @@
+"""Turns words about existing tasks into edits for the desk. Steps follow what happens to their parent."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from deskmate.actions.lookup import find_tasks
+from deskmate.desk import Desk
+from deskmate.desk.task_changes import TaskEdit
+from deskmate.errors import InvalidInput
+from deskmate.study.language import drafts
+from deskmate.study.language.marks import parse_weight
+from deskmate.study.planning.steps import MAX_DEPTH, Steps
+from deskmate.study.task import Task
+from deskmate.text import fold
+
+
+def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reopen: bool) -> list[TaskEdit]:
+    """Return an edit for each task that is named. A weight or a mark is for finished tasks too."""
+    words = {name: value for name, value in words.items() if value not in ("", None)}
+    tasks = find_tasks(desk, names, done=reopen, any_state=bool(words.keys() & {"weight", "mark"}))
+    if fold(str(words.get("weight", "none"))) != "none":
+        words["weight"] = parse_weight(words["weight"], len(tasks))
+    if fold(str(words.get("parent", "none"))) != "none":
+        words["parent"] = find_parent(desk, str(words["parent"]), tasks).id
+    edits = []
+    for task in tasks:
+        fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
+        if not fields:
+            raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
+        edits.append(TaskEdit("update", task, fields))
+    return edits
+
+
+def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[str]]:
+    """Return the edits that finish tasks with their steps and add the next of each repeat, and some remarks."""
+    named = find_tasks(desk, names)
+    steps = Steps(_related(desk, named))
+    remarks = [f"{task.label} was done already." for task in named if task.done]
+    finishing = {each.id: each for task in named for each in (task, *steps.below(task)) if not each.done}
+    edits = []
+    for task in finishing.values():
+        # The repeat passes to the next task, so completing this one again can never make a second.
+        edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
+        parent_ends = any(parent.id in finishing for parent in steps.parents(task))
+        if not parent_ends and (following := drafts.successor(task, desk.now)):
+            edits.append(TaskEdit("add", fields=following))
+    for parent in {each.id: each for task in finishing.values() for each in steps.parents(task)[:1]}.values():
+        if not parent.done and parent.id not in finishing:
+            done = sum(step.id in finishing or not step.is_open for step in steps.of(parent))
+            remarks.append(f"{parent.label}: {done} of {len(steps.of(parent))} steps done.")
+    return edits, remarks
+
+
+def deletions(desk: Desk, names: Sequence[str]) -> list[TaskEdit]:
+    """Return the edits that delete tasks with their steps."""
+    named = find_tasks(desk, names)
+    steps = Steps(_related(desk, named))
+    going = {each.id: each for task in named for each in (task, *steps.below(task))}
+    return [TaskEdit("delete", task) for task in going.values()]
+
+
+def find_parent(desk: Desk, name: str, future_steps: Sequence[Task] = ()) -> Task:
+    """Return the one task that others are to be steps of."""
+    parent, *others = find_tasks(desk, [name])
+    if others:
+        raise InvalidInput(f'"{name}" names several tasks, and a step has one parent. Give its id.')
+    above = [parent, *Steps(desk.client.all()).parents(parent)]
+    if circle := {task.id for task in above} & {task.id for task in future_steps}:
+        raise InvalidInput(f"#{circle.pop()} would become a step of itself. Choose another parent.")
+    if len(above) >= MAX_DEPTH // 2:
+        raise InvalidInput(f"Steps go {MAX_DEPTH // 2} levels deep. Choose a parent further up.")
+    return parent
+
+
+def _related(desk: Desk, tasks: list[Task]) -> list[Task]:
+    """Return the tasks with all that are steps, and their parents."""
+    if "week" not in desk.client.connection.login().features:
+        return tasks
+    steps = desk.client.all(is_step=True)
+    return [*tasks, *steps, *desk.client.by_id(step.parent for step in steps if step.parent).values()]
