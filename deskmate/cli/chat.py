@@ -1,21 +1,25 @@
 """The conversation at a prompt."""
 
+import shlex
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 
+import click
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.history import FileHistory
 
 from deskmate.agent.assistant import Assistant
 from deskmate.agent.conversation import Conversation
-from deskmate.agent.no_model import needs_a_model
 from deskmate.agent.personas import MAX_VOICE, Persona, all_personas
 from deskmate.cli.app import App
 from deskmate.cli.process import output_is_lost
+from deskmate.cli.routing import probably_meant
 from deskmate.cli.tool_commands import show_tools
 from deskmate.cli.turns import ask, offer_to_save_a_key
-from deskmate.errors import DeskmateError
+from deskmate.errors import DeskmateError, SettingsError
 from deskmate.providers import PROVIDERS, choose_provider, is_set_up
 from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings, export_settings, load_settings
@@ -24,6 +28,7 @@ from deskmate.text import fold
 
 _HELP = """\
 Say what you want, such as "Add 3 hours of biology homework, due Friday". #file:PATH attaches a file.
+  /today, /plan, /list, /done 3, /add TEXT and the other commands work here too, and cost no request.
   switch provider   another model, same conversation
   switch persona    another voice, new conversation
   /undo             take back the last turn
@@ -31,6 +36,7 @@ Say what you want, such as "Add 3 hours of biology homework, due Friday". #file:
   /new              start a new conversation
   /help             show this
   quit, exit        leave (so does Ctrl-D; Ctrl-C only cancels a turn)"""
+_NEVER_END = ("serve", "mcp")
 
 
 class _History(FileHistory):
@@ -49,26 +55,32 @@ class _History(FileHistory):
 class Chat:
     """Reads lines until the user leaves. From a pipe, each line is a request."""
 
-    def __init__(self, app: App, assistant: Assistant) -> None:
+    def __init__(self, app: App, assistant: Assistant, commands: Mapping[str, click.Command]) -> None:
         self._app = app
+        self._program = {name: command for name, command in commands.items() if name not in _NEVER_END}
         self._assistant = assistant
         self._commands: dict[str, Callable[[], object]] = {
             "switch provider": self._switch_provider,
             "switch persona": self._switch_persona,
-            "/undo": self._undo,
             "/tools": lambda: show_tools(app, assistant.tools),
             "/new": lambda: self._start_over(assistant.conversation.persona),
             "/help": lambda: app.output.say(_HELP),
         }
         self._prompt: PromptSession[str] | None = None
         if sys.stdin.isatty() and sys.stdout.isatty():
-            completer = WordCompleter([*self._commands, "quit", "exit"], sentence=True)
+            completer = WordCompleter(
+                [*dict.fromkeys([*self._commands, *(f"/{name}" for name in self._program)]), "quit", "exit"],
+                sentence=True,
+            )
             self._prompt = PromptSession(history=_History(app.settings), completer=completer, reserve_space_for_menu=4)
 
     def run(self) -> int:
         """Chat. Return 0 at a terminal, and from a pipe the worst exit status of any turn."""
         self._app.output.verbose = True
-        self._app.output.note(f"Deskmate, with {self._provider().model}. /help lists the commands.")
+        if provider := self._provider() or (offer_to_save_a_key(self._app, self._assistant) and self._provider()):
+            self._app.output.note(f"Deskmate, with {provider.model}. /help lists the commands.")
+        else:
+            self._app.output.note("Deskmate, with no model. Commands such as /today and /add work; /help lists them.")
         worst = 0
         while not output_is_lost():
             try:
@@ -90,20 +102,40 @@ class Chat:
     def _handle(self, line: str) -> int:
         if command := self._commands.get(fold(line)):
             command()
-        elif line.startswith("/") and line[1:].isalpha():
-            self._app.output.error(f"There is no command {line}. /help lists them.")
+        elif line.startswith("/") and line[1:].partition(" ")[0].isalpha():
+            return self._run_command(*_words(line[1:]))
         elif line:
             status = ask(self._app, self._assistant, line).status
             self._app.say_where_tasks_are()
             return status
         return 0
 
-    def _provider(self) -> Provider:
-        assistant = self._assistant
-        while not (provider := choose_provider(assistant.settings, assistant.provider, assistant.model)):
-            if not offer_to_save_a_key(self._app, assistant):
-                raise needs_a_model(assistant.settings)
-        return provider
+    def _run_command(self, name: str, *words: str) -> int:
+        name = name.lower()
+        if name not in self._program:
+            meant = probably_meant(name, self._program)
+            raise SettingsError(
+                f"There is no command /{name}. {f'Did you mean /{meant}?' if meant else '/help lists them.'}"
+            )
+        if name == "undo" and len(words) <= 1 and all(word.isdecimal() and len(word) < 10 for word in words):
+            outcome = self._assistant.undo(*map(int, words))  # This way, the model hears of it.
+            if outcome.error:
+                self._app.output.error(outcome.error)
+            return outcome.status
+        app, status = replace(self._app, until_exit=ExitStack()), 1  # Its options hold for this line alone.
+        try:
+            with app.until_exit:
+                status = self._program[name].main(list(words), f"/{name}", standalone_mode=False, obj=app) or 0
+        except click.ClickException as error:
+            raise SettingsError(f"{error.format_message()} See /{name} --help.") from None
+        except click.Abort:
+            raise KeyboardInterrupt from None
+        finally:
+            app.output.close(status)
+        return int(status)
+
+    def _provider(self) -> Provider | None:
+        return choose_provider(self._assistant.settings, self._assistant.provider, self._assistant.model)
 
     def _ask(self, question: str) -> str:
         return (PromptSession[str]().prompt(question) if self._prompt else input(question)).strip()
@@ -117,7 +149,8 @@ class Chat:
         return None
 
     def _switch_provider(self) -> None:
-        settings, current = self._assistant.settings, self._provider().name
+        settings, provider = self._assistant.settings, self._provider()
+        current = provider.name if provider else ""
         states = {
             name: " (in use)" if name == current else "" if is_set_up(name, settings) else " (not set up)"
             for name in PROVIDERS
@@ -143,6 +176,12 @@ class Chat:
         self._assistant.conversation = Conversation(persona)
         self._app.output.note(f"New conversation, with the persona {persona.name}.")
 
-    def _undo(self) -> None:
-        if error := self._assistant.undo().error:
-            self._app.output.error(error)
+
+def _words(line: str) -> list[str]:
+    """Split at spaces outside double quotes. An apostrophe, a backslash or a # is an ordinary sign here."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
+    try:
+        return list(lexer)
+    except ValueError:
+        raise SettingsError("A quote is never closed. Close it, or leave it out.") from None

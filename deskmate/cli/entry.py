@@ -6,8 +6,18 @@ from contextlib import redirect_stderr, redirect_stdout
 
 import click
 
-from deskmate.cli import doctor, hosting, process, task_commands, term_commands, tool_commands, undo_commands
+from deskmate.cli import (
+    doctor,
+    hosting,
+    process,
+    task_commands,
+    term_commands,
+    tool_commands,
+    undo_commands,
+    week_commands,
+)
 from deskmate.cli.app import App, pass_app, shared_options
+from deskmate.cli.routing import Program, request
 from deskmate.cli.turns import ask, open_conversation, show
 from deskmate.errors import DeskmateError
 from deskmate.settings import program
@@ -16,28 +26,8 @@ from deskmate.tools import BUILT_IN_TOOLS
 from deskmate.version import __version__
 
 
-@click.command()
-@click.argument("words", nargs=-1)
-@pass_app
-def _request(app: App, words: tuple[str, ...]) -> int:
-    """Have the model do what WORDS say."""
-    if not "".join(words).strip():
-        raise click.UsageError("The request is empty. Say what you want, in quotes.")
-    return ask(app, open_conversation(app), " ".join(words)).status
-
-
-class _Program(click.Group):
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        return super().resolve_command(ctx, args) if args[0] in self.commands else ("REQUEST", _request, args)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
 @click.group(
-    cls=_Program,
+    cls=Program,
     params=shared_options(hidden=False),
     invoke_without_command=True,
     subcommand_metavar='["REQUEST" | COMMAND ...]',
@@ -60,10 +50,11 @@ def deskmate(app: App) -> int:
             return status
     from deskmate.cli.chat import Chat
 
-    return Chat(app, assistant).run()
+    return Chat(app, assistant, deskmate.commands).run()
 
 
 for _command in (
+    *week_commands.COMMANDS,
     *task_commands.COMMANDS,
     *term_commands.COMMANDS,
     *undo_commands.COMMANDS,
@@ -72,7 +63,7 @@ for _command in (
     doctor.doctor,
 ):
     deskmate.add_command(_command)
-for _command in (*deskmate.commands.values(), _request):
+for _command in (*deskmate.commands.values(), request):
     _command.params += shared_options(hidden=True)
 
 
@@ -106,7 +97,9 @@ def _run(app: App, arguments: Sequence[str] | None) -> int:
         app.say_where_tasks_are()
     except click.ClickException as error:
         quotes = " If that was meant for the model, put it all in quotes." if "extra argument" in error.message else ""
-        app.output.error(f"{error.format_message().rstrip('.?')}.{quotes} See `{program()} --help`.")
+        message = error.format_message()
+        stop = "" if message.endswith((".", "?")) else "."
+        app.output.error(f"{message}{stop}{quotes} See `{program()} --help`.")
         status = 2
     except (click.Abort, KeyboardInterrupt):
         app.output.error("Interrupted.")

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
 from deskmate.desk.events import Call, Event, Note, Progress, Question, Receipt, Receipts
 from deskmate.text import printable, shorten
@@ -13,6 +13,8 @@ from deskmate.toolkit import ToolCallResult
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
     from rich.status import Status as Spinner
+
+    from deskmate.study.planning.plan import Plan
 
 RECEIPTS_SHOWN = 40
 
@@ -25,6 +27,7 @@ class PlainOutput:
 
     def __init__(self, *, verbose: bool = False) -> None:
         self.verbose = verbose
+        self.draws_plans = False
 
     def __call__(self, event: Event) -> None:
         """Draw an event."""
@@ -37,6 +40,10 @@ class PlainOutput:
                 self._receipts(receipts)
                 if detail:
                     self._preview(detail)
+            case Note(_, plan) if plan and self.draws_plans:
+                from deskmate.cli.timetable import print_plan
+
+                print_plan(cast("Plan", plan))
             case Note(text):
                 self.say(text, "dim")
             case Question():

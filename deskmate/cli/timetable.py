@@ -11,13 +11,16 @@ from rich.console import Console
 from rich.text import Text
 
 from deskmate.study.planning.planner import Plan
-from deskmate.study.task import Task, show_hours
+from deskmate.study.planning.today import show_item
+from deskmate.study.task import Task, due_day, show_hours
 from deskmate.text import one_line
 
 ROW_MINUTES = 30
 REMARKS_SHOWN = 15
 
 _MARGIN = 6
+_MOST_OF_A_DAY = 10 * 60
+"""A day away fills its column, but does not add rows for the night."""
 _COLOURS = ("cyan", "yellow", "green", "magenta", "bright_blue", "bright_red", "bright_cyan", "bright_green")
 
 
@@ -44,18 +47,23 @@ def print_plan(plan: Plan, *, everything: bool = False, console: Console | None 
             lines += [*_week(plan, days, items, width), Text(), *_key(plan, days, colours), Text()]
     if today := plan.on(plan.days[0]):
         lines.append(Text("Today", "bold"))
-        lines += [Text(f"  {block.start:%H:%M}-{block.end:%H:%M}  {block.task.label}") for block in today] + [Text()]
+        lines += [Text(f"  {show_item(block)}") for block in today] + [Text()]
     for line in lines:
         line.rstrip()
     if lines:
         console.print(Text("\n").join(lines), no_wrap=True, overflow="ellipsis")
-    console.print(plan.verdict(), style="bold red" if plan.shortfalls else "bold green")
+    console.print(
+        plan.verdict(), style="bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
+    )
     console.print("\n".join(plan.remarks(10**6 if everything else REMARKS_SHOWN)))
 
 
 def _items(plan: Plan, colours: dict[str, str]) -> dict[date, list[_Item]]:
     items: dict[date, list[_Item]] = defaultdict(list)
-    entries = [(busy.start, busy.end, one_line(busy.title), "░", "dim") for busy in plan.classes]
+    entries = [
+        (busy.start, busy.end, one_line(busy.title), "░", "bold red" if busy.kind == "exam" else "dim")
+        for busy in plan.classes
+    ]
     entries += [(start, end, task.label, "█", colours[task.course or ""]) for start, end, task in plan.blocks]
     for start, end, label, fill, style in entries:
         day = max(start.date(), plan.days[0])
@@ -84,7 +92,7 @@ def _week(plan: Plan, days: Sequence[date], items: dict[date, list[_Item]], widt
     previous = None
     for start in range(0, 24 * 60, ROW_MINUTES):
         shown = [_fullest(items[day], start) for day in days]
-        if not any(shown):
+        if not any(item and item.end - item.start < _MOST_OF_A_DAY for item in shown):
             continue
         if previous is not None and start - previous > ROW_MINUTES:
             yield Text("  ⋮", "dim")
@@ -96,8 +104,11 @@ def _week(plan: Plan, days: Sequence[date], items: dict[date, list[_Item]], widt
         yield row(f"{start // 60:02}:{start % 60:02}", cells)
         previous = start
     yield rule
-    loads = [sum(block.hours for block in plan.on(day)) for day in days]
+    loads = [plan.load(day) for day in days]
     yield row("Load", [(show_hours(load) if load else "-", "bold") for load in loads])
+    due = [[f"#{task.id}" for task in plan.deadlines if task.due and due_day(task.due) == day] for day in days]
+    if any(due):
+        yield row("Due", [(ids if len(ids := " ".join(each)) <= width else f"{len(each)} tasks", "") for each in due])
 
 
 def _fullest(items: Sequence[_Item], start: int) -> _Item | None:
@@ -115,9 +126,11 @@ def _key(plan: Plan, days: Sequence[date], colours: dict[str, str]) -> Iterator[
     for block in (block for day in days for block in plan.on(day)):
         tasks.setdefault(block.task.id, block.task)
         hours[block.task.id] += block.hours
+    overdue = {task.id for task in plan.overdue}
     for task in tasks.values():
-        due = task.repeat or (f"due {task.due:%a} {task.due.day} {task.due:%b}" if task.due else "")
+        word = "exam" if task.kind == "exam" else "was due" if task.id in overdue else "due"
+        due = task.repeat or (f"{word} {task.due:%a} {task.due.day} {task.due:%b}" if task.due else "")
         details = " · ".join(filter(None, (task.label, task.course, due)))
         yield Text.assemble(("█ ", colours[task.course or ""]), f"{show_hours(hours[task.id]):>7}  {one_line(details)}")
-    if any(busy.start.date() in days for busy in plan.classes):
-        yield Text(f"░ {'':>7}  Classes", "dim")
+    if any(busy.start.date() <= days[-1] and busy.end.date() >= days[0] for busy in plan.classes):
+        yield Text(f"░ {'':>7}  Classes, exams and other busy time", "dim")

@@ -34,6 +34,7 @@ def open_conversation(app: App) -> Assistant:
 
 def ask(app: App, assistant: Assistant, request: str) -> Outcome:
     """Answer a request. If it needs a model and there is none, offer to save a key first."""
+    app.output.draws_plans = not app.json
     outcome = assistant.ask(request)
     if isinstance(outcome.cause, NoModel) and offer_to_save_a_key(app, assistant):
         outcome = assistant.ask(request)

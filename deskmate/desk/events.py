@@ -52,9 +52,10 @@ class Receipts:
 
 @dataclass(frozen=True)
 class Note:
-    """Something that the user should know."""
+    """Something that the user should know. A front door that can draw its `subject`, such as a plan, may do that."""
 
     text: str
+    subject: object = None
 
 
 @dataclass(frozen=True)
@@ -101,9 +102,9 @@ class Reporter:
             self.events.append(event)
         self._listener(event)
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, subject: object = None) -> None:
         """Tell the user something."""
-        self.tell(Note(redact(text)))
+        self.tell(Note(redact(text), subject))
 
     def progress(self, done: int, total: int) -> None:
         """Say how far a long job is."""

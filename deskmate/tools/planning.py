@@ -4,30 +4,26 @@ from typing import Literal
 
 from deskmate.actions import reading
 from deskmate.desk import current_desk, tool
-from deskmate.study.task import show_due, show_hours
-from deskmate.text import first
 from deskmate.toolkit import Effect
 
 
 @tool(Effect.READS)
 def plan_week(days: int = 7) -> str:
-    """Schedule the open tasks in the user's free time. Answers "what should I do today?" and "will I make it?".
+    """Plan the work. Answers "what do I do today?", "will I make it?", "what can I drop?".
 
     Args:
         days: How many days to show, from today. The verdict always counts every deadline.
 
     Returns:
-        The verdict, each day's blocks, and what is short or not counted.
+        The verdict, blocks, classes, deadlines and exams, and checked ways out if it does not fit.
     """
     from deskmate.actions.schedule import current_plan
+    from deskmate.study.planning.today import in_words
 
-    plan = current_plan(current_desk(), days)
-    lines = []
-    for day in plan.days:
-        blocks = [f"{block.start:%H:%M}-{block.end:%H:%M} {block.task.label}" for block in plan.on(day)]
-        load = show_hours(sum(block.hours for block in plan.on(day)))
-        lines += [f"{show_due(day)}, {load}: {'; '.join(blocks)}"] if blocks else []
-    return "\n".join([plan.verdict(), *first(lines, 31), *plan.remarks(10)])
+    desk = current_desk()
+    plan = current_plan(desk, days)
+    desk.output.note(plan.verdict(), plan)
+    return in_words(plan)
 
 
 @tool(Effect.CHANGES)

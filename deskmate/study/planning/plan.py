@@ -48,8 +48,10 @@ class Plan:
     """The day of the last block of overdue work. None if there is no room for it."""
     unestimated: list[Task]
     """Tasks with no hours, or with all their hours spent and still open."""
+    deadlines: list[Task]
+    """The open tasks whose deadline is to come, soonest first."""
     exams: list[Task]
-    """The coming ones, soonest first."""
+    """The same for exams. Of one that repeats, only the next."""
     worked_today: float
     study_times: str
 

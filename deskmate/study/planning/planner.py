@@ -46,7 +46,8 @@ def make_plan(
     zone, today, steps = now.tzinfo, now.date(), Steps(tasks)
     worked = sum(entry["hours"] for task in tasks for entry in task.log if entry["day"] == str(today))
     tasks = [task for task in tasks if all(each.is_open for each in (task, *steps.parents(task)))]
-    overdue = [task for task in tasks if steps.within_parents(task, zone).is_overdue(now)]
+    tasks = [task for task in tasks if not any(parent.is_over(now) for parent in steps.parents(task))]
+    overdue = [each for task in tasks if (each := steps.within_parents(task, zone)).is_overdue(now)]
     last = _last_day(tasks, availability, now, days, sum(map(steps.hours_left, overdue)))
     end = due_instant(last, zone)
     midnights = [datetime.combine(today + timedelta(n), time(), zone) for n in range((last - today).days + 2)]
@@ -79,6 +80,11 @@ def make_plan(
         for day, jobs in zip(calendar, pacing.days(days, undated), strict=False)
         for task, (start, stop) in lay_out(jobs, day.spans)
     ]
+    dated = [task for task in (*sittings, *(task for task in tasks if task.kind != "exam")) if task.due]
+    dated.sort(key=lambda task: task.last_moment(zone) or now)
+    next_exams: dict[int, Task] = {}
+    for exam in (task for task in dated if task.kind == "exam"):
+        next_exams.setdefault(exam.id, exam)
     return Plan(
         days=[midnight.date() for midnight in midnights[:days]],
         blocks=blocks,
@@ -89,7 +95,8 @@ def make_plan(
         overdue_hours=sum(each.minutes for each in behind) / 60,
         cleared=None if cleared is None else today + timedelta(cleared),
         unestimated=[task for task in tasks if _lacks_an_estimate(task, steps)],
-        exams=sorted((each for each in sittings if each.due), key=lambda each: each.last_moment(zone) or now),
+        deadlines=[task for task in dated if task.kind != "exam" and not task.is_overdue(now)],
+        exams=list(next_exams.values()),
         worked_today=round(worked, 4),
         study_times=str(availability),
     )

@@ -1,0 +1,54 @@
+"""The two screens for every day: `today` and `info`."""
+
+import click
+
+from deskmate.actions.details import describe
+from deskmate.actions.lookup import find_tasks
+from deskmate.cli.app import App, pass_app
+from deskmate.study.planning.steps import Steps
+
+LINES_SHOWN = 8
+
+
+@click.command()
+@pass_app
+def today(app: App) -> None:
+    """Show today's blocks and classes, what is due, and the exams."""
+    from deskmate.actions.schedule import current_plan
+    from deskmate.study.planning.today import days_until, due_soon, sections
+
+    desk = app.desk("today")
+    plan = current_plan(desk, 1)
+    if app.json:
+        exams = [exam.public() | {"days": days_until(plan, exam)} for exam in plan.exams]
+        return app.output.data(plan.public() | {"due": [task.public() for task in due_soon(plan)], "exams": exams})
+    app.output.say(f"{desk.now:%A} {desk.now.day} {desk.now:%B}", "bold")
+    for heading, lines in sections(plan, 10**6 if app.verbose else LINES_SHOWN).items():
+        app.output.say(f"\n{heading}", "bold red" if heading == "Overdue" else "bold")
+        for line in lines:
+            app.output.say(f"  {line}")
+    app.output.say(
+        f"\n{plan.verdict()}", "bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
+    )
+    for line in plan.ways_out.lines(3) if plan.ways_out else ():
+        app.output.say(line)
+    return None
+
+
+@click.command()
+@click.argument("task", nargs=-1, required=True)
+@pass_app
+def info(app: App, task: tuple[str, ...]) -> None:
+    """Show all of a task, with its steps, notes and link."""
+    desk = app.desk("info")
+    found = find_tasks(desk, [" ".join(task)])
+    steps = Steps(desk.client.all())
+    if app.json:
+        details = [
+            each.public() | {"log": each.log, "steps": [step.public() for step in steps.of(each)]} for each in found
+        ]
+        return app.output.data(details[0] if len(details) == 1 else details)
+    return app.output.answer("\n\n".join(describe(desk, each, steps) for each in found))
+
+
+COMMANDS = [today, info]
