@@ -168,13 +168,17 @@ class Capacity:
             del unseen[first:end]
             return None
 
-        found = reach(*self._window(job, unseen), job, None)
+        found, start, end = reach(*self._window(job, unseen), job, None), job.start, job.end
         while found is None and queue:
             slot = self._slots[number := queue.popleft()]
             if slot.room:  # It is the day that is full, so room in any of the day's slots would do.
                 today = self._of_day[slot.day]
                 reach(bisect_left(unseen, today[0]), bisect_left(unseen, today[-1] + 1), None, number)
             for mover in slot.jobs:
+                if start <= mover.start and mover.end <= end:  # All of that stretch has been reached already.
+                    continue
+                if mover.start <= end and start <= mover.end:
+                    start, end = min(start, mover.start), max(end, mover.end)
                 if (found := reach(*self._window(mover, unseen), mover, number)) is not None:
                     break
         if found is None:
