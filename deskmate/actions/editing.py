@@ -11,7 +11,7 @@ from deskmate.study.language import drafts
 from deskmate.study.language.marks import parse_weight
 from deskmate.study.planning.steps import MAX_DEPTH, Steps
 from deskmate.study.task import Task
-from deskmate.text import fold
+from deskmate.text import count, fold
 
 
 def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reopen: bool) -> list[TaskEdit]:
@@ -41,9 +41,14 @@ def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[
     for task in finishing.values():
         # The repeat passes to the next task, so completing this one again can never make a second.
         edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
-        parent_ends = any(parent.id in finishing for parent in steps.parents(task))
-        if not parent_ends and (following := drafts.successor(task, desk.now)):
+        if any(parent.id in finishing for parent in steps.parents(task)):
+            continue
+        following, skipped = drafts.successor(task, desk.now)
+        if following:
             edits.append(TaskEdit("add", fields=following))
+        if skipped:
+            ending = "" if following else " The series has ended."
+            remarks.append(f"{task.label}: skipped {count(skipped, 'repeat')} that had passed.{ending}")
     for parent in {each.id: each for task in finishing.values() for each in steps.parents(task)[:1]}.values():
         if not parent.done and parent.id not in finishing:
             done = sum(step.id in finishing or not step.is_open for step in steps.of(parent))
