@@ -19,6 +19,7 @@ FORMATS = {
     "availability.json": 1,
     "cache": 1,
     "conversations": 1,
+    "courses.json": 1,
     "feeds.json": 1,
     "last_turn.json": 1,
     "running.json": 1,

@@ -78,12 +78,8 @@ def list_(
     """
     with app.desk("list") as desk:
         due_by = "today" if today else "in 7 days" if week else ""
-        wanted = lookup.filters(desk, due_by, course, " ".join(words), "all" if everything else "open")
-        if page is None and (everything or app.json):
-            tasks = lookup.in_order(desk, desk.client.all(**wanted))
-            total = len(tasks)
-        else:
-            tasks, total = lookup.task_page(desk, wanted, page or 1)
+        wanted = lookup.Wanted(" ".join(words), course, "all" if everything else "open", due_by)
+        tasks, total = lookup.matching_tasks(desk, wanted, page or (None if everything or app.json else 1))
     if app.json:
         return app.output.data([task.public() for task in tasks])
     for task in tasks:

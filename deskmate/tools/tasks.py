@@ -114,7 +114,7 @@ def list_tasks(
         A line for each task, with its id, and the hours left.
     """
     desk = current_desk()
-    return lookup.show_page(desk, lookup.filters(desk, due_by, course, search, status), page)
+    return lookup.show_page(desk, lookup.Wanted(search, course, status, due_by), page)
 
 
 @tool(Effect.CHANGES)

@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from deskmate.study.grades.codes import course_code, course_key, without_sections
 from deskmate.study.task import Task, due_day
 from deskmate.text import fold
 
@@ -43,6 +44,51 @@ def has_words(whole: str, part: str) -> bool:
     return all(any(word + ending in have for ending in _PLURALS) for word in words(part))
 
 
+def course_words(course: str, asked: str) -> str:
+    """Return the words by which `asked` can name a course. Of a code's numbers only its own counts, and only whole."""
+    code = course_code(course)
+    if not code:
+        return course
+    is_asked = re.search(rf"(?<!\d){re.escape(fold(code.number))}(?![^\W_])", fold(asked))
+    number = code.number if is_asked else ""
+    return " ".join(
+        [*(word for word in words(course) if not word[0].isdigit() and len(word) > 1), code.subject, number]
+    )
+
+
+def search_terms(search: str) -> list[str]:
+    """Return the words and numbers of a search."""
+    terms = re.findall(r"\d+(?:\.\d+)*|[^\s\d]+", without_sections(search))
+    plain = [_plain(term.strip("-_.,:()")) for term in terms if term != "#"]
+    return [term for term in plain if term] or fold(search).split()
+
+
+def is_found(title: str, course: str, terms: Sequence[str]) -> bool:
+    """Whether a search finds a task. A word may be part of the title's, or start the course's. A number is whole."""
+    text, in_title = fold(title), [_plain(word) for word in words(title)]
+    in_course = [_plain(word) for word in words(course)]
+    labels = {label for label, number in pairwise(in_title) if number[0].isdigit()}
+    for before, term in pairwise(["", *terms]):
+        if not term[0].isdigit():
+            found = term in text or any(word.startswith(term) for word in (*in_course, *fold(course).split()))
+        elif before in labels:  # "Set 3" is not "Set 2, part 3", nor set 2 of "Calculus 3".
+            found = any(label == before and _is_number(word, term) for label, word in pairwise(in_title))
+        else:
+            found = any(_is_number(word, term) for word in (*in_title, *in_course))
+        if not found:
+            return False
+    return True
+
+
+def _plain(word: str) -> str:
+    """Write 03 as 3."""
+    return word.lstrip("0") or "0" if word.isdecimal() else word
+
+
+def _is_number(word: str, number: str) -> bool:
+    return word == number or word.startswith(f"{number}.")
+
+
 def alike(one: str, other: str) -> bool:
     """Whether two titles are close, and do not carry different numbers."""
     numbers = [{int(number) for number in re.findall(r"\d{1,9}", title)} for title in (one, other)]
@@ -71,4 +117,8 @@ def likely_duplicates(new: Iterable[Task], existing: Iterable[Task]) -> list[str
 def _same_course(one: Task, other: Task) -> bool:
     if one.course == other.course or not one.course or not other.course:
         return True
+    if course_key(one.course) == course_key(other.course):
+        return True
+    if course_code(one.course) and course_code(other.course):
+        return False
     return covers(one.course, other.course) or covers(other.course, one.course)

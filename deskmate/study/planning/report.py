@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from deskmate.errors import BadArgument, InvalidInput
+from deskmate.study.grades.courses import Names
 from deskmate.study.language.deadlines import add_months, parse_deadline
 from deskmate.study.language.words import WEEKDAY, with_digits
 from deskmate.study.task import Task, due_day, show_due, show_hours
-from deskmate.text import fold, one_line, shorten
+from deskmate.text import fold, shorten
 
 
 def past_day(text: str, now: datetime) -> date:
@@ -47,13 +48,12 @@ def parse_period(text: str, now: datetime) -> tuple[date, date]:
     return day, today if words.startswith("since ") else day
 
 
-def hours_by_course(tasks: Iterable[Task], start: date, end: date) -> str:
+def hours_by_course(tasks: Iterable[Task], start: date, end: date, names: Names | None = None) -> str:
     """Return the total for those days, and a line for each course."""
     totals: dict[str, float] = defaultdict(float)
-    spellings: dict[str, str] = {}
-    for task in tasks:
-        course = spellings.setdefault(fold(task.course or ""), one_line(task.course or "No course"))
-        totals[course] += sum(entry["hours"] for entry in task.log if str(start) <= entry["day"] <= str(end))
+    for course in (names or Names()).courses(tasks):
+        log = (entry for task in course.tasks for entry in task.log)
+        totals[course.name] += sum(entry["hours"] for entry in log if str(start) <= entry["day"] <= str(end))
     days = "in all" if start == date.min else f"from {show_due(start)} to {show_due(end)}"
     lines = [
         f"{course}: {show_hours(hours)}" for course, hours in sorted(totals.items(), key=lambda pair: -pair[1]) if hours

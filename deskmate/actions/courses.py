@@ -1,0 +1,71 @@
+"""Keeps the names that the user gives to courses, and finds, renames and merges courses."""
+
+from collections.abc import Sequence
+
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import remember
+from deskmate.desk.task_changes import TaskEdit, change_tasks
+from deskmate.errors import BadArgument, InvalidInput
+from deskmate.storage import locked, read_json
+from deskmate.study.grades.courses import Course, Names
+from deskmate.study.task import MAX_COURSE
+from deskmate.text import first, fold, one_line, shorten
+
+_FILE = "courses.json"
+
+
+def course_names(desk: Desk) -> Names:
+    """Return the renames and merges so far."""
+    return Names(read_json(desk.settings.home / _FILE).get("names"))
+
+
+def all_courses(desk: Desk) -> list[Course]:
+    """Return each course that has a task."""
+    return [course for course in course_names(desk).courses(desk.client.all()) if course.key]
+
+
+def find_courses(names: Names, courses: Sequence[Course], wanted: str) -> list[Course]:
+    """Return the course that has this name or, failing that, those that have these words in theirs."""
+    matches = names.matching(courses, wanted)
+    if not matches:
+        known = f"The courses are: {_listed(courses)}." if any(each.key for each in courses) else "No task has one yet."
+        raise InvalidInput(f'No course matches "{shorten(wanted, 60)}". {known}')
+    return [course for course in matches if course.key == names.key(wanted)] or matches
+
+
+def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
+    """Give courses one name, on their tasks and for those to come. If another course has it, they join that one."""
+    name = one_line(new_name)
+    if not old_names or not all(map(fold, old_names)) or not name:
+        raise BadArgument("Give the course, and the name that it is to have.")
+    if len(name) > MAX_COURSE:
+        raise InvalidInput(f"A course's name has at most {MAX_COURSE} characters. Shorten it.")
+    if fold(name) == "none":
+        raise InvalidInput('"none" is no name. To take tasks out of a course, edit them with the course "none".')
+    with locked(desk.settings.home / "courses.lock"):
+        names = course_names(desk)
+        courses = [course for course in names.courses(desk.client.all()) if course.key]
+        chosen = {course.key: course for course in (_one(names, courses, old) for old in old_names)}
+        for course in courses:
+            if course.key == names.key(name) and course.key not in chosen:
+                chosen[course.key], name = course, course.name
+        tasks = [task for course in chosen.values() for task in course.tasks]
+        edits = [TaskEdit("update", task, {"course": name}) for task in tasks if task.course != name]
+        given = names.after_renaming(chosen.values(), name)
+        if not edits and (given == names.given or not any(course.other_names for course in chosen.values())):
+            return f"{name} has that name already." + desk.remark(["Nothing needed changing."])
+        told = change_tasks(desk, edits)
+        was = " and ".join(course.name for course in chosen.values())
+        remark = f": {was} {'are now one course,' if len(chosen) > 1 else 'is now'} {name}"
+        return f"{remember(desk, _FILE, {'names': given}, 'your courses', remark)}\n{told}"
+
+
+def _one(names: Names, courses: Sequence[Course], wanted: str) -> Course:
+    matches = find_courses(names, courses, wanted)
+    if len(matches) > 1:
+        raise InvalidInput(f'"{shorten(wanted, 60)}" matches several courses: {_listed(matches)}. Say which.')
+    return matches[0]
+
+
+def _listed(courses: Sequence[Course]) -> str:
+    return "; ".join(first([course.name for course in courses if course.key], 12))

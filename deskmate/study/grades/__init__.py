@@ -1,0 +1,1 @@
+"""Courses under all their names, and the arithmetic of their grades."""
