@@ -10,11 +10,12 @@ from typing import Any
 MARK = "[secret]"
 
 _SHAPES = re.compile(
-    r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}"  # A JWT.
-    r"|\bAIza[\w-]{30,}|\bAQ\.[\w-]{20,}(?:\.[\w-]+)*"  # Google's keys.
-    r"|\b(?P<maybe>sk-[\w-]{20,})"  # OpenAI's keys.
+    r"eyJ[\w-]{8,500}+\.[\w-]{8,}+\.[\w-]{8,}"  # A JWT.
+    r"|AIza[\w-]{30,}|(?<![A-Z])AQ\.[\w-]{20,}(?:\.[\w-]+)*"  # Google's keys.
+    r"|(?:(?<![a-z])|(?<=\\[nt]))(?P<maybe>sk-[\w-]{20,})"  # OpenAI's keys.
     r"|(?<=://)[^/\s:@]++:[^/\s@]++(?=@)"  # A password in an address.
-    r"|\b(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics\b|token=))[^\s\"')]*"  # A calendar feed.
+    r"|(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics(?![a-z])|token=))[^\s\"')]*",  # A calendar feed.
+    re.ASCII,
 )
 
 _known: set[str] = set()

@@ -58,6 +58,12 @@ def test_a_secret_that_the_model_writes_is_used_and_then_forgotten(secret, model
     assert not has_a_piece(json.dumps([result.text, model.saw, *saved]))
 
 
+@pytest.mark.parametrize("before", ["key_", "_", "我的密钥是", "my%20", r"a\n"])
+def test_a_key_is_found_whatever_it_is_joined_to(secret, before):
+    load_settings()
+    assert not has_a_piece(redact(f"{before}{secret}_"))
+
+
 @pytest.mark.parametrize(
     "text", ["sk-learn-notes-for-week-3.md", "task-0123456789abcdefghijkl", "FAQ.about_the_exam_and_more"]
 )

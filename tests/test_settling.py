@@ -127,10 +127,11 @@ def test_a_repeat_follows_the_clocks_of_the_place_where_it_was_set(cli, tasks, m
     assert tasks("due") == ["2027-03-08T23:59:00-05:00", "2027-03-15T23:59:00-04:00", "2027-03-22T23:59:00-04:00"]
 
 
-def test_a_task_database_that_was_cut_off_is_named_with_a_way_on(cli, home):
+@pytest.mark.parametrize("size", [0, 6_000])
+def test_a_task_database_that_was_cut_off_is_named_with_a_way_on(cli, home, size):
     cli("add", "Essay"), cli("serve", "--stop")
     wait_for(lambda: not (home / "tasks.db-wal").exists())
-    os.truncate(home / "tasks.db", 6_000)
+    os.truncate(home / "tasks.db", size)
     result = cli("list")
     assert result.status == 1 and "tasks.db is damaged" in result.text and "DATABASE_URL" not in result.text
     (home / "tasks.db").rename(home / "damaged.db")

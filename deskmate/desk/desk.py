@@ -181,7 +181,7 @@ class Desk(Context):
             lines, outcome = change.perform(self)
         except KeyboardInterrupt:
             advice = f"`{self.settings.program} undo` takes back what was done."
-            self.report("unknown", [f"Interrupted while about to {change.plan()[0]}. {advice}"])
+            self.report("unknown", [f"Interrupted while about to {'; '.join(first(change.plan(), 1))}. {advice}"])
             raise
         except (OutcomeUnknown, PartlyDone) as error:
             self.once.changes.append(change)

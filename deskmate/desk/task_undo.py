@@ -137,6 +137,8 @@ def _problem(edit: _Edit, task: Task | None, touched_later: dict[int, int]) -> s
     before, after = edit
     if task is None:
         return "the server no longer has it"
+    if task.version == 1 and task.title != after["title"]:
+        return f'it is not the "{after["title"]}" that had its id, so the list was replaced since'
     if task.id in touched_later:
         return f"it was changed since, in turn {touched_later[task.id]}"
     if _is_back(task, before) or state_of(task) == _complete(after):

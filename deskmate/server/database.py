@@ -53,10 +53,7 @@ class Database:
         except DBAPIError as error:
             reason = shorten(str(error.orig), 200)
             if self._sqlite and ("malformed" in reason or "not a database" in reason):
-                raise SettingsError(
-                    f"{address.database} is damaged. Put a backup in its place. Or move it away to start an empty "
-                    "list, and import your last export."
-                ) from None
+                raise _damaged(address.database) from None
             advice = "Check DATABASE_URL" if isinstance(url, str) else "Check its permissions and the free disk space"
             raise SettingsError(f"The database cannot be opened: {reason}. {advice}.") from None
         except CommandError:
@@ -66,6 +63,9 @@ class Database:
     def in_home(cls, home: Path) -> Self:
         """Open the SQLite file in Deskmate's home."""
         path = private_folder(home) / "tasks.db"
+        has_run_before = (home / "server" / "secret.json").exists()
+        if has_run_before and path.exists() and not path.stat().st_size:  # SQLite would take it for a new one.
+            raise _damaged(path)
         path.touch(mode=0o600)
         return cls(URL.create("sqlite", database=str(path)))
 
@@ -91,3 +91,10 @@ class Database:
             config = Config(attributes={"connection": session.connection()})
             config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
             command.upgrade(config, "head")
+
+
+def _damaged(path: Path | str | None) -> SettingsError:
+    return SettingsError(
+        f"{path} is damaged. Put a backup in its place. Or move it away to start an empty list, "
+        "and import your last export."
+    )

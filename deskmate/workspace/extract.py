@@ -113,7 +113,7 @@ def _check_archive(path: Path) -> None:
         members = archive.infolist()
     xml = sum(member.file_size for member in members if member.filename.endswith((".xml", ".rels")))
     if xml > MAX_UNPACKED_XML or sum(member.file_size for member in members) > MAX_UNPACKED:
-        raise InvalidInput("unpacks to more than Deskmate reads")
+        raise InvalidInput("unpacks to more than Deskmate reads: 400 MB, or 60 MB of XML")
 
 
 def _extract(path: Path) -> list[tuple[str, str]]:
@@ -125,7 +125,7 @@ def _extract(path: Path) -> list[tuple[str, str]]:
         sections.append((label, text))
         characters += len(text)
         if characters > MAX_CHARACTERS or len(sections) > MAX_SECTIONS or time.monotonic() - start > DOCUMENT_SECONDS:
-            raise InvalidInput("is longer than Deskmate reads")
+            raise InvalidInput("is over what Deskmate reads: 3,000 pages, 10 million characters, or 2 minutes of work")
     return sections
 
 
