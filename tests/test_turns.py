@@ -279,7 +279,7 @@ def test_a_failure_from_before_the_break_still_counts(model, cli, tasks, wire):
 
 
 def test_arguments_nested_without_end_are_refused(model, cli, wire):
-    model.will(call("calculate", expression=json.loads("[" * 150 + "]" * 150)), "Oh.")
+    model.will(call("calculate", expression=json.loads("[" * 40 + "]" * 40)), "Oh.")
     assert cli("go").status == 1 and "nested over 20" in model.told[0]
 
 
