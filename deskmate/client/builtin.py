@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,19 @@ def _dismiss(home: Path, state: dict[str, Any]) -> None:
     deadline = time.monotonic() + 15
     while _answers(state) and time.monotonic() < deadline:
         time.sleep(0.05)
+    if state:
+        _wait_for_exit(state["pid"])
+
+
+def _wait_for_exit(pid: int) -> None:
+    """On Windows, the server's files cannot be moved or removed until its process is gone."""
+    if sys.platform == "win32":
+        import _winapi
+
+        with suppress(OSError):  # It is gone already.
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, pid)
+            _winapi.WaitForSingleObject(process, 15_000)
+            _winapi.CloseHandle(process)
 
 
 def _announced(home: Path) -> dict[str, Any]:
