@@ -1,4 +1,4 @@
-"""Keeps the names that the user gives to courses, and finds, renames and merges courses."""
+"""Finds, renames and merges courses, keeps the names that the user gives them, and gets their grades."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.storage import locked, read_json
 from deskmate.study.grades.courses import Course, Names
+from deskmate.study.grades.standing import Standing, standings
+from deskmate.study.language.marks import parse_mark
 from deskmate.study.task import MAX_COURSE
 from deskmate.text import first, fold, one_line, shorten
 
@@ -33,6 +35,27 @@ def find_courses(names: Names, courses: Sequence[Course], wanted: str) -> list[C
     return [course for course in matches if course.key == names.key(wanted)] or matches
 
 
+def grades(desk: Desk, course: str = "", target: float | str = "") -> list[Standing]:
+    """Return the standing in the courses that are named, or else in each that has a weight or a mark."""
+    names = course_names(desk)
+    try:
+        percent = parse_mark(target) if str(target).strip() else None
+    except InvalidInput:
+        raise InvalidInput(
+            f'The target "{shorten(str(target), 30)}" is unclear. Give a percentage, as in 80.'
+        ) from None
+    every = standings(desk.client.all(), names, percent)
+    if not course.strip():
+        return [each for each in every if each.listed_weight or each.unweighted]
+    keys = {found.key for found in find_courses(names, [each.course for each in every], course)}
+    return [each for each in every if each.course.key in keys]
+
+
+def merge(desk: Desk, course: str, into: str) -> str:
+    """Make one course part of another that exists."""
+    return rename(desk, [course], _one(course_names(desk), all_courses(desk), into).name)
+
+
 def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
     """Give courses one name, on their tasks and for those to come. If another course has it, they join that one."""
     name = one_line(new_name)
@@ -53,11 +76,11 @@ def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
         edits = [TaskEdit("update", task, {"course": name}) for task in tasks if task.course != name]
         given = names.after_renaming(chosen.values(), name)
         if not edits and (given == names.given or not any(course.other_names for course in chosen.values())):
-            return f"{name} has that name already." + desk.remark(["Nothing needed changing."])
-        told = change_tasks(desk, edits)
+            return desk.remark([f"{name} has that name already."]).strip()
+        told = change_tasks(desk, edits) if edits else ""
         was = " and ".join(course.name for course in chosen.values())
         remark = f": {was} {'are now one course,' if len(chosen) > 1 else 'is now'} {name}"
-        return f"{remember(desk, _FILE, {'names': given}, 'your courses', remark)}\n{told}"
+        return f"{remember(desk, _FILE, {'names': given}, 'your courses', remark)}\n{told}".strip()
 
 
 def _one(names: Names, courses: Sequence[Course], wanted: str) -> Course:

@@ -7,6 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 import click
 
 from deskmate.cli import (
+    course_commands,
     doctor,
     hosting,
     process,
@@ -57,6 +58,7 @@ for _command in (
     *week_commands.COMMANDS,
     *task_commands.COMMANDS,
     *term_commands.COMMANDS,
+    *course_commands.COMMANDS,
     *undo_commands.COMMANDS,
     *tool_commands.COMMANDS,
     *hosting.COMMANDS,

@@ -1,0 +1,57 @@
+"""The commands `courses` and `grades`."""
+
+import click
+
+from deskmate.actions import courses as course_actions
+from deskmate.cli.app import App, pass_app
+from deskmate.settings import program
+from deskmate.study.grades import wording
+
+_STYLES = {"safe": "green", "out of reach": "red"}
+
+
+@click.command()
+@click.option("--rename", nargs=2, metavar="COURSE NAME", help="Give a course a new name.")
+@click.option("--merge", nargs=2, metavar="COURSE INTO", help="Make one course part of another.")
+@pass_app
+def courses(app: App, rename: tuple[str, str] | None, merge: tuple[str, str] | None) -> None:
+    """List your courses, or rename or merge them.
+
+    For example: courses --rename "MATH 235" "Linear Algebra"
+    """
+    if rename and merge:
+        raise click.UsageError("Give --rename or --merge, one at a time.")
+    if rename:
+        course_actions.rename(app.desk(f"rename {rename[0]} to {rename[1]}"), rename[:1], rename[1])
+    elif merge:
+        course_actions.merge(app.desk(f"merge {merge[0]} into {merge[1]}"), *merge)
+    else:
+        desk = app.desk("courses")
+        found = course_actions.all_courses(desk)
+        if app.json:
+            app.output.data([wording.course_facts(course, desk.now) for course in found])
+        else:
+            app.output.answer(wording.courses_in_words(found, desk.now))
+
+
+@click.command()
+@click.argument("course", nargs=-1)
+@click.option("--target", metavar="PERCENT", default="", help="The grade that you want, such as 80.")
+@pass_app
+def grades(app: App, course: tuple[str, ...], target: str) -> None:
+    """Show each course's average, and the mark that a target needs."""
+    standings = course_actions.grades(app.desk("grades"), " ".join(course), target)
+    if app.json:
+        app.output.data([standing.public() | {"remarks": wording.remarks(standing)} for standing in standings])
+        return
+    for standing in standings:
+        app.output.say(wording.headline(standing), "bold")
+        if standing.outlook:
+            app.output.say(f"  {wording.verdict(standing)}", _STYLES.get(standing.outlook, ""))
+        for line in wording.remarks(standing):
+            app.output.say(f"  {line}")
+    if not standings:
+        app.output.note(f"{wording.in_words([])} Give them with: {program()} edit midterm --weight 30 --mark 17/20")
+
+
+COMMANDS = [courses, grades]
