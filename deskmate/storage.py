@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 3
 FORMATS = {
-    "availability.json": 1,
+    "availability.json": 2,
     "cache": 1,
     "conversations": 1,
     "courses.json": 1,

@@ -5,22 +5,19 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from deskmate.actions.saved_week import load, new_id, save
 from deskmate.desk import Desk
-from deskmate.desk.file_changes import remember
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.storage import read_json
 from deskmate.study.formats.detect import is_calendar
 from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability
 from deskmate.study.planning.planner import Busy, Plan, make_plan
 from deskmate.text import count
 from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
 
-_FILE = "availability.json"
-
 
 def current_plan(desk: Desk, days: int) -> Plan:
     """Plan the open tasks with the saved study times and timetable."""
-    saved = read_json(desk.settings.home / _FILE)
+    saved = load(desk)
     tasks = desk.client.all()
     plan = make_plan(tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days)
     return replace(plan, study_times=_describe(desk, saved))
@@ -28,7 +25,7 @@ def current_plan(desk: Desk, days: int) -> Plan:
 
 def saved_availability(desk: Desk) -> str:
     """Say which study times and timetable the plan uses."""
-    return _describe(desk, read_json(desk.settings.home / _FILE))
+    return _describe(desk, load(desk))
 
 
 def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False) -> str:
@@ -36,11 +33,11 @@ def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_
     desk.means("study times")
     if not (times.strip() or timetable or forget_timetable):
         raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
-    saved = read_json(desk.settings.home / _FILE)
+    saved = load(desk)
     if times.strip():
         saved["week"] = parse_availability(times).week
     if forget_timetable:
-        saved.pop("timetable", None)
+        saved["calendars"] = []
     remark = ""
     if timetable:
         from deskmate.study.formats.calendars import count_classes
@@ -48,9 +45,10 @@ def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_
         text = text_of(read_bytes(timetable, timetable.name, MAX_TEXT_BYTES), timetable.name)
         if not is_calendar(text) or not count_classes(text):
             raise InvalidInput(f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics.")
-        saved["timetable"] = {"name": timetable.name, "calendar": text}
+        source = {"path": str(timetable.resolve()), "address": None}
+        saved["calendars"] = [{"id": new_id(saved), **source, "name": timetable.name, "calendar": text}]
         remark = f" ({count(len(_classes(saved, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days)"
-    return remember(desk, _FILE, saved, "your study times", f": {_describe(desk, saved)}{remark}")
+    return save(desk, saved, "your study times", f": {_describe(desk, saved)}{remark}")
 
 
 def _availability(saved: dict[str, Any]) -> Availability:
@@ -61,13 +59,13 @@ def _availability(saved: dict[str, Any]) -> Availability:
 
 def _describe(desk: Desk, saved: dict[str, Any]) -> str:
     default = "" if "week" in saved else f" (the default; set yours with `{desk.settings.program} availability`)"
-    timetable = f", less the classes in {saved['timetable']['name']}" if "timetable" in saved else ""
+    timetable = "".join(f", less the classes in {each['name']}" for each in saved["calendars"])
     return f"{_availability(saved)}{default}{timetable}"
 
 
 def _classes(saved: dict[str, Any], start: datetime, end: datetime) -> list[Busy]:
-    if "timetable" not in saved:
+    if not saved["calendars"]:
         return []
     from deskmate.study.formats.calendars import classes_between
 
-    return classes_between(saved["timetable"]["calendar"], start, end)
+    return classes_between(saved["calendars"][0]["calendar"], start, end)
