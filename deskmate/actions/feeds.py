@@ -1,4 +1,4 @@
-"""Calendar feeds, for the `import` command alone. An address is a secret: only its host is ever shown."""
+"""Calendar feeds, which only commands fetch. An address is a secret: only its host is ever shown."""
 
 import re
 import time
@@ -11,6 +11,7 @@ from deskmate.client.network import LOOPBACK, http_session
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import remember
 from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.redaction import hide
 from deskmate.storage import read_json
 from deskmate.study.formats.detect import is_calendar
 from deskmate.study.formats.found import origin_of
@@ -43,15 +44,22 @@ def import_feed(desk: Desk, address: str) -> None:
     """Import a feed, and remember it."""
     from deskmate.study.formats.calendars import read_calendar
 
-    url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
-    name = f"the feed at {_checked_host(url)}"
-    text = decode(desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name)), name).text
-    if not is_calendar(text):
-        raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
+    url, name, text = fetch_calendar(desk, address)
     found = read_calendar(text, origin_of(url), desk.now)
     apply_import(desk, found, name.capitalize(), is_feed=True)
     if url not in saved_feeds(desk):
         remember(desk, _FILE, {"feeds": [*saved_feeds(desk), url]}, "your feeds", f", now with {name}")
+
+
+def fetch_calendar(desk: Desk, address: str) -> tuple[str, str, str]:
+    """Download a calendar. Return its address as it is stored, the name to show for it, and its text."""
+    url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
+    name = f"the feed at {_checked_host(url)}"
+    hide([url])
+    text = decode(desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name)), name).text
+    if not is_calendar(text):
+        raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
+    return url, name, text
 
 
 def forget_feeds(desk: Desk, host: str) -> None:

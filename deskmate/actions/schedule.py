@@ -1,71 +1,107 @@
-"""Keeps the user's study times and timetable, and feeds them to the planner."""
+"""Keeps the user's study times and limits, and gives the planner their whole week."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
-from deskmate.actions.saved_week import load, new_id, save
+from deskmate.actions import saved_week, timetables
+from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
-from deskmate.errors import BadArgument, InvalidInput
-from deskmate.study.formats.detect import is_calendar
-from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability
+from deskmate.errors import BadArgument, DeskmateError
+from deskmate.study.language.busy_time import BusyTime
+from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability, split_limits
 from deskmate.study.planning.planner import Busy, Plan, make_plan
-from deskmate.text import count
-from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
+from deskmate.study.task import show_hours
+from deskmate.text import count, first
+
+MAX_DAYS_EARLY = 14
 
 
 def current_plan(desk: Desk, days: int) -> Plan:
-    """Plan the open tasks with the saved study times and timetable."""
-    saved = load(desk)
-    tasks = desk.client.all()
-    plan = make_plan(tasks, _availability(saved), lambda start, end: _classes(saved, start, end), desk.now, days)
-    return replace(plan, study_times=_describe(desk, saved))
+    """Plan the open tasks with the saved study times, limits and busy time."""
+    return _plan(desk, saved_week.load(desk), days)
+
+
+def whether_it_fits(desk: Desk, saved: Saved) -> str:
+    """Show the verdict on a week that was just changed, and return it to add to a result."""
+    try:
+        plan = _plan(desk, saved, 1)
+    except DeskmateError as error:  # The change itself stands.
+        return desk.remark([f"Whether everything still fits is not known: {error}"])
+    short = [f"Short by {show_hours(hours)}: {task.label}, {task.when}" for task, hours in plan.shortfalls]
+    return desk.remark([plan.verdict(), *first(short, 3), *(plan.ways_out.lines(3) if plan.ways_out else ())])
 
 
 def saved_availability(desk: Desk) -> str:
-    """Say which study times and timetable the plan uses."""
-    return _describe(desk, load(desk))
+    """Say which study times, limits and calendars the plan uses."""
+    return _describe(desk, saved_week.load(desk))
 
 
-def save_availability(desk: Desk, times: str, timetable: Path | None, *, forget_timetable: bool = False) -> str:
-    """Save new study times, a copy of a timetable, or both."""
+def save_availability(
+    desk: Desk,
+    times: str,
+    sources: Sequence[Path | str] = (),
+    *,
+    forget_timetables: bool = False,
+    max_hours: float | None = None,
+    days_early: int | None = None,
+) -> str:
+    """Save what is given, and keep the rest. A limit of 0 is no limit. A source is a file or an address."""
     desk.means("study times")
-    if not (times.strip() or timetable or forget_timetable):
-        raise BadArgument("Nothing was given. Give the study times, a timetable file, or both.")
-    saved = load(desk)
-    if times.strip():
-        saved["week"] = parse_availability(times).week
-    if forget_timetable:
-        saved["calendars"] = []
-    remark = ""
-    if timetable:
-        from deskmate.study.formats.calendars import count_classes
-
-        text = text_of(read_bytes(timetable, timetable.name, MAX_TEXT_BYTES), timetable.name)
-        if not is_calendar(text) or not count_classes(text):
-            raise InvalidInput(f"{timetable.name} is not a calendar with classes in it. Export the timetable as .ics.")
-        source = {"path": str(timetable.resolve()), "address": None}
-        saved["calendars"] = [{"id": new_id(saved), **source, "name": timetable.name, "calendar": text}]
-        remark = f" ({count(len(_classes(saved, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days)"
-    return save(desk, saved, "your study times", f": {_describe(desk, saved)}{remark}")
-
-
-def _availability(saved: dict[str, Any]) -> Availability:
-    if "week" not in saved:
-        return parse_availability(DEFAULT)
-    return Availability(tuple(tuple(map(tuple, spans)) for spans in saved["week"]))
+    times, limits = split_limits(times)
+    limits |= {
+        name: value for name, value in (("max_hours", max_hours), ("days_early", days_early)) if value is not None
+    }
+    if not (times or sources or forget_timetables or limits):
+        raise BadArgument("Nothing was given. Give the study times, a timetable file, or a limit.")
+    _check(limits)
+    week = {"week": parse_availability(times).week} if times else {}
+    calendars = [timetables.read_timetable(desk, source) for source in sources]
+    remark = f" ({timetables.coming_events(desk, calendars)})" if calendars else ""
+    with saved_week.changing(desk) as saved:
+        saved.update(week, **limits)
+        if forget_timetables:
+            saved["calendars"] = []
+        for calendar in calendars:
+            timetables.put(saved, calendar)
+        return saved_week.save(desk, saved, "your study times", f": {_describe(desk, saved)}{remark}")
 
 
-def _describe(desk: Desk, saved: dict[str, Any]) -> str:
+def _check(limits: dict[str, float]) -> None:
+    if limits.get("max_hours") and not 0.25 <= limits["max_hours"] <= 24:
+        raise BadArgument("The most hours in a day is a number from 0.25 to 24, or 0 for no limit.")
+    if limits.get("days_early", 0) not in range(MAX_DAYS_EARLY + 1):
+        raise BadArgument(f"Work can be finished 1 to {MAX_DAYS_EARLY} days early, or 0 for just in time.")
+
+
+def _plan(desk: Desk, saved: Saved, days: int) -> Plan:
+    def busy_between(start: datetime, end: datetime) -> list[Busy]:
+        entries = map(BusyTime.from_stored, saved["busy"])
+        from_words = [Busy(*times, entry.title, "busy") for entry in entries for times in entry.between(start, end)]
+        return timetables.classes(saved["calendars"], start, end) + from_words
+
+    plan = make_plan(desk.client.all(), _availability(saved), busy_between, desk.now, days)
+    return replace(plan, study_times=_describe(desk, saved))
+
+
+def _availability(saved: Saved) -> Availability:
+    week = saved.get("week") or parse_availability(DEFAULT).week
+    return Availability(
+        tuple(tuple((start, end) for start, end in spans) for spans in week),
+        saved.get("max_hours") or None,
+        saved.get("days_early", 0),
+    )
+
+
+def _describe(desk: Desk, saved: Saved) -> str:
+    availability = _availability(saved)
     default = "" if "week" in saved else f" (the default; set yours with `{desk.settings.program} availability`)"
-    timetable = "".join(f", less the classes in {each['name']}" for each in saved["calendars"])
-    return f"{_availability(saved)}{default}{timetable}"
-
-
-def _classes(saved: dict[str, Any], start: datetime, end: datetime) -> list[Busy]:
-    if not saved["calendars"]:
-        return []
-    from deskmate.study.formats.calendars import classes_between
-
-    return classes_between(saved["calendars"][0]["calendar"], start, end)
+    parts = [f"{availability}{default}"]
+    if availability.max_hours:
+        parts.append(f"at most {show_hours(availability.max_hours)} a day")
+    if availability.days_early:
+        parts.append(f"finishing {count(availability.days_early, 'day')} early")
+    if saved["calendars"]:
+        parts.append(f"less the classes in {' and '.join(each['name'] for each in saved['calendars'])}")
+    return ", ".join(parts)

@@ -32,6 +32,7 @@ _SHORT: dict[str, tuple[str, str] | None] = {
     "study_report": ("Sum the hours studied.", "period"),
     "plan_week": ("Plan the week and see if all work fits.", ""),
     "set_availability": ("Save when the user can study.", "times"),
+    "busy_time": ("Save when the user is away or at work.", "add"),
     "import_tasks": ("Import tasks from a file.", "path"),
     "course_grades": None,
     "list_courses": None,

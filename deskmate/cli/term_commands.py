@@ -1,4 +1,4 @@
-"""The commands for a whole term: import, export, availability and the plan."""
+"""The commands for a whole term: import, export, availability, busy time and the plan."""
 
 from pathlib import Path
 
@@ -21,9 +21,9 @@ def import_(
 ) -> int:
     """Import a calendar, table or checklist, or a feed's address.
 
-    With no SOURCE, it refreshes the feeds that were imported before. Importing again adds nothing twice.
+    With no SOURCE, it refreshes the saved feeds and timetables. Importing again adds nothing twice.
     """
-    from deskmate.actions import feeds, importing
+    from deskmate.actions import feeds, importing, timetables
 
     is_file = source and "://" not in source
     with app.desk(f"import {source if is_file else '(feeds)'}") as desk:
@@ -33,10 +33,12 @@ def import_(
         if source and is_file:
             importing.import_file(desk, typed_path(source).absolute(), importing.table_options(columns, date_order))
             return 0
-        addresses = [source] if source else feeds.saved_feeds(desk)
-        if not addresses:
+        if source:
+            return 0 if feeds.import_feeds(desk, [source]) else 1
+        if not feeds.saved_feeds(desk) and not timetables.saved_addresses(desk):
             raise click.UsageError("No feed is saved yet. Give a file, or a feed's address.")
-        return 0 if feeds.import_feeds(desk, addresses) else 1
+        all_read = [feeds.import_feeds(desk, feeds.saved_feeds(desk)), timetables.refresh(desk)]
+        return 0 if all(all_read) else 1
 
 
 @click.command()
@@ -53,24 +55,57 @@ def export(app: App, file: Path) -> None:
 
 @click.command()
 @click.argument("times", nargs=-1)
-@click.option("--timetable", metavar="FILE.ics", default="", help='A calendar of your classes, or "none".')
+@click.option("--timetable", multiple=True, metavar="SOURCE", help='Add a calendar, by file or address. Or "none".')
+@click.option("--max-hours", metavar="N", help='The most study in one day, or "none".')
+@click.option("--days-early", type=int, metavar="N", help="Finish this many days before a deadline, or 0.")
 @pass_app
-def availability(app: App, times: tuple[str, ...], timetable: str) -> None:
+def availability(
+    app: App, times: tuple[str, ...], timetable: tuple[str, ...], max_hours: str | None, days_early: int | None
+) -> None:
     """Show or set when you can study.
 
-    For example: availability "weekdays 4 to 9 pm, Saturday morning" --timetable classes.ics
+    For example: availability "weekdays 4 to 9 pm, Saturday morning" --timetable classes.ics --max-hours 4
     """
     from deskmate.actions.schedule import save_availability, saved_availability
+    from deskmate.study.language.durations import parse_hours
 
-    text = " ".join(times)
-    if not timetable and text.lower().endswith(".ics"):
-        text, timetable = "", text
-    desk = app.desk(f"availability {text} {timetable}")
-    if not text and not timetable:
+    calendars = [word for word in times if "://" in word or word.lower().endswith(".ics")]
+    text = " ".join(word for word in times if word not in calendars)
+    calendars += filter(None, timetable)
+    sources = [each if "://" in each else typed_path(each) for each in calendars if each.lower() != "none"]
+    label = ["availability", text, *("(address)" if "://" in each else each for each in calendars)]
+    label += [f"--max-hours {max_hours}"] if max_hours else []
+    label += [] if days_early is None else [f"--days-early {days_early}"]
+    desk = app.desk(" ".join(label))
+    if not any(label[1:]):
         return app.output.answer(f"Study times: {saved_availability(desk)}")
-    forget = timetable.lower() == "none"
-    save_availability(desk, text, typed_path(timetable) if timetable and not forget else None, forget_timetable=forget)
+    hours = None if not max_hours else 0 if max_hours.lower() == "none" else parse_hours(max_hours)
+    forget = len(sources) < len(calendars)
+    save_availability(desk, text, sources, forget_timetables=forget, max_hours=hours, days_early=days_early)
     return None
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@click.option("--remove", multiple=True, metavar="ID", help="Remove a busy time or a calendar.")
+@pass_app
+def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
+    """Add, list or remove time when you cannot study.
+
+    For example: busy "shift Saturday 9 to 3", busy "away 22 to 24 Jan", busy "work every Tuesday 5 to 9"
+    """
+    from deskmate.actions.busy import change_busy, list_busy, show_busy
+
+    words = " ".join(text)
+    if "://" in words or words.lower().endswith(".ics"):
+        raise click.UsageError(f"To add a calendar, run `{program()} availability --timetable SOURCE`.")
+    desk = app.desk(" ".join(["busy", *text, *(f"--remove {each}" for each in remove)]))
+    if text or remove:
+        change_busy(desk, [words] if text else [], remove)
+    elif app.json:
+        app.output.data(list_busy(desk))
+    else:
+        app.output.answer(show_busy(desk))
 
 
 @click.command()
@@ -91,4 +126,4 @@ def plan(app: App, days: int) -> None:
     return None
 
 
-COMMANDS = [plan, availability, import_, export]
+COMMANDS = [plan, availability, busy, import_, export]

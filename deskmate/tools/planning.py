@@ -4,6 +4,7 @@ from typing import Literal
 
 from deskmate.actions import reading
 from deskmate.desk import current_desk, tool
+from deskmate.errors import InvalidInput
 from deskmate.toolkit import Effect
 
 
@@ -27,12 +28,16 @@ def plan_week(days: int = 7) -> str:
 
 
 @tool(Effect.CHANGES)
-def set_availability(times: str = "", timetable: str = "") -> str:
-    """Remember when the user can study, and the calendar of their classes, for plan_week.
+def set_availability(
+    times: str = "", timetable: str = "", max_hours: float | None = None, days_early: int | None = None
+) -> str:
+    """Remember the user's usual study times, limits and class calendars. What is left out stays as it is.
 
     Args:
         times: The whole week, in English, such as "weekdays 4 to 9 pm, Saturday morning". It replaces the old times.
-        timetable: An .ics file whose classes are busy time, or "none" to forget it.
+        timetable: An .ics file to add, whose classes are busy time, or "none" to forget them all.
+        max_hours: The most study in one day. 0 lifts the limit.
+        days_early: How many days before a deadline to finish, if possible. 0 clears it.
 
     Returns:
         The times as they were saved.
@@ -40,9 +45,31 @@ def set_availability(times: str = "", timetable: str = "") -> str:
     from deskmate.actions.schedule import save_availability
 
     desk = current_desk()
-    if timetable.lower() in ("", "none"):
-        return save_availability(desk, times, None, forget_timetable=bool(timetable))
-    return save_availability(desk, times, reading.existing(desk, desk.workspace(), timetable))
+    if "://" in timetable:
+        raise InvalidInput(
+            "A calendar's address is a secret, and you cannot fetch it. "
+            f"The user runs `{desk.settings.program} availability --timetable ADDRESS`."
+        )
+    forget = timetable.lower() == "none"
+    files = [reading.existing(desk, desk.workspace(), timetable)] if timetable and not forget else []
+    return save_availability(desk, times, files, forget_timetables=forget, max_hours=max_hours, days_early=days_early)
+
+
+@tool(Effect.CHANGES)
+def busy_time(add: list[str] | None = None, remove: list[str] | None = None) -> str:
+    """Save time when the user cannot study: a shift, a trip, a day off. With no arguments, list it.
+
+    Args:
+        add: What and when, in English, such as ["no study Thursday", "away 22 to 24 Jan", "work every Tuesday 5 to 9"].
+        remove: Ids or titles of busy time or calendars, such as ["2"].
+
+    Returns:
+        What was saved, and whether everything still fits.
+    """
+    from deskmate.actions.busy import change_busy, show_busy
+
+    desk = current_desk()
+    return change_busy(desk, add or [], remove or []) if add or remove else show_busy(desk)
 
 
 @tool(Effect.CHANGES)

@@ -7,26 +7,35 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import groupby
 
 from deskmate.errors import InvalidInput
+from deskmate.study.language.day_spans import CLOCKS, read_span, show_span, with_plain_clocks
+from deskmate.study.language.day_spans import DAY as DAY
+from deskmate.study.language.day_spans import Span as Span
+from deskmate.study.language.durations import parse_hours
 from deskmate.study.language.words import WEEKDAY, WEEKDAYS, weekdays_in, with_digits
 from deskmate.text import fold, shorten
 
 DEFAULT = "weekdays 4 to 9 pm, weekends 10 am to 4 pm"
-DAY = 24 * 60
-
-Span = tuple[int, int]
-"""A start and an end, in minutes."""
 
 _PARTS = {"morning": (9, 12), "afternoon": (13, 17), "evening": (18, 21), "night": (19, 22), "all day": (9, 18)}
-_CLOCK = r"(\d\d?)(?:[:.h](\d\d))? ?(?:([ap])m?\b)?"
 _RANGE = rf"{WEEKDAY}s?(?: ?(?:-|to|through|thru) ?{WEEKDAY}s?)?"
 _DAYS = rf"(?>(?:{_RANGE}|(?:week|work) ?days?|weekends?|every ?day|daily)\b)"  # Atomic: "tues" is read one way only.
 _DAY_LIST = rf"{_DAYS}(?:(?:,? (?:and|or) |, ?| ?[/&] ?| ){_DAYS})*"
+_EXCEPT = r"(?:except(?: for)?|apart from|other than|excluding|but not|not|no|never)(?: on)?"
+_THEN_TIMES = rf":? (?:\w+ ){{0,2}}?(?:\d|{'|'.join(_PARTS)})"
+_AMOUNT = r"(\d{1,3}(?:\.\d\d?)? ?(?:hours?|hrs?|h|minutes|mins?)|an hour)"
+_MOST = r"(?:at most|no more than|max(?:imum)?(?: of)?|up to)"
+_A_DAY = r"(?: (?:a|per|each) day|/day| daily)"
+_MAX_HOURS = re.compile(rf"\b(?:{_MOST} {_AMOUNT}{_A_DAY}|{_AMOUNT}{_A_DAY} (?:at most|max(?:imum)?))\b")
+_DAYS_EARLY = re.compile(r"\b(?:finish(?:ing)? (?:everything |work )?)?(\d{1,3}|a) days? (?:early|ahead)\b")
+_WHOLE_DAYS = "an exception can only be whole days, so give that day's own times instead"
 _TOKEN = re.compile(
-    rf"(?P<off>(?:except|but not|not|no|never)(?: on)? {_DAY_LIST}|{_DAY_LIST} off)"
+    # In "except Thursday, weekends 10 to 6", the days between the last comma and the times are no exception.
+    rf"(?P<off>{_EXCEPT} {_DAY_LIST}(?=, ?(?:and )?{_DAYS}(?:(?: and | ?[/&] ?){_DAYS}){{0,6}}{_THEN_TIMES})"
+    rf"|{_EXCEPT} {_DAY_LIST}|{_DAY_LIST} off)"
     rf"|(?P<days>{_DAY_LIST})"
-    rf"|(?P<times>(?:(?P<part>{'|'.join(_PARTS)})s? (?:from )?)?(?P<clocks>{_CLOCK} ?(?:-|to|until|till) ?{_CLOCK}))"
+    rf"|(?P<times>(?:(?P<part>{'|'.join(_PARTS)})s? (?:from )?)?(?P<clocks>{CLOCKS}))"
     rf"|(?P<named>{'|'.join(_PARTS)})s?"
-    r"|(?:[\s,;:.&]|(?:and|on|from|in|the|every|plus|also|at|i can study|i am free)\b)+"
+    r"|(?:[\s,;:.&()]|(?:and|on|from|in|the|every|plus|also|at|i can study|i am free)\b)+"
 )
 
 
@@ -44,7 +53,7 @@ class Availability:
         runs = []
         for spans, group in groupby(range(7), key=self.week.__getitem__):
             days = [WEEKDAYS[day][:3].title() for day in group]
-            times = " and ".join(f"{_show(start)}-{_show(end)}" for start, end in spans)
+            times = " and ".join(show_span(*span) for span in spans)
             runs += [f"{days[0] if len(days) == 1 else f'{days[0]}-{days[-1]}'} {times}"] if spans else []
         return ", ".join(runs)
 
@@ -68,6 +77,20 @@ def parse_availability(text: str) -> Availability:
             'Write them like "weekdays 4 to 9 pm, Saturday morning".'
         ) from None
     return Availability(tuple(tuple(merged(spans)) for spans in week))
+
+
+def split_limits(text: str) -> tuple[str, dict[str, float]]:
+    """Take "at most four hours a day" and "finish a day early" out of study times. Return the rest, and those."""
+    rest, limits = with_digits(fold(text)), dict[str, float]()
+    if most := _MAX_HOURS.search(rest):
+        limits["max_hours"] = parse_hours(most[1] or most[2])
+        rest = rest.replace(most[0], "")
+    if early := _DAYS_EARLY.search(rest):
+        limits["days_early"] = 1 if early[1] == "a" else int(early[1])
+        rest = rest.replace(early[0], "")
+    if not limits:
+        return text.strip(), limits
+    return rest if set(re.findall(r"\w+", rest)) - {"and"} else "", limits
 
 
 def to_minute(moment: datetime) -> int:
@@ -103,21 +126,21 @@ def without(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
 def _tokens(text: str) -> Iterator[re.Match[str]]:
     if len(text) > 1_000:
         raise InvalidInput("they are over 1,000 characters")
-    text = (
-        with_digits(re.sub(r"([ap])\.m\.?", r"\1m", fold(text)))
-        .replace("–", "-")
-        .replace("weeknight", "weekday evening")
-    )
-    text = re.sub(r"between (\S+(?: [ap]m)?) and ", r"\1 to ", text.replace("midnight", "12am"))
-    text = re.sub(r"\b(noon|midday)", "12pm", text)
-    position = 0
+    text = with_plain_clocks(text)
+    position, lacks_times = 0, False
+    days_first = None
     while position < len(text):
         token = _TOKEN.match(text, position)
         if not token:
             raise InvalidInput(f'"{text[position:][:20]}" is neither a day nor a span of time')
         position = token.end()
-        if token["off"] and re.match(rf" (\w+ ){{0,2}}?(\d|{'|'.join(_PARTS)})", text[position:]):
-            raise InvalidInput("an exception can only be whole days, so give that day's own times instead")
+        # The times in "weekdays except Thursday 9 to 6" are the weekdays', which have none yet.
+        are_their_times = lacks_times and re.match(r":? (?:from )?\d", text[position:])
+        if token["off"] and not are_their_times and re.match(_THEN_TIMES, text[position:]):
+            raise InvalidInput(_WHOLE_DAYS)
+        if token.lastgroup and not token["off"]:
+            days_first = bool(token["days"]) if days_first is None else days_first
+            lacks_times = days_first and bool(token["days"])
         if token.lastgroup:
             yield token
 
@@ -126,7 +149,13 @@ def _read(tokens: list[re.Match[str]]) -> list[list[Span]]:
     week: list[list[Span]] = [[] for _ in range(7)]
     clauses: list[tuple[set[int], list[Span]]] = []
     days_first = next((bool(token["days"]) for token in tokens if not token["off"]), True)
-    for token in tokens:
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        # In "weekdays 9 to 6 except Thursday, Friday 9 to 1", Friday may be an exception, or have more time.
+        follows_an_exception = (
+            before and re.match(_EXCEPT, before[0]) and token.string[before.end() : token.start()].strip() == ","
+        )
+        if follows_an_exception and any(days & weekdays_in(token["days"] or "") for days, _ in clauses):
+            raise InvalidInput(_WHOLE_DAYS)
         if token["off"]:
             for days, _ in clauses:
                 days -= weekdays_in(token["off"])
@@ -155,36 +184,4 @@ def _days_off(tokens: list[re.Match[str]]) -> set[int]:
 def _span(token: re.Match[str]) -> Span:
     if token["named"]:
         return _PARTS[token["named"]][0] * 60, _PARTS[token["named"]][1] * 60
-    clocks = re.findall(_CLOCK, token["clocks"])
-    if any(int(hour) > 24 or int(minute or 0) > 59 for hour, minute, _ in clocks):
-        raise InvalidInput("a time does not exist")
-    starts, ends = (_readings(*clock) for clock in clocks)
-    if not any(half for _, _, half in clocks) and len(starts) != len(ends):  # One end is on the 24-hour clock.
-        starts, ends = ([int(hour) % 24 * 60 + int(minute or 0)] for hour, minute, _ in clocks)
-    spans = sorted(((start, start + ((end - start) % DAY or DAY)) for start in starts for end in ends), key=_length)
-    spans = [span for span in spans if _length(span) == _length(spans[0])]
-    if len(spans) == 1:
-        return spans[0]
-    early, late = spans  # The same hours before and after noon.
-    if token["part"]:
-        return early if token["part"] == "morning" else late
-    if early[0] < 7 * 60:
-        return late
-    if early[1] < 12 * 60 and not all(minute for _, minute, _ in clocks):
-        raise InvalidInput(f"{token['clocks'].strip()} could be am or pm")
-    return early
-
-
-def _readings(hour: str, minute: str, half: str) -> list[int]:
-    if int(hour) > 12 or (hour.startswith("0") and not half):
-        return [int(hour) % 24 * 60 + int(minute or 0)]
-    morning = int(hour) % 12 * 60 + int(minute or 0)
-    return {"a": [morning], "p": [morning + 720], "": [morning, morning + 720]}[half]
-
-
-def _length(span: Span) -> int:
-    return span[1] - span[0]
-
-
-def _show(minutes: int) -> str:
-    return f"{minutes // 60 if minutes <= DAY else minutes // 60 - 24:02}:{minutes % 60:02}"
+    return read_span(token["clocks"], token["part"] or "")

@@ -1,0 +1,93 @@
+"""Calendars whose events are busy time. Each is kept as a copy, so the plan needs neither file nor network."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from deskmate.actions import saved_week
+from deskmate.actions.saved_week import Saved
+from deskmate.desk import Desk
+from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.study.formats.detect import is_calendar
+from deskmate.study.planning.planner import Busy
+from deskmate.text import count
+from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
+
+Calendar = dict[str, Any]
+"""Its `name`, its text as `calendar`, and its `path` or its secret `address`."""
+
+
+def read_timetable(desk: Desk, source: Path | str) -> Calendar:
+    """Read a file, or fetch an address. Only a command may pass an address."""
+    from deskmate.actions.feeds import fetch_calendar
+    from deskmate.study.formats.calendars import count_classes
+
+    if isinstance(source, Path):
+        name, path, address = source.name, str(source.resolve()), None
+        text = text_of(read_bytes(source, name, MAX_TEXT_BYTES), name)
+    else:
+        path = None
+        address, name, text = fetch_calendar(desk, source)
+    # A feed may be empty between terms, and fill up again.
+    if not is_calendar(text) or not (count_classes(text) or address):
+        raise InvalidInput(f"{name} is not a calendar with classes in it. Export the timetable as .ics.")
+    return {"name": name, "path": path, "address": address, "calendar": text}
+
+
+def put(saved: Saved, calendar: Calendar) -> None:
+    """Add a calendar, or replace the earlier copy from the same source."""
+    for earlier in saved["calendars"]:
+        source = earlier["path"], earlier["address"]
+        if source == (calendar["path"], calendar["address"]) or (
+            not any(source) and earlier["name"] == calendar["name"]
+        ):
+            earlier.update(calendar)
+            return
+    saved["calendars"].append({"id": saved_week.new_id(saved), **calendar})
+
+
+def classes(calendars: list[Calendar], start: datetime, end: datetime) -> list[Busy]:
+    """Return their events in a period. One that is in two calendars comes once."""
+    if not calendars:
+        return []
+    from deskmate.study.formats.calendars import classes_between
+
+    return sorted({each for calendar in calendars for each in classes_between(calendar["calendar"], start, end)})
+
+
+def coming_events(desk: Desk, calendars: list[Calendar]) -> str:
+    """Count the next two weeks' events, so that the user sees whether these are the right calendars."""
+    return f"{count(len(classes(calendars, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days"
+
+
+def saved_addresses(desk: Desk) -> list[str]:
+    """Return the addresses that `refresh` fetches."""
+    return [calendar["address"] for calendar in saved_week.load(desk)["calendars"] if calendar["address"]]
+
+
+def refresh(desk: Desk) -> bool:
+    """Fetch each address again, and return whether all were read. One that is down keeps its copy."""
+    all_read = True
+    for address in saved_addresses(desk):
+        try:
+            _refresh(desk, read_timetable(desk, address))
+        except DeskmateError as error:
+            desk.report("failed", [f"{error} The plan still uses the earlier copy."])
+            all_read = False
+    return all_read
+
+
+def _refresh(desk: Desk, calendar: Calendar) -> None:
+    events = coming_events(desk, [calendar])
+    with saved_week.changing(desk) as saved:
+        earlier = next((each for each in saved["calendars"] if each["address"] == calendar["address"]), None)
+        if earlier and _content(earlier) != _content(calendar):
+            earlier.update(calendar)
+            saved_week.save(desk, saved, "your busy time", f", with a new copy of {calendar['name']} ({events})")
+        elif earlier:
+            desk.output.note(f"The classes in {calendar['name']} have not changed.")
+
+
+def _content(calendar: Calendar) -> list[str]:
+    """Many feeds stamp every event with the time of the download."""
+    return [line for line in calendar["calendar"].splitlines() if not line.startswith("DTSTAMP")]

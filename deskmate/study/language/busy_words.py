@@ -1,0 +1,139 @@
+"""Sorts the words of "shift Saturday 9 to 3" into a title and the pieces that say when.
+
+Each kind of piece has a letter, so that the order of the pieces can be matched like text: that one is "wt".
+"""
+
+import re
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from deskmate.errors import InvalidInput
+from deskmate.study.language.day_spans import CLOCK, CLOCKS, with_plain_clocks
+from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS
+
+_TH = "(?:st|nd|rd|th)"
+_NUMBER = rf"\d\d?{_TH}?"
+_YEAR = r"(?:,? 20\d\d\b)?"
+_ON = rf"(?:{WEEKDAY},? )?(?:the )?"
+_TO = r" ?(?:-|to|until|till|through|thru) ?"
+_NO_CLOCK = r"\b(?![:.]\d| ?[ap]m\b)"
+# The month is the last word of "22 to 24 Jan", but the first of the date in "9 to 3 Jan 22".
+_ITS_MONTH = rf" ?(?:of )?{MONTH}\b(?! {_NUMBER}{_NO_CLOCK}(?!{_TO}\d))"
+_AFTER_A_LINK = r"(?:(?<=\bon )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil )|(?<=\btill ))"
+
+_KINDS = {
+    # Days of one month.
+    "r": rf"{_ON}{_NUMBER}{_TO}{_ON}{_NUMBER}{_ITS_MONTH}{_YEAR}"
+    rf"|{MONTH} {_NUMBER}{_TO}{_NUMBER}{_NO_CLOCK}(?! {MONTH}\b){_YEAR}"
+    rf"|{_ON}\d\d?{_TH}{_TO}{_ON}\d\d?{_TH}",
+    # A week, a weekend or a month.
+    "k": r"(?:(?:the )?rest of )?(?:this|next|the|all) (?:week(?:end)?|month)|weekend"
+    rf"|(?:(?:in|all|all of|during|(?:the )?end of) |{_AFTER_A_LINK}){MONTH}\b(?! {_NUMBER}\b){_YEAR}",
+    # One day.
+    "d": rf"\d{{4}}-\d\d-\d\d|{_ON}(?:{_NUMBER}{_ITS_MONTH}|{MONTH} (?:the )?{_NUMBER}{_NO_CLOCK}){_YEAR}"
+    rf"|{_ON}\d\d?(?:/\d\d?(?:/\d{{2,4}})?|\.\d\d?\.\d{{2,4}})|(?:{WEEKDAY} (?:the )?|the |{_AFTER_A_LINK})\d\d?{_TH}"
+    rf"|(?:this coming|this|next|coming) {WEEKDAY}|(?:the )?day after tomorrow|today|tomorrow|tmrw?|yesterday"
+    rf"|in \d\d? days|(?:christmas|new year's) (?:eve|day)|{_AFTER_A_LINK}christmas",
+    "e": r"(?:every|each)(?: other| \d\d?(?:nd|rd|th)?(?= (?:week|[a-z]{3,6}day)))?(?: weeks?| ?day)?"
+    r"|daily|weekly|fortnightly|alternate",
+    "w": rf"{WEEKDAY}s?|(?:week|work) ?days?|weekends",
+    "n": r"for (?:the next )?(?:\d{1,3}|an?) (?:day|week)s?",
+    "h": r"for (?:\d\d?(?:\.\d\d?)?|an?) ?(?:hours?|hrs?|h|minutes|mins?)",
+    "t": rf"{CLOCKS}(?<! )(?![:./]\d|{_ITS_MONTH})",
+    "c": rf"(?=\d\d?(?:[:.h]\d\d| ?[ap]m\b)){CLOCK}(?<! )"
+    r"|(?:(?<=\bat )|(?<=\bafter )|(?<=\bbefore )|(?<=\bfrom )|(?<=\buntil ))\d\d?",
+    "p": r"(?:morning|afternoon|evening|night)s?|overnight|(?:all|the whole|(?:the )?rest of the) day",
+    "x": r"except(?: for)?|but not",
+    "f": r"from|starting|beginning",
+    "u": r"until|till|ending",
+    "o": r"to|through|thru",
+    "a": r"after",
+    "b": r"before",
+}
+_PIECE = re.compile(
+    "|".join(rf"(?P<{kind}>(?:{pattern})(?![\w']))" for kind, pattern in _KINDS.items())
+    + r"|(?P<dash>-)|(?P<word>\w+(?:['.:/]\w+){0,5})"
+)
+_LINKS = "fuoab"
+
+_FILLER = re.compile(
+    r"\b(?:i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|on|at|in|of|and|or|also|for|all|"
+    r"can't|cant|cannot|can|not|no|won't|study|studying|busy|free|available|unavailable|onwards?|o'clock)"
+)
+_TIME_WORD = re.compile(
+    rf"{MONTH}|{WEEKDAY}(?:'s)?|(?:day|week|weekend|fortnight|month|year|hour|minute|term|semester)s?|"
+    r"(?:bi)?(?:week|month|year|night)ly|next|last|other|half|quarter|early|late|later|soon|pm|lunchtime|"
+    r"until|till|after|before|since|twice|utc|gmt|[ecmp][sd]t|ces?t"
+)
+_NO_TIMES = ("day off", "day trip", "day shift", "late shift", "early shift", "may be", "1th aid")
+_OFTEN_MISSPELT = (
+    *WEEKDAYS,
+    "tomorrow",
+    "tonight",
+    "weekend",
+    "morning",
+    "afternoon",
+    "evening",
+    "january",
+    "february",
+)
+
+
+class Piece(NamedTuple):
+    """Some words, and the letter of their kind."""
+
+    kind: str
+    text: str
+
+
+def split_busy(text: str) -> tuple[str, list[Piece]]:
+    """Return the title and the pieces. A word that looks like a time never ends up in the title."""
+    text = text.replace("’", "'")
+    as_typed = {with_plain_clocks(word): word for word in re.findall(r"[\w']+", text)}
+    found: list[Piece] = []
+    for match in _PIECE.finditer(_plain(text)):
+        kind = str(match.lastgroup)
+        found.append(Piece("o" if kind == "dash" else kind, match[0]))
+    pieces: list[Piece] = []
+    phrases: list[list[str]] = [[]]
+    for index, piece in enumerate(found):
+        rest = (each.kind for each in found[index + 1 :] if each.text not in ("the", "on", "at"))
+        links_nothing = piece.kind in _LINKS and next(rest, "word") == "word"  # As in "trip to Paris".
+        only_a_dash = piece.text == "-" and (not index or found[index - 1].kind == "word")
+        if piece.kind == "word" or links_nothing or only_a_dash:
+            phrases[-1].append(piece.text)
+        else:
+            pieces.append(piece)
+            phrases.append([])
+    if shift := re.search(r"\b(morning|afternoon|evening|night) shift", text, re.I):
+        phrases = [[f"{shift[1].lower()} shift" if word == "shift" else word for word in each] for each in phrases]
+    for phrase in phrases:
+        _refuse_times(phrase)
+    title = " ".join(as_typed.get(word, word) for phrase in phrases for word in _trimmed(phrase))
+    return title[:1].upper() + title[1:] or "Busy", pieces
+
+
+def _plain(text: str) -> str:
+    text = re.sub(r"\b([01]\d|2[0-3])([0-5]\d) ?(?:-|to) ?([01]\d|2[0-4])([0-5]\d)\b", r"\1:\2-\3:\4", text)
+    text = re.sub(r"\bthis (?=morning|afternoon|evening)", "today ", with_plain_clocks(text))
+    text = re.sub(r"(?<=[a-z]{3})\.(?= |$)| o'clock", "", text)
+    text = re.sub(r"\b(every|each|other) weekend\b", r"\1 weekends", text)
+    # "22 and 24 Jan" are two dates.
+    text = re.sub(rf"\b(?<![:-])(?<!to )({_NUMBER}) (?:and|&) ({_NUMBER}) ({MONTH})\b", r"\1 \3, \2 \3", text)
+    return re.sub(r"\btonight\b", "today night", text)
+
+
+def _refuse_times(phrase: list[str]) -> None:
+    for before, word, after in zip(["", *phrase], phrase, [*phrase[1:], ""], strict=False):
+        if f"{word} {after}" in _NO_TIMES:
+            continue
+        is_a_label = before in ("room", "hall", "building") or (before.isalpha() and re.fullmatch(r"[1-9]\d\d", word))
+        is_a_number = word[0].isdigit() and not (is_a_label and not _FILLER.fullmatch(before))
+        is_misspelt = len(word) > 4 and get_close_matches(word, _OFTEN_MISSPELT, 1, 0.82)
+        if is_a_number or is_misspelt or _TIME_WORD.fullmatch(word):
+            raise InvalidInput(f'"{word}" looks like part of a day or a time, but does not make one')
+
+
+def _trimmed(words: list[str]) -> list[str]:
+    kept = [index for index, word in enumerate(words) if word != "-" and not _FILLER.fullmatch(word)]
+    return words[kept[0] : kept[-1] + 1] if kept else []

@@ -1,0 +1,110 @@
+"""Busy time and study times as people type them. Today is Friday 25 December 2026."""
+
+from datetime import datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskmate.errors import InvalidInput
+from deskmate.study.language.busy import parse_busy
+from deskmate.study.language.busy_time import BusyTime
+from deskmate.study.planning.availability import parse_availability
+from tests.support import NOW
+
+TRIP = "Away · Fri 22 Jan to Sun 24 Jan, 3 whole days"
+READINGS = {
+    "I can't study Thursday": "Busy · Thu 31 Dec, all day",
+    "shift Saturday 9 to 3": "Shift · Sat 26 Dec, 09:00-15:00",
+    "away 22 to 24 Jan": TRIP,
+    "away Jan 22–24": TRIP,
+    "away from the 22nd to the 24th": TRIP,
+    "away 22 and 24 Jan": "Away · Fri 22 Jan, all day; Away · Sun 24 Jan, all day",
+    "trip to Paris 20 Dec to 3 Jan": "Trip to Paris · Sun 20 Dec to Sun 3 Jan, 15 whole days",
+    "9 to 3 Jan 22": "Busy · Fri 22 Jan, 09:00-15:00",
+    "22 Jan 9 til 3": "Busy · Fri 22 Jan, 09:00-15:00",
+    "fair 22 to 24 Jan 9 to 5": "Fair · every day, 09:00-17:00, from Fri 22 Jan until Sun 24 Jan",
+    "night shift Saturday 10 to 6": "Night shift · Sat 26 Dec 22:00 to Sun 27 Dec 06:00",
+    "away Saturday 5pm to Monday 8am": "Away · Sat 26 Dec 17:00 to Mon 28 Dec 08:00",
+    "Sat 9 to 3 and Sun 10 to 4": "Busy · Sat 26 Dec, 09:00-15:00; Busy · Sun 27 Dec, 10:00-16:00",
+    "tomorrow evening": "Busy · Sat 26 Dec, 17:00-24:00",
+    "today": "Busy · Fri 25 Dec, all day",
+    "this weekend": "Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
+    "ill until Monday": "Ill · Fri 25 Dec to Mon 28 Dec, 4 whole days",
+    "first aid Monday at 3pm for an hour": "First aid · Mon 28 Dec, 15:00-16:00",
+    "MATH 235 lab Monday after 5pm": "MATH 235 lab · Mon 28 Dec, 17:00-24:00",
+    "Wednesday next week 2-4pm": "Busy · Wed 30 Dec, 14:00-16:00",
+    "work every Tuesday 5 to 9": "Work · every Tue, 17:00-21:00, from Tue 29 Dec, with no end",
+    "work Tuesdays 5 to 9 until May": "Work · every Tue, 17:00-21:00, from Tue 29 Dec until Mon 31 May",
+    "every other Wed 7-9pm from 13 Jan": "Busy · every 2 weeks on Wed, 19:00-21:00, from Wed 13 Jan, with no end",
+    "weekdays except Mon 9-5": "Busy · every Tue, Wed, Thu, Fri, 09:00-17:00, from Fri 25 Dec, with no end",
+    "every Fri 10pm to Sat 6am": "Busy · every Fri, 22:00-06:00 the next day, from Fri 25 Dec, with no end",
+}
+
+
+@pytest.mark.parametrize("text", READINGS)
+def test_busy_time_is_read(text):
+    shown = "; ".join(map(str, parse_busy(text, NOW)))
+    assert shown.replace(" 2026", "").replace(" 2027", "") == READINGS[text]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("away", "names no day"),
+        ("gym Monday 7 to 9", "am or pm"),
+        ("dentist Monday at 3pm", "when the time from 3pm ends"),
+        ("shift wendesday 9 to 3", '"wendesday"'),
+        ("Thursday after lunch", '"after"'),
+        ("shift Saturday 9", '"9"'),
+        ("the 4th of every month", '"month"'),
+        ("every Tuesday except 5 Jan", "except 5 jan"),
+        ("weekdays 9-5 except Friday 1-5", "except friday"),
+        ("away 24 Jan to 22 Jan", "before it starts"),
+        ("away 3/4", "either number"),
+        ("30 Feb", "no such date"),
+        ("today 6am to 8am", "has passed"),
+        ("x" * 301, "over 300"),
+    ],
+)
+def test_what_is_unclear_is_asked(text, reason):
+    with pytest.raises(InvalidInput, match=reason):
+        parse_busy(text, NOW)
+
+
+WORDS = sorted({word for text in READINGS for word in text.split()} | {"0", "99", "-", "the", "weeks", "in", "before"})
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=7).map(" ".join))
+def test_any_words_give_entries_that_can_be_stored_or_a_question(text):
+    try:
+        entries = parse_busy(text, NOW)
+    except InvalidInput as error:
+        assert "Write it like" in str(error)
+    else:
+        assert entries and [BusyTime.from_stored(each.stored()) for each in entries] == entries
+
+
+def test_a_repeat_keeps_its_rhythm_and_its_wall_clock_when_the_clocks_change():
+    (entry,) = parse_busy("every other Saturday 10pm to 6am from 13 March", NOW)
+    times = entry.between(datetime(2027, 3, 14, tzinfo=NOW.tzinfo), datetime(2027, 4, 9, tzinfo=NOW.tzinfo))
+    assert [end.isoformat() for _, end in times] == ["2027-03-14T06:00:00+01:00", "2027-03-28T06:00:00+02:00"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "weekdays 9am-6pm except Thursday, weekends 10 to 6",
+        "weekdays except Thursday 9 to 6, Sat and Sun 10 to 6",
+        "weekdays 9-6 (not Thursdays), weekends from 10 to 6",
+        "9-6 weekdays apart from Thu, 10-6 weekends",
+    ],
+)
+def test_study_times_with_an_exception(text):
+    assert str(parse_availability(text)) == "Mon-Wed 09:00-18:00, Fri 09:00-18:00, Sat-Sun 10:00-18:00"
+
+
+@pytest.mark.parametrize("text", ["weekdays 9-6 except Thu, Fri 9 to 1", "weekdays except Friday afternoon"])
+def test_an_exception_that_may_be_part_of_a_day_is_asked(text):
+    with pytest.raises(InvalidInput, match="whole days"):
+        parse_availability(text)
