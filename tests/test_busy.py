@@ -137,3 +137,9 @@ def test_a_timetable_of_version_1_opens_and_comes_back_byte_for_byte(cli, home, 
     assert taken(cli) == ["Seminar"]
     cli("undo", "--yes")
     assert (home / "availability.json").read_text() == old
+
+
+def test_a_request_that_begins_with_busy_reaches_the_model_and_an_address_does_not(cli, model, rota):
+    model.will("Moved.")
+    assert "Moved." in cli(*["busy", "tomorrow", "so", "move", "my", "essay", "to", "Friday"]).out and listed(cli) == []
+    assert "availability --timetable" in cli("busy", rota.url).text

@@ -6,8 +6,12 @@ import click
 
 from deskmate.cli.app import App, pass_app
 from deskmate.cli.typed_paths import TypedPath, typed_path
+from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.settings import program
 from deskmate.study.language.deadlines import DateOrder
+
+_ASKS_FOR_MORE = {"so", "please", "you", "what", "how", "add", "move", "postpone", "plan", "replan", "reschedule"}
+"""Words that mark a request which only begins like a command: busy tomorrow so move my essay to Friday."""
 
 
 @click.command("import")
@@ -98,7 +102,10 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
 
     words = " ".join(text)
     if "://" in words or words.lower().endswith(".ics"):
-        raise click.UsageError(f"To add a calendar, run `{program()} availability --timetable SOURCE`.")
+        # Not a usage error, which would hand the words, and so a secret address, to the model.
+        raise DeskmateError(f"To add a calendar, run `{program()} availability --timetable SOURCE`.")
+    if len(text) > 2 and _ASKS_FOR_MORE & set(words.lower().split()):
+        raise InvalidInput("That reads as a request. If it is all busy time, put it in quotes.")
     desk = app.desk(" ".join(["busy", *text, *(f"--remove {each}" for each in remove)]))
     if text or remove:
         change_busy(desk, [words] if text else [], remove)
