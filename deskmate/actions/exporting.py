@@ -23,7 +23,7 @@ def export_to(desk: Desk, path: Path, name: str) -> str:
     if suffix == ".ics":
         blocks = current_plan(desk, TERM_DAYS).blocks
         data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {desk.settings.home}", desk.now)
-        deadlines = sum(bool(task.due) and not task.done for task in tasks)
+        deadlines = sum(bool(task.due) and task.is_open for task in tasks)
         what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
     else:
         data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)

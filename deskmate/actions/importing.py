@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from deskmate.client.tasks import WEEK_FIELDS
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskChanges, TaskEdit
 from deskmate.errors import BadArgument, DeskmateError, InvalidInput
@@ -14,6 +16,7 @@ from deskmate.study.formats import backup
 from deskmate.study.formats.detect import origin_of_file, read_list
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.merge import merge
+from deskmate.study.formats.parents import find_parents
 from deskmate.study.formats.table import TableOptions
 from deskmate.study.language.deadlines import DateOrder
 from deskmate.study.language.similar import likely_duplicates
@@ -66,11 +69,14 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
     with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "import.lock"):
         _settle_interrupted(desk)
         stored = desk.client.all(include_deleted=True)
+        _leave_out_what_the_server_lacks(desk, found)
+        parents = find_parents(found)
         result = merge(found, stored, desk.now)
         additions = [TaskEdit("add", fields=fields) for fields in result.new]
         edits = [TaskEdit("update", *pair) for pair in result.updates]
         edits += [TaskEdit("link", *pair) for pair in result.links]
         added = _store(desk, [*edits, *additions])[len(edits) :]
+        _link_steps(desk, parents, result.matches | dict(zip(result.new_entries, added, strict=False)))
     zone = desk.now.tzinfo
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
     summary = (
@@ -99,6 +105,30 @@ def _read_backup(desk: Desk, path: Path) -> Found:
         return backup.read_backup(decode(read_bytes(path, path.name, MAX_TEXT_BYTES), path.name).text, origin, desk.now)
     with path.open(encoding="utf-8") as file:
         return backup.stream_backup(file, origin, desk.now)
+
+
+def _leave_out_what_the_server_lacks(desk: Desk, found: Found) -> None:
+    """Take out the fields that an older server cannot keep. No `source` has them then, so a later import adds them."""
+    given = [entry.fields | {"parent": entry.parent or None} for entry in found.entries]
+    used = [name for name in WEEK_FIELDS if any(each.get(name) not in (None, getattr(Task, name)) for each in given)]
+    if not used or desk.client.has("week"):
+        return
+    for index, entry in enumerate(found.entries):
+        fields = {name: value for name, value in entry.fields.items() if name not in WEEK_FIELDS}
+        found.entries[index] = replace(entry, fields=fields, parent="")
+    found.remarks.append(f"Left out, as the server is an older Deskmate that cannot keep them: {', '.join(used)}")
+
+
+def _link_steps(desk: Desk, parents: dict[int, int], tasks: dict[int, Task]) -> None:
+    """Give steps their parents, now that those have ids. Both arguments go by places in the list."""
+    pairs = {tasks[step].id: tasks[parent] for step, parent in parents.items() if step in tasks and parent in tasks}
+    edits = [
+        TaskEdit("link", step, {"parent": pairs[step.id].id})
+        for step in desk.client.by_id(pairs).values()
+        # A task that was never edited is new, or is left from an import that stopped before this point.
+        if step.version == 1 and not step.parent and not pairs[step.id].deleted
+    ]
+    _store(desk, edits)
 
 
 def _settle_interrupted(desk: Desk) -> None:

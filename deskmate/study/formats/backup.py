@@ -109,8 +109,10 @@ def _read_rows(rows: Iterable[Any], origin: str, now: datetime) -> Found:
             problem = error.errors()[0]
             raise _not_tasks(f"task {number}, {problem['loc'][0]}: {problem['msg']}") from None
         except (ValueError, TypeError, OverflowError):
-            raise _not_tasks(f"task {number}, due: it must be an ISO date or time") from None
-        found.entries.append(Entry(f"task {number}", _fields(task, row, now), f"#{task.id}"))
+            raise _not_tasks(f"task {number}, due, start or ends: it must be an ISO date or time") from None
+        fields = _fields(task, row, now)
+        parent = str(fields.pop("parent") or "")
+        found.entries.append(Entry(f"task {number}", fields, f"#{task.id}", id=str(task.id), parent=parent))
     return found
 
 

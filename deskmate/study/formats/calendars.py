@@ -1,60 +1,49 @@
-"""Reads iCalendar files: deadlines and to-dos as tasks, and classes as busy time."""
+"""Reads iCalendar files: deadlines, exams and to-dos as tasks, and classes as busy time."""
 
-import html
-import re
 import warnings
-from collections import Counter
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from datetime import datetime, timedelta, tzinfo
-from typing import Any
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Any, NamedTuple
 
 import recurring_ical_events
 from icalendar import Calendar
 
 from deskmate.errors import InvalidInput
+from deskmate.study.formats import titles
+from deskmate.study.formats.events import HOLIDAY, key_of, lasts, not_a_task, text_of, title_and_course, words_of
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.ical import parse_calendar
 from deskmate.study.formats.recurrence import is_endless, prepare
-from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.language.words import WEEKDAYS
 from deskmate.study.planning.planner import Busy
-from deskmate.study.task import MAX_BATCH, MAX_NOTES, Due, due_day, show_due
-from deskmate.text import one_line, shorten
+from deskmate.study.task import MAX_BATCH, Due, due_day, due_instant, show_due, start_instant
+from deskmate.text import count, fold, shorten
 
-_OPENING = re.compile(r" \(?(opens|abre|abren|se abre|öffnet|beginnt|s'ouvre|ouvre)\)?$", re.I)
-_CLOSING = re.compile(r" (is due|closes|should be completed)$")
-_BRACKETED_COURSE = re.compile(r"(.*\S)\s*\[([^\[\]]+)\]")
-_FREQUENCIES = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}
+
+class _Item(NamedTuple):
+    """An entry that is a task, or says when one opens or locks."""
+
+    where: str
+    key: str
+    title: str
+    """As the calendar has it, with any "opens" or "closes". A to-do's is left empty, as it is always a task."""
+    words: dict[str, Any]
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        return titles.subject(self.title or self.words["title"]), fold(self.words["course"])
 
 
 def read_calendar(text: str, origin: str, now: datetime) -> Found:
-    """Return the to-dos, and the events that are deadlines: those that last all day, or no time at all."""
+    """Return the to-dos, the exams, and the events that are deadlines: those that last all day, or no time at all."""
     with _readable():
-        calendar = parse_calendar(text)
         found = Found(origin)
-        series = Calendar()
-        repeating = {event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event}
-        for number, item in enumerate(calendar.walk(select=lambda item: item.name in ("VEVENT", "VTODO")), 1):
-            where = f'entry {number} "{shorten(_text(item, "SUMMARY"), 50)}"'
-            try:
-                if reason := _not_a_task(item, in_series=item.get("UID") in repeating):
-                    found.skip(where, reason)
-                elif item.name == "VEVENT" and item.get("UID") in repeating:
-                    series.add_component(item)
-                else:
-                    words = _words(item, now)
-                    found.add(where, words, now, _key(item))
-                    if "RRULE" in item and not words["repeat"]:
-                        found.remarks.append(
-                            f"The repeat of {where} is not one that Deskmate knows, so it is taken once"
-                        )
-            except (ValueError, KeyError, AttributeError):
-                found.skip(where, "its date is missing or cannot be read")
-        for item in _instances(series, found, now):
-            key = f"{_key(item)} {item['RECURRENCE-ID'].dt}"
-            found.add(f'"{shorten(_text(item, "SUMMARY"), 50)}" on {due_day(item.start)}', _words(item, now), now, key)
+        for item in _with_starts(list(_items(parse_calendar(text), found, now)), found, now):
+            found.add(item.where, item.words, now, item.key)
+        if holidays := sum(line.endswith(HOLIDAY) for line in found.skipped):
+            found.remarks.append(f"No task is made for {count(holidays, 'holiday')}")
         return found
 
 
@@ -69,7 +58,7 @@ def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
         titles = {event["UID"]: _busy_title(event) for event in events if entries[event["UID"]] == 1}
         classes = []
         dates: list[Any] = recurring_ical_events.of(calendar).occurrences_between(start, end)
-        for each in filter(_lasts, dates):
+        for each in filter(lasts, dates):
             title = titles[each.uid] if each.uid in titles else _busy_title(each.as_component(False))
             if title is not None:
                 classes.append(Busy(_local(each.start, zone), _local(each.end, zone), title))
@@ -79,7 +68,7 @@ def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
 def count_classes(text: str) -> int:
     """Return how many of a calendar's events take time."""
     with _readable():
-        return sum(_lasts(event) for event in parse_calendar(text).walk("VEVENT"))
+        return sum(lasts(event) for event in parse_calendar(text).walk("VEVENT"))
 
 
 @contextmanager
@@ -93,7 +82,71 @@ def _readable() -> Iterator[None]:
         raise InvalidInput(f"The calendar is damaged: {shorten(str(error), 120)}. Download it again.") from None
 
 
-def _instances(series: Any, found: Found, now: datetime) -> list[Any]:
+def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
+    is_brightspace = "D2L" in text_of(calendar, "PRODID")
+
+    def read(where: str, key: str, entry: Any) -> _Item:
+        title = title_and_course(entry, is_brightspace)[0] if entry.name == "VEVENT" else ""
+        return _Item(where, key, title, words_of(entry, now, is_brightspace))
+
+    series = Calendar()
+    repeating = {event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event}
+    entries = calendar.walk(select=lambda entry: entry.name in ("VEVENT", "VTODO"))
+    for number, entry in enumerate(entries, 1):
+        where = f'entry {number} "{shorten(text_of(entry, "SUMMARY"), 50)}"'
+        try:
+            if reason := not_a_task(entry, in_series=entry.get("UID") in repeating):
+                found.skip(where, reason)
+            elif entry.name == "VEVENT" and entry.get("UID") in repeating:
+                series.add_component(entry)
+            else:
+                yield (item := read(where, key_of(entry), entry))
+                if "RRULE" in entry and not item.words["repeat"]:
+                    found.remarks.append(f"The repeat of {where} is not one that Deskmate knows, so it is taken once")
+        except (ValueError, KeyError, AttributeError):
+            found.skip(where, "its date is missing or cannot be read")
+    for event in _instances(series, MAX_BATCH - len(entries) + len(series.subcomponents), found, now):
+        where = f'"{shorten(text_of(event, "SUMMARY"), 50)}" on {due_day(event.start)}'
+        yield read(where, f"{key_of(event)} {event['RECURRENCE-ID'].dt}", event)
+
+
+def _with_starts(items: list[_Item], found: Found, now: datetime) -> list[_Item]:
+    """Return the items that are tasks. An opening becomes the start of the next deadline of its name."""
+
+    def moment(item: _Item, instant: Callable[[Due, tzinfo | None], datetime] = due_instant) -> datetime:
+        text = item.words["due"]
+        due = date.fromisoformat(text) if len(text) == 10 else _local(datetime.fromisoformat(text), now.tzinfo)
+        return instant(due, now.tzinfo)
+
+    openings = [item for item in items if titles.is_opening(item.title)]
+    others = [item for item in items if not titles.is_opening(item.title)]
+    with_deadline = {item.subject for item in others if not titles.is_lock(item.title)}
+    opened = {item.subject for item in openings}
+    tasks, namesakes = [], defaultdict(list)
+    for item in others:
+        if titles.is_lock(item.title) and item.subject in with_deadline:
+            found.skip(item.where, "it ends the time for late work, and its task has a deadline")
+            continue
+        tasks.append(item)
+        if item.subject in opened and "due" in item.words:
+            namesakes[item.subject].append(item)
+    for group in namesakes.values():
+        group.sort(key=moment)
+    starts = 0
+    for opening in openings:
+        group = namesakes[opening.subject]
+        index = bisect_right(group, moment(opening, start_instant), key=moment)
+        if index < len(group) and "start" not in group[index].words:
+            group[index].words["start"] = opening.words["due"]
+            starts += 1
+        else:
+            found.skip(opening.where, "it is an opening, with no deadline of its own")
+    if starts:
+        found.remarks.append(f"Taken as the start of a task: {count(starts, 'opening')}")
+    return tasks
+
+
+def _instances(series: Any, room: int, found: Found, now: datetime) -> list[Any]:
     """Return repeating deadlines one by one, up to a year ahead. An endless series starts today."""
     events, today = series.walk("VEVENT"), now.date()
     endless = {event["UID"] for event in events if is_endless(event)}
@@ -101,7 +154,6 @@ def _instances(series: Any, found: Found, now: datetime) -> list[Any]:
     prepare(events, today, today + timedelta(366), only_endless=True)
     dates = recurring_ical_events.of(series).occurrences_between(start, now + timedelta(366))
     dates = [each for each in dates if each.uid not in endless or due_day(each.start) >= today]
-    room = MAX_BATCH - len(found.entries) - len(found.skipped)
     if len(dates) > room:
         first_left_out = sorted(due_day(each.start) for each in dates)[room]
         if first_left_out <= today:
@@ -111,77 +163,13 @@ def _instances(series: Any, found: Found, now: datetime) -> list[Any]:
             f"Repeats from {show_due(first_left_out)} on are left out, as one import takes {MAX_BATCH:,} tasks"
         )
     instances = (each.as_component(keep_recurrence_attributes=False) for each in dates)
-    return [event for event in instances if _text(event, "STATUS") != "CANCELLED"]
+    return [event for event in instances if text_of(event, "STATUS") != "CANCELLED"]
 
 
 def _busy_title(event: Any) -> str | None:
     """Return an event's title, or None if it leaves its time free."""
-    is_free = _text(event, "STATUS") == "CANCELLED" or _text(event, "TRANSP") == "TRANSPARENT"
-    return None if is_free else _text(event, "SUMMARY")
-
-
-def _not_a_task(item: Any, in_series: bool) -> str:
-    if _text(item, "STATUS") == "CANCELLED" and not (in_series and "RECURRENCE-ID" in item):
-        return "it is cancelled"
-    if item.name == "VTODO":
-        return ""
-    if _OPENING.search(_text(item, "SUMMARY")):
-        return "it is an opening, not a deadline"
-    return "it takes time, like a class (for those, use `availability --timetable`)" if _lasts(item) else ""
-
-
-def _lasts(event: Any) -> bool:
-    return isinstance(event.start, datetime) and event.end != event.start
-
-
-def _words(item: Any, now: datetime) -> dict[str, Any]:
-    title = _CLOSING.sub("", html.unescape(_text(item, "SUMMARY")[:MAX_NOTES]))
-    course = next(iter(item.categories), "")
-    if not course and (bracketed := _BRACKETED_COURSE.fullmatch(title)):
-        title, course = bracketed.groups()
-    due: Due | None = item.end if "DUE" in item or "DURATION" in item else None
-    if item.name == "VEVENT":
-        due = item.start if isinstance(item.start, datetime) else max(item.start, item.end - timedelta(1))
-    rank = int(item.get("PRIORITY") or 5)
-    done = _text(item, "STATUS") == "COMPLETED" or "COMPLETED" in item or _text(item, "PERCENT-COMPLETE") == "100"
-    return {
-        "title": title,
-        "course": str(course),
-        "due": due and due.isoformat(),
-        "notes": str(item.get("DESCRIPTION", "")),
-        "priority": "high" if 0 < rank < 5 else "low" if rank > 5 else None,
-        "done": done or None,
-        "repeat": _repeat(item["RRULE"], due or now.date(), now) if item.name == "VTODO" and "RRULE" in item else None,
-    }
-
-
-def _repeat(rule: Any, due: Due, now: datetime) -> str | None:
-    """Return a to-do's rule in Deskmate's words, if it can be said in them."""
-    days = [name for name in WEEKDAYS if name[:2].upper() in rule.get("BYDAY", ())]
-    is_plain = rule.keys() <= {"FREQ", "INTERVAL", "BYDAY", "UNTIL", "COUNT", "WKST"}
-    if not is_plain or len(days) != len(rule.get("BYDAY", ())):
-        return None
-    text = f"every {rule.get('INTERVAL', [1])[0]} {_FREQUENCIES.get(rule['FREQ'][0])}"
-    try:
-        repeat = parse_repeat(text + (f" on {', '.join(days)}" if days else ""), now).anchored(due)
-    except InvalidInput:
-        return None
-    last = (
-        repeat.last_of(min(rule["COUNT"][0], 1_000), due_day(due)) if "COUNT" in rule else rule.get("UNTIL", [None])[0]
-    )
-    return str(replace(repeat, until=last and due_day(last)))
-
-
-def _key(item: Any) -> str:
-    # Canvas changes the UID when a deadline moves, but the link still names the assignment.
-    assignment = re.search(r"^[^/]*//([^/]+)/.*[#=](assignment_\d+)", _text(item, "URL"))
-    if assignment and "sub-assignment" not in _text(item, "UID"):
-        return " ".join(assignment.groups())
-    return "" if _text(item, "UID").startswith("unnamed ") else _text(item, "UID")
-
-
-def _text(item: Any, name: str) -> str:
-    return one_line(str(item.get(name, "")))
+    is_free = text_of(event, "STATUS") == "CANCELLED" or text_of(event, "TRANSP") == "TRANSPARENT"
+    return None if is_free else text_of(event, "SUMMARY")
 
 
 def _local(moment: datetime, zone: tzinfo | None) -> datetime:

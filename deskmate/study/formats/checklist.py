@@ -43,7 +43,9 @@ def read_checklist(text: str, origin: str, now: datetime) -> Found:
                 found.remarks.append(
                     f'Line {number} is taken once: "{words.pop("repeat")}" is not a repeat that Deskmate knows'
                 )
-            found.add(where, words, now, said=words.pop("said", None) or str(words.get("due")))
+            said = words.pop("said", None)
+            start_said = words.pop("start_said", said if words.get("start") else "")
+            found.add(where, words, now, said=said or str(words.get("due")), start_said=start_said)
     return found
 
 
@@ -52,11 +54,13 @@ def _words(text: str, now: datetime) -> dict[str, Any]:
     for field in _FIELD.finditer(text):
         if field["sign"] and field["sign"] in _DUE:
             words["due"] = field["day"]
+        elif field["sign"] == "🛫" or field["name"] == "start":
+            words["start"] = words["start_said"] = field["day"] or field["value"]
         elif field["priority"]:
             words["priority"] = _PRIORITIES[field["priority"]]
         elif field["repeat"]:
             words["repeat"] = field["repeat"].strip().removesuffix(" when done")
-        elif field["name"] in ("due", "repeat", "course", "hours"):
+        elif field["name"] in ("due", "repeat", "course", "hours", "place", "link", "weight", "mark"):
             words[field["name"]] = field["value"]
     title = " ".join(_FIELD.sub("", text).split())
     if not words.keys() & {"due", "repeat"}:

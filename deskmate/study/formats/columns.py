@@ -34,6 +34,23 @@ _HEADINGS = {
     "notes": (r"notes?|comments?|details|description",),
     "repeat": (r"repeats?|recurrence",),
     "spent": (r"spent hours|hours spent",),
+    "start": (r"starts?( date| on)?|opens?( date| on)?|available( from)?|released?( date)?|beginn", r"start time"),
+    "ends": (r"ends?|end time",),
+    "kind": (r"kind|((task|assignment|assessment) )?type", r"category"),
+    "place": (r"place|location|room|venue|where|ort|raum",),
+    "link": (r"links?|url",),
+    "weight": (r"(grade )?(weight|weighting|weightage)( percent)?|worth|(percent )?of (final |course )?grade|gewicht",),
+    "mark": (
+        r"(my )?score|(points|marks) (earned|received|obtained)|earned",
+        r"(my )?(mark|grade|result)( received| earned| percent| (out of )?\d{1,4})?|score (out of )?\d{1,4}",
+        r"points|marks",
+    ),
+    "out_of": (
+        r"out of|(max|maximum|total|possible)( points| marks?| score)|points possible|max|possible",
+        r"points|marks",
+    ),
+    "parent": (r"parent( task| item| id)?|step of",),
+    "id": (r"(task )?id",),
 }
 FIELDS = tuple(_HEADINGS)
 _DATA = re.compile(r"\d|\w{3,9}\.? \d\d?, \d{4}")
@@ -51,6 +68,11 @@ class Header:
     def plain_names(self) -> list[str]:
         """The headings as `_plain` spells them."""
         return [_plain(name) for name in self.names]
+
+    @property
+    def is_deskmates(self) -> bool:
+        """Whether Deskmate exported the table, so that its numbers mean just what they say."""
+        return {"id", "spent_hours", "kind"} <= set(self.names)
 
     def __str__(self) -> str:
         return ", ".join(f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items())
@@ -88,4 +110,10 @@ def _columns(row: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
         matches = (index for pattern in patterns for index in free if re.fullmatch(pattern, names[index]))
         if field not in chosen and (index := next(matches, None)) is not None:
             columns[field] = index
+    # With nothing that they are out of, "Points" are what a task is worth.
+    if "mark" in columns.keys() - chosen and "out_of" not in columns and names[columns["mark"]] in ("points", "marks"):
+        del columns["mark"]
+    for field, needed in (("out_of", "mark"), ("id", "parent")):
+        if needed not in columns and field not in chosen:
+            columns.pop(field, None)
     return columns

@@ -12,6 +12,9 @@ from deskmate.study.planning.planner import Block
 from deskmate.study.task import PUBLIC, Task
 from deskmate.text import printable
 
+KIND_PROPERTY = "X-DESKMATE-KIND"
+"""Says whether an event is a task, an exam or study time, so that an import need not judge by its title."""
+
 
 def write_csv(tasks: Sequence[Task]) -> bytes:
     """Return a table, behind the byte order mark that Excel needs to read UTF-8."""
@@ -23,19 +26,24 @@ def write_csv(tasks: Sequence[Task]) -> bytes:
 
 
 def write_calendar(tasks: Sequence[Task], blocks: Sequence[Block], account: str, now: datetime) -> bytes:
-    """Return the open deadlines and the study blocks. A later export updates the same events."""
+    """Return the open deadlines, the exams and the study blocks. A later export updates the same events."""
     from icalendar import Calendar, Event
 
     calendar = Calendar({"PRODID": "-//Deskmate//EN", "VERSION": "2.0"})
     owner = hashlib.sha256(account.encode()).hexdigest()[:12]
 
-    def add(uid: str, summary: str, task: Task, start: date, end: date) -> None:
+    def add(uid: str, kind: str, summary: str, task: Task, start: date, end: date) -> None:
         event = Event()
         event.add("UID", f"{uid}@{owner}.deskmate")
         event.add("SEQUENCE", task.version)
         event.add("SUMMARY", printable(summary))
         for name, moment in (("DTSTAMP", now), ("DTSTART", start), ("DTEND", end)):
             event.add(name, moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
+        event.add(KIND_PROPERTY, kind)
+        if task.place and kind != "study":
+            event.add("LOCATION", printable(task.place))
+        if task.link:
+            event.add("URL", printable(task.link))
         if task.course:
             event.add("CATEGORIES", [printable(task.course)])
         if task.notes:
@@ -43,14 +51,14 @@ def write_calendar(tasks: Sequence[Task], blocks: Sequence[Block], account: str,
         calendar.add_component(event)
 
     for task in tasks:
-        if task.due and not task.done:
-            add(f"task-{task.id}", task.title, task, task.due, task.due + timedelta(not isinstance(task.due, datetime)))
+        if task.due and task.is_open:
+            span = task.slot or (task.due, task.due + timedelta(not isinstance(task.due, datetime)))
+            add(f"task-{task.id}", task.kind, task.title, task, *span)
     numbers: Counter[int] = Counter()
     for block in blocks:
         numbers[block.task.id] += 1
-        add(
-            f"task-{block.task.id}-block-{numbers[block.task.id]}", f"Study: {block.task.title}", block.task, *block[:2]
-        )
+        uid = f"task-{block.task.id}-block-{numbers[block.task.id]}"
+        add(uid, "study", f"Study: {block.task.title}", block.task, *block[:2])
     return bytes(calendar.to_ical())
 
 

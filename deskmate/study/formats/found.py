@@ -2,16 +2,31 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.study.language.drafts import new_task
-from deskmate.study.task import MAX_BATCH, MAX_COURSE, MAX_NOTES, MAX_TITLE, Fields
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.drafts import edits, new_task
+from deskmate.study.task import (
+    MAX_BATCH,
+    MAX_COURSE,
+    MAX_NOTES,
+    MAX_PLACE,
+    MAX_TITLE,
+    Fields,
+    due_from_json,
+    due_instant,
+    due_to_json,
+    show_due,
+    start_instant,
+)
 from deskmate.text import clip, shorten
 
 LOOK_BACK_DAYS = 183
 """In a list, a date with no year is the nearest one, be it past or coming."""
+_DETAILS = {"start": "start", "ends": "end", "link": "link", "weight": "weight", "mark": "mark"}
+"""The fields that cost a remark, and not the task, if they cannot be read. Each has its name in the remark."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,12 @@ class Entry:
     """The list's own id for it, if it has one."""
     said: str = ""
     """The words that gave its deadline. "Monday" has not moved just because a week has passed."""
+    start_said: str = ""
+    """The words that gave its start."""
+    id: str = ""
+    """What the list's other entries call it."""
+    parent: str = ""
+    """The id or title of the entry of which it is a step."""
 
 
 @dataclass
@@ -36,25 +57,54 @@ class Found:
     skipped: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
-    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", said: str = "") -> None:
-        """Take in a row as a task, or note why it cannot be one."""
+    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", **more: str) -> None:
+        """Take in a row as a task, or note why it cannot be one. `more` has the rest of its `Entry`."""
         check_size(len(self.entries) + len(self.skipped) + 1)
         words = words | {
             "title": clip(words.get("title") or "", MAX_TITLE),
             "course": clip(words.get("course") or "", MAX_COURSE),
+            "place": clip(words.get("place") or "", MAX_PLACE),
             "notes": (words.get("notes") or "")[:MAX_NOTES],
             "repeat": None if words.get("done") else words.get("repeat"),
         }
         if not words["title"]:
             return self.skip(where, "it has no title")
+        details = {name: words.pop(name, None) for name in _DETAILS}
         try:
-            return self.entries.append(Entry(where, new_task(words, now), key[:200], said[-200:]))
+            fields = new_task(words, now)
         except InvalidInput as error:
             return self.skip(where, f"{shorten(words['title'], 40)}: {str(error).partition('. ')[0]}")
+        for name, value in details.items():
+            try:
+                fields |= _detail(name, value, fields, now) if value not in (None, "") else {}
+            except InvalidInput as error:
+                self.remark(where, f"no {_DETAILS[name]}: {str(error).partition('. ')[0]}")
+        more = {name: text[-200:] for name, text in more.items()}
+        return self.entries.append(Entry(where, fields, key[:200], **more))
+
+    def remark(self, where: str, gap: str) -> None:
+        """Note what a task will lack."""
+        self.remarks.append(shorten(f"{where[:1].upper()}{where[1:]} has {gap}", 250))
 
     def skip(self, where: str, reason: str) -> None:
         """Note a row that is not a task."""
         self.skipped.append(shorten(f"Skipped {where}: {reason}", 250))
+
+
+def _detail(name: str, value: Any, fields: Fields, now: datetime) -> Fields:
+    """Return one more field of a task, or raise InvalidInput if it is unclear or does not go with the deadline."""
+    due = due_from_json(fields.get("due"), now.tzinfo)
+    if name == "ends":
+        ends = parse_deadline(value, now)
+        if not (isinstance(due, datetime) and isinstance(ends, datetime) and due < ends <= due + timedelta(1)):
+            raise InvalidInput("an exam needs a time, and ends within a day of it")
+        return {"ends": due_to_json(ends)}
+    if name == "start":
+        start = parse_deadline(value, now, look_back=LOOK_BACK_DAYS)
+        if due and start_instant(start, now.tzinfo) >= due_instant(due, now.tzinfo):
+            raise InvalidInput(f"{show_due(start)} is not before its deadline")
+        return {"start": due_to_json(start)}
+    return {name: read for name, read in edits({name: value}, now).items() if read is not None}
 
 
 def check_size(rows: int) -> None:

@@ -7,15 +7,17 @@ has left it at that value.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 
-from deskmate.study.formats.found import Found
-from deskmate.study.task import Fields, Task, due_from_json, show_due
+from deskmate.study.formats.found import Entry, Found, origin_of
+from deskmate.study.task import Fields, Task, due_from_json, due_to_json, show_due
 from deskmate.text import fold
 
 _FOLLOWED = {"title": None, "course": None, "due": None, "hours": None, "priority": "normal", "done": False}
 _COPIED = (*_FOLLOWED, "notes", "repeat")
+_DETAILS = {"kind": "task", "start": None, "place": None, "link": None, "weight": None, "mark": None, "minutes": None}
+"""Followed too, and in a `source` only where the list gave them. `minutes` is the length of an exam."""
 _MAX_NAMESAKES = 100
 
 
@@ -27,6 +29,10 @@ class Merge:
     updates: list[tuple[Task, Fields]] = field(default_factory=list)
     links: list[tuple[Task, Fields]] = field(default_factory=list)
     """Tasks that were typed in by hand, and follow the list from now on."""
+    new_entries: list[int] = field(default_factory=list)
+    """For each new task, its place among the list's entries."""
+    matches: dict[int, Task] = field(default_factory=dict)
+    """The stored task of each other entry."""
     unchanged: int = 0
     remarks: list[str] = field(default_factory=list)
     vanished: list[Task] = field(default_factory=list)
@@ -35,22 +41,20 @@ class Merge:
 def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
     """Work out the changes. `stored` includes deleted tasks, so that those stay deleted."""
     tasks = [task for task in stored if task.source or not task.deleted]
-    sources = [
-        {"origin": found.origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
-        for entry in found.entries
-    ]
+    sources = [_source(entry, found.origin) for entry in found.entries]
     tasks_in_order = sorted(tasks, key=lambda task: (task.deleted, task.id))
     pairs = _match(sources, tasks_in_order, _restored(found, tasks_in_order))
-    result = Merge()
+    result = Merge(matches=pairs)
     for index, (entry, source) in enumerate(zip(found.entries, sources, strict=True)):
         task = pairs.get(index)
         if task is None:
             result.new.append({"source": source} | entry.fields)
+            result.new_entries.append(index)
         elif task.deleted or "source" in entry.fields:  # A backup never overrides what is stored.
             result.unchanged += 1
         elif task.source is None:
-            result.links.append((task, {"source": source}))
-        elif changes := _changes(task, source, result.remarks, now):
+            result.links.append((task, _with_details({}, task, entry.fields, source) | {"source": source}))
+        elif changes := _with_details(_changes(task, source, result.remarks, now), task, entry.fields, source):
             result.updates.append((task, changes | {"source": source}))
         else:
             result.unchanged += 1
@@ -58,6 +62,13 @@ def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
     missing = (task for task in tasks if task.id not in present and _origin(task) == found.origin)
     result.vanished = [task for task in missing if not task.done and not task.deleted]
     return result
+
+
+def _source(entry: Entry, origin: str) -> Fields:
+    source = {"origin": origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
+    if entry.start_said and entry.fields.get("start"):
+        source["start_said"] = origin_of(entry.start_said)
+    return source | {name: value for name, value in _details(entry.fields).items() if value != _DETAILS[name]}
 
 
 def _restored(found: Found, tasks: list[Task]) -> dict[int, Task]:
@@ -137,6 +148,36 @@ def _changes(task: Task, source: Fields, remarks: list[str], now: datetime) -> F
             kept = f"Kept the deadline of {task.label} ({old}); the list now says {new}"
             remarks.append(f"Moved: {task.label}, from {old} to {new}" if name in changes else kept)
     return changes
+
+
+def _with_details(changes: Fields, task: Task, listed: Fields, source: Fields) -> Fields:
+    """Add the details that follow the list to `changes`, and keep in `source` those that it no longer gives."""
+    mine, before, changes = _details(task.fields()), task.source or {}, dict(changes)
+    start_is_as_said = "start_said" in source and source["start_said"] == before.get("start_said")
+    for name, value in _details(listed).items():
+        last_said = before.get(name, _DETAILS[name])
+        if value is None or (name == "start" and start_is_as_said):
+            source |= {} if last_said is None else {name: last_said}
+        elif mine[name] == last_said != value:
+            changes[name] = listed.get(name, value)
+    minutes = changes.pop("minutes", mine["minutes"])
+    if minutes and ("due" in changes or minutes != mine["minutes"]):
+        due = due_from_json(changes.get("due") or due_to_json(task.due), UTC)
+        ends = due + timedelta(minutes=minutes) if isinstance(due, datetime) else None
+        is_exam = changes.get("kind", task.kind) == "exam"
+        if ends != task.ends and is_exam:
+            changes["ends"] = due_to_json(ends)
+    return changes
+
+
+def _details(fields: Fields) -> Fields:
+    """Return the details as a `source` keeps them. It has little room, so long texts are digests."""
+    details = {name: fields.get(name, default) for name, default in _DETAILS.items()}
+    details |= {name: origin_of(fields[name]) for name in ("place", "link") if details[name]}
+    due, ends = (due_from_json(fields.get(name), UTC) for name in ("due", "ends"))
+    if isinstance(due, datetime) and isinstance(ends, datetime) and due < ends <= due + timedelta(1):
+        details["minutes"] = (ends - due) / timedelta(minutes=1)
+    return details
 
 
 def _followed(fields: Fields) -> Fields:

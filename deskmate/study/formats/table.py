@@ -12,11 +12,13 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
-from deskmate.study.formats import todoist
+from deskmate.study.formats import details, todoist
 from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
+from deskmate.study.language.clock import is_only_a_time
 from deskmate.study.language.deadlines import DateOrder, parse_deadline
 from deskmate.study.language.durations import parse_hours
+from deskmate.study.task import Due, due_day, due_from_json
 from deskmate.text import fold, shorten
 
 _NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d))?(?![\d:/-]| ?[ap]m)")
@@ -26,6 +28,7 @@ _DONE = re.compile(
 )
 _NOT_A_TASK = re.compile(r"(grand |sub)?totals?( hours)?:?|summe?:?|[-=_`~]{3,}")
 _PRIORITIES = {"high": ("high", "highest", "urgent", "1", "p1"), "low": ("low", "lowest")}
+_AS_WRITTEN = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
 _EXCEL_EPOCH = date(1899, 12, 30)
 
 Rows = dict[int, list[str]]
@@ -108,15 +111,33 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
                 records.append((where, _cells(row, header, options, is_todoist)))
             except InvalidInput as reason:
                 found.skip(where, str(reason))
-    order = options.order or _date_order([(where, cells.get("due", "")) for where, cells in records])
+    records = [(where, _given(cells, where, found)) for where, cells in records]
+    details.to_percent(found, header, records)
+    order, start_order = _date_orders(records, options)
     for where, cells in records:
-        found.remarks += [f"{where.capitalize()} has {gap}" for gap in _gaps(cells)]
+        details.take_time_of_exam(cells)
         try:
             words = _words(cells, order, now)
         except InvalidInput as error:
             found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
-        else:
-            found.add(where, words, now, said=f"{cells.get('due', '')} {cells.get('time', '')} {order}")
+            continue
+        due = due_from_json(words.get("due"), now.tzinfo)
+        if not (words["done"] or header.is_deskmates) and details.is_placeholder(cells.get("mark", ""), due, now):
+            found.remark(where, f'no mark: "{words.pop("mark")}" stands for work that is still to come')
+        for name in ("start", "ends"):
+            try:
+                words[name] = _other_time(name, cells, due, start_order, now)
+            except InvalidInput as error:
+                found.remark(where, f"no {name.removesuffix('s')}: {str(error).partition('. ')[0]}")
+        found.add(
+            where,
+            words,
+            now,
+            said=f"{cells['said']} {order}",
+            start_said=f"{cells['start']} {start_order}" if "start" in cells else "",
+            id=cells.get("id", ""),
+            parent=cells.get("parent", ""),
+        )
 
 
 def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bool) -> dict[str, str]:
@@ -140,6 +161,14 @@ def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bo
     return cells
 
 
+def _given(cells: dict[str, str], where: str, found: Found) -> dict[str, str]:
+    """Return the cells that say something, and under "said" the deadline as it was written."""
+    for gap in _gaps(cells):
+        found.remark(where, gap)
+    given = {name: text for name, text in cells.items() if name == "title" or fold(text) not in _NO_VALUE}
+    return given | {"said": f"{cells.get('due', '')} {cells.get('time', '')}"}
+
+
 def _gaps(cells: dict[str, str]) -> Iterator[str]:
     """Yield what the task will lack, and take out an estimate that cannot be read."""
     if fold(cells.get("due", "")).startswith("tb"):
@@ -151,9 +180,8 @@ def _gaps(cells: dict[str, str]) -> Iterator[str]:
             yield f'no estimate: "{shorten(cells.pop("hours"), 20)}" is unclear'
 
 
-def _words(cells: dict[str, str], order: DateOrder | None, now: datetime) -> dict[str, Any]:
-    given = {name: text for name, text in cells.items() if name == "title" or fold(text) not in _NO_VALUE}
-    words: dict[str, Any] = {name: given.get(name) for name in ("title", "hours", "course", "notes", "repeat")}
+def _words(given: dict[str, str], order: DateOrder | None, now: datetime) -> dict[str, Any]:
+    words: dict[str, Any] = {name: given.get(name) for name in _AS_WRITTEN} | {"exam": details.is_exam(given)}
     if spent := parse_hours(given.get("spent", 0)):
         words["log"] = [{"day": str(now.date()), "hours": spent}]
     priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
@@ -169,11 +197,43 @@ def _words(cells: dict[str, str], order: DateOrder | None, now: datetime) -> dic
     return words
 
 
+def _other_time(
+    name: str, cells: dict[str, str], due: Due | None, order: DateOrder | None, now: datetime
+) -> str | None:
+    """Return a row's start, or the end of its exam."""
+    if name not in cells:
+        return None
+    text = _deadline_text(cells[name])
+    if name == "ends" and not details.is_exam(cells):
+        raise InvalidInput("only an exam has one")
+    if is_only_a_time(fold(text)):
+        if name == "start" or due is None:
+            raise InvalidInput(f'"{shorten(text, 20)}" has no day')
+        text = f"{due_day(due)} {text}"
+    return parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS).isoformat()
+
+
 def _deadline_text(cell: str) -> str:
     if re.fullmatch(r"[345]\d{4}", cell):  # A date that Excel saved as its day number.
         return str(_EXCEL_EPOCH + timedelta(int(cell)))
     # Of Notion's "start → end" the end counts. A spreadsheet's 0:00 means that no time was given.
     return re.sub(r"[ T](0?0:00(:00(\.0+)?)?|12:00:00 AM)$", "", cell.rpartition("→")[2].strip())
+
+
+def _date_orders(
+    records: list[tuple[str, dict[str, str]]], options: TableOptions
+) -> tuple[DateOrder | None, DateOrder | None]:
+    """Return the order of the deadlines and of the starts. Either column can settle it for the other."""
+    if options.order:
+        return options.order, options.order
+    dues, starts = ([(where, cells.get(name, "")) for where, cells in records] for name in ("due", "start"))
+    try:
+        order = _date_order(dues)
+    except InvalidInput:
+        order = _date_order(dues + starts)
+    with suppress(InvalidInput):  # Then each unclear start gets a remark.
+        return order, order or _date_order(starts)
+    return order, None
 
 
 def _date_order(cells: list[tuple[str, str]]) -> DateOrder | None:

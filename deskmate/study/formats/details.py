@@ -1,0 +1,71 @@
+"""The columns of a tracker that say more about a task: its weight, mark, start, kind and slot."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from deskmate.study.formats import titles
+from deskmate.study.formats.columns import Header
+from deskmate.study.formats.found import Found
+from deskmate.study.language.clock import is_only_a_time
+from deskmate.study.task import Due, due_instant
+from deskmate.text import fold, shorten
+
+Cells = dict[str, str]
+"""A row's text by field, without the cells that say nothing."""
+
+_NUMBER = re.compile(r"\d{0,6}[.,]\d{1,20}|\d{1,6}")
+_OUT_OF = re.compile(r"(?:/|out of) ?(\d{1,4})\b")
+_LARGEST_SHARE = {"weight": 1, "mark": 1.2}
+
+
+def to_percent(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]) -> None:
+    """Rewrite bare numbers as the weights and marks that they stand for, judging by the whole column."""
+    if header.is_deskmates:
+        return
+    if "mark" in header.columns:
+        _join_points(found, header, rows)
+    for name, largest in _LARGEST_SHARE.items():
+        bare = [cells for _, cells in rows if _NUMBER.fullmatch(cells.get(name, ""))]
+        numbers = [float(cells[name].replace(",", ".")) for cells in bare]
+        # A spreadsheet shows 15% and stores 0.15. But many small tasks can each weigh 1%.
+        are_shares = 0 < max(numbers, default=0) <= largest and (name == "mark" or 0 < sum(numbers) != len(numbers))
+        if are_shares:
+            heading = shorten(header.names[header.columns[name]], 30)
+            found.remarks.append(f'In "{heading}", {max(numbers):g} is read as {100 * max(numbers):g}%')
+        for cells, number in zip(bare, numbers, strict=True):
+            cells[name] = f"{100 * number if are_shares else number:.6f}".rstrip("0").rstrip(".") + "%"
+
+
+def is_exam(cells: Cells) -> bool:
+    """Whether the row's type is an exam. A quiz is most often a deadline, unless it has a slot."""
+    kind = cells.get("kind", "")
+    if "ends" in cells and titles.is_exam(kind or cells["title"]):
+        return True
+    return titles.is_exam(kind) and "quiz" not in fold(kind)
+
+
+def take_time_of_exam(cells: Cells) -> None:
+    """In an exam timetable, "Start" is the time of day at which the exam is sat."""
+    if is_exam(cells) and "time" not in cells and is_only_a_time(fold(cells.get("start", ""))):
+        cells["time"] = cells.pop("start")
+
+
+def is_placeholder(mark: str, due: Due | None, now: datetime) -> bool:
+    """Whether a mark is the zero that a formula shows for work to come. Taken as a mark, it would close the task."""
+    is_zero = re.fullmatch(r"0(?:[.,]0{1,9})? ?(?:%|/ ?[\d.,]{1,20})?", mark)
+    return bool(is_zero) and (due is None or due_instant(due, now.tzinfo) > now)
+
+
+def _join_points(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]) -> None:
+    heading = fold(header.names[header.columns["mark"]])
+    if "%" in heading or "percent" in heading:
+        return
+    in_heading = _OUT_OF.search(heading)
+    for where, cells in rows:
+        if not _NUMBER.fullmatch(cells.get("mark", "")):
+            continue
+        if out_of := cells.get("out_of") or (in_heading and in_heading[1]):
+            cells["mark"] += f"/{out_of.lstrip('/ ')}"
+        elif "out_of" in header.columns:
+            found.remark(where, f'no mark: it does not say what "{cells.pop("mark")}" is out of')
