@@ -155,3 +155,10 @@ def test_an_older_server_gets_the_tasks_and_after_its_upgrade_their_details(rela
     relay.is_old = False
     assert "0 added, 1 updated" in cli("import", "f.ics").out
     assert tasks("kind", "ends", "place") == [("exam", "2027-02-10T16:00:00+01:00", "Hall B")]
+
+
+def test_a_backup_keeps_the_zone_of_a_repeat(load, cli, folder):
+    row = {"title": "Set", "due": "2027-01-05T04:59:00Z", "repeat": "every Monday", "zone": "America/New_York"}
+    load("in.json", json.dumps({"format": 2, "tasks": [row]})), cli("export", "out.json")
+    backup = json.loads((folder / "out.json").read_bytes())
+    assert list(backup) == ["format", "tasks"] and (backup["format"], backup["tasks"][0]["zone"]) == (2, row["zone"])

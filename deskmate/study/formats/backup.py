@@ -12,7 +12,7 @@ from deskmate.study.formats.found import Entry, Found
 from deskmate.study.task import Fields, Task
 from deskmate.text import shorten
 
-FORMAT = 1
+FORMAT = 2
 MAX_TASKS = 100_000
 MAX_BYTES = 200 * 1024**2
 
@@ -25,7 +25,7 @@ _END = re.compile(r"\s*\]\s*\}\s*")
 
 def write_backup(tasks: Sequence[Task]) -> bytes:
     """Return every field of every task."""
-    rows = [task.public() | {"log": task.log, "source": task.source} for task in tasks]
+    rows = [task.public() | {"log": task.log, "source": task.source, "zone": task.zone} for task in tasks]
     data = io.BytesIO()
     for piece in json.JSONEncoder(indent=1, ensure_ascii=False).iterencode({"format": FORMAT, "tasks": rows}):
         data.write(piece.encode())
