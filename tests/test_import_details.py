@@ -162,3 +162,20 @@ def test_a_backup_keeps_the_zone_of_a_repeat(load, cli, folder):
     load("in.json", json.dumps({"format": 2, "tasks": [row]})), cli("export", "out.json")
     backup = json.loads((folder / "out.json").read_bytes())
     assert list(backup) == ["format", "tasks"] and (backup["format"], backup["tasks"][0]["zone"]) == (2, row["zone"])
+
+
+def test_a_slot_in_a_tracker_s_date_and_numbers_with_exponents(load, tasks):
+    load(
+        "t.csv",
+        "Task,Due,Weight,Mark (/20)\nA,10/2/2027 14:00-16:00,1.05E+01,1.7E+01\nB,13/2/2027 9-11am,5,\nC,1 March,,",
+    )
+    assert tasks("kind", "ends", "weight", "mark") == [
+        ("exam", "2027-02-10T16:00:00+01:00", 10.5, 85),
+        ("exam", "2027-02-13T11:00:00+01:00", 5, None),
+        ("task", None, None, None),
+    ]
+
+
+def test_a_deadline_that_moves_before_the_start_leaves_time_to_work(load, tasks):
+    load("t.csv", "Task,Start,Due\nA,2027-02-10,2027-02-20"), load("t.csv", "Task,Start,Due\nA,,2027-02-05")
+    assert tasks("start", "due") == [(None, "2027-02-05")]

@@ -14,7 +14,7 @@ from deskmate.text import fold, shorten
 Cells = dict[str, str]
 """A row's text by field, without the cells that say nothing."""
 
-_NUMBER = re.compile(r"\d{0,6}[.,]\d{1,20}|\d{1,6}")
+_NUMBER = re.compile(r"(?:\d{0,6}[.,]\d{1,20}|\d{1,6})(?:[eE][+-]0?\d)?")
 _OUT_OF = re.compile(r"(?:/|out of) ?(\d{1,4})\b")
 _LARGEST_SHARE = {"weight": 1, "mark": 1.2}
 
@@ -34,7 +34,7 @@ def to_percent(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]) 
             heading = shorten(header.names[header.columns[name]], 30)
             found.remarks.append(f'In "{heading}", {max(numbers):g} is read as {100 * max(numbers):g}%')
         for cells, number in zip(bare, numbers, strict=True):
-            cells[name] = f"{100 * number if are_shares else number:.6f}".rstrip("0").rstrip(".") + "%"
+            cells[name] = f"{round(100 * number if are_shares else number, 6):.12g}%"
 
 
 def is_exam(cells: Cells) -> bool:
@@ -57,6 +57,11 @@ def is_placeholder(mark: str, due: Due | None, now: datetime) -> bool:
     return bool(is_zero) and (due is None or due_instant(due, now.tzinfo) > now)
 
 
+def _in_digits(text: str) -> str:
+    """Write a number with no exponent and few decimals. Other text stays as it is."""
+    return f"{round(float(text.replace(',', '.')), 6):.12g}" if _NUMBER.fullmatch(text) else text
+
+
 def _join_points(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]) -> None:
     heading = fold(header.names[header.columns["mark"]])
     if "%" in heading or "percent" in heading:
@@ -66,6 +71,6 @@ def _join_points(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]
         if not _NUMBER.fullmatch(cells.get("mark", "")):
             continue
         if out_of := cells.get("out_of") or (in_heading and in_heading[1]):
-            cells["mark"] += f"/{out_of.lstrip('/ ')}"
+            cells["mark"] = f"{_in_digits(cells['mark'])}/{_in_digits(out_of.lstrip('/ '))}"
         elif "out_of" in header.columns:
             found.remark(where, f'no mark: it does not say what "{cells.pop("mark")}" is out of')

@@ -7,11 +7,11 @@ has left it at that value.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import islice
 
 from deskmate.study.formats.found import Entry, Found, origin_of
-from deskmate.study.task import Fields, Task, due_from_json, due_to_json, show_due
+from deskmate.study.task import Fields, Task, due_from_json, due_instant, due_to_json, show_due, start_instant
 from deskmate.text import fold
 
 _FOLLOWED = {"title": None, "course": None, "due": None, "hours": None, "priority": "normal", "done": False}
@@ -53,8 +53,10 @@ def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
         elif task.deleted or "source" in entry.fields:  # A backup never overrides what is stored.
             result.unchanged += 1
         elif task.source is None:
-            result.links.append((task, _with_details({}, task, entry.fields, source) | {"source": source}))
-        elif changes := _with_details(_changes(task, source, result.remarks, now), task, entry.fields, source):
+            result.links.append((task, _with_details({}, task, entry.fields, source, now.tzinfo) | {"source": source}))
+        elif changes := _with_details(
+            _changes(task, source, result.remarks, now), task, entry.fields, source, now.tzinfo
+        ):
             result.updates.append((task, changes | {"source": source}))
         else:
             result.unchanged += 1
@@ -150,7 +152,7 @@ def _changes(task: Task, source: Fields, remarks: list[str], now: datetime) -> F
     return changes
 
 
-def _with_details(changes: Fields, task: Task, listed: Fields, source: Fields) -> Fields:
+def _with_details(changes: Fields, task: Task, listed: Fields, source: Fields, zone: tzinfo | None) -> Fields:
     """Add the details that follow the list to `changes`, and keep in `source` those that it no longer gives."""
     mine, before, changes = _details(task.fields()), task.source or {}, dict(changes)
     start_is_as_said = "start_said" in source and source["start_said"] == before.get("start_said")
@@ -160,9 +162,14 @@ def _with_details(changes: Fields, task: Task, listed: Fields, source: Fields) -
             source |= {} if last_said is None else {name: last_said}
         elif mine[name] == last_said != value:
             changes[name] = listed.get(name, value)
+    due = due_from_json(changes.get("due") or due_to_json(task.due), UTC)
+    start = due_from_json(changes.get("start") or due_to_json(task.start), UTC)
+    if changes.keys() & {"due", "start"} and due and start and start_instant(start, zone) >= due_instant(due, zone):
+        # Such a start would leave no time to work in. The list's is not taken, and an outdated one goes.
+        changes.pop("start", None)
+        changes |= {"start": None} if "due" in changes and task.start else {}
     minutes = changes.pop("minutes", mine["minutes"])
     if minutes and ("due" in changes or minutes != mine["minutes"]):
-        due = due_from_json(changes.get("due") or due_to_json(task.due), UTC)
         ends = due + timedelta(minutes=minutes) if isinstance(due, datetime) else None
         is_exam = changes.get("kind", task.kind) == "exam"
         if ends != task.ends and is_exam:

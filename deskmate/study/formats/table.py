@@ -12,16 +12,18 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
-from deskmate.study.formats import details, todoist
+from deskmate.study.formats import details, titles, todoist
 from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
 from deskmate.study.language.clock import is_only_a_time
 from deskmate.study.language.deadlines import DateOrder, parse_deadline
 from deskmate.study.language.durations import parse_hours
+from deskmate.study.language.slots import parse_when
 from deskmate.study.task import Due, due_day, due_from_json
 from deskmate.text import fold, shorten
 
 _NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d))?(?![\d:/-]| ?[ap]m)")
+_CLOCK = re.compile(r"\d(?::\d| ?[ap]\.?m\b|h)", re.I)
 _NO_VALUE = ("", "-", "–", "—", "?", "n/a", "na", "#n/a", "none", "null", "nan", "tba", "tbd", "tbc")
 _DONE = re.compile(
     r"done|completed?|finished|submitted|graded|turned in|handed in|yes|y|true|x|1|100 ?%|[✓✔✅☑]|ja|wahr"
@@ -124,7 +126,7 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
         due = due_from_json(words.get("due"), now.tzinfo)
         if not (words["done"] or header.is_deskmates) and details.is_placeholder(cells.get("mark", ""), due, now):
             found.remark(where, f'no mark: "{words.pop("mark")}" stands for work that is still to come')
-        for name in ("start", "ends"):
+        for name in (name for name in ("start", "ends") if name in cells):
             try:
                 words[name] = _other_time(name, cells, due, start_order, now)
             except InvalidInput as error:
@@ -193,16 +195,26 @@ def _words(given: dict[str, str], order: DateOrder | None, now: datetime) -> dic
         with suppress(LookupError, ValueError, OSError):
             now = now.astimezone(ZoneInfo(given["zone"]))
         text = _deadline_text(given["due"]) + (f" {given['time']}" if "time" in given else "")
-        words["due"] = parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS).isoformat()
+        due, ends = _slot(text, order, now) or (parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS), None)
+        words["due"] = due.isoformat()
+        if ends and ("kind" not in given or titles.is_exam(given["kind"])):
+            words |= {"exam": True, "ends": ends.isoformat()}
     return words
 
 
-def _other_time(
-    name: str, cells: dict[str, str], due: Due | None, order: DateOrder | None, now: datetime
-) -> str | None:
+def _slot(text: str, order: DateOrder | None, now: datetime) -> tuple[Due, datetime] | None:
+    """Return both ends of a cell such as "10/2/2027 14:00-16:00", or None if it is no slot."""
+    with suppress(InvalidInput):
+        if day := _NUMERIC_DATE.match(text):
+            text = f"{parse_deadline(day[0], now, order=order, look_back=LOOK_BACK_DAYS)}{text[day.end() :]}"
+        begins, ends = parse_when(text, now, look_back=LOOK_BACK_DAYS)
+        if ends and _CLOCK.search(text):  # "March 10-12" is three days.
+            return begins, ends
+    return None
+
+
+def _other_time(name: str, cells: dict[str, str], due: Due | None, order: DateOrder | None, now: datetime) -> str:
     """Return a row's start, or the end of its exam."""
-    if name not in cells:
-        return None
     text = _deadline_text(cells[name])
     if name == "ends" and not details.is_exam(cells):
         raise InvalidInput("only an exam has one")
