@@ -5,13 +5,14 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from deskmate.desk.change import Change, Undone
 from deskmate.desk.context import Context
 from deskmate.desk.desk import Desk
-from deskmate.desk.file_moves import moved_later
+from deskmate.desk.file_moves import make_room, moved_later, undo_command, unplugged_midway
 from deskmate.errors import DeskmateError
 from deskmate.folders import remove
 from deskmate.journal import Step
@@ -21,7 +22,7 @@ from deskmate.text import count
 from deskmate.workspace import disk
 from deskmate.workspace.contents import digest
 from deskmate.workspace.diffs import Diff
-from deskmate.workspace.drives import landmarks, require_present
+from deskmate.workspace.drives import absent, require_present, whereabouts
 from deskmate.workspace.editing import TextFile
 from deskmate.workspace.names import check_new_name
 
@@ -67,8 +68,12 @@ class FileWrite(Change):
 
     def intent(self) -> dict[str, Any]:
         versions = {"old": None if self.old is None else sha256(self.old), "new": sha256(self.new)}
-        where = {"folders": self.new_folders, "landmarks": landmarks(self.items(), self.roots)}
+        where = {"folders": self.new_folders, **self._whereabouts}
         return {"path": str(self.path), "name": self.name, **where, **versions}
+
+    @cached_property
+    def _whereabouts(self) -> dict[str, Any]:
+        return whereabouts(self.items(), self.roots)
 
     def perform(self, context: Context) -> tuple[list[str], None]:
         old = None if self.old is None else sha256(self.old)
@@ -80,6 +85,8 @@ class FileWrite(Change):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             disk.write(self.path, self.new, self.key, private=self.private, replacing=old)
         except OSError as error:
+            if folder := absent(self._whereabouts):
+                raise unplugged_midway(context, f"{self.name} could not be written", folder) from None
             remove(str(context.journal.trash(self.key)))
             disk.remove_empty(self.new_folders)
             raise DeskmateError(f"{self.name} was not written: {disk.explain(error)}") from None
@@ -91,13 +98,14 @@ class FileWrite(Change):
         old, new = step.intent["old"], step.intent["new"]
         backup = context.journal.trash(step.key) / path.name
         undone = Undone()
-        # A step without landmarks has only the folder that it began in to go by.
-        began_in = os.path.dirname([*step.intent["folders"], path][0])
-        require_present(step.intent.get("landmarks", {began_in: False}))
-        disk.remove_scratch(path.parent, step.key)
+        require_present(step.intent, os.path.dirname([*step.intent["folders"], path][0]))
+        if disk.remove_scratch(path.parent, step.key):
+            undone.restored.append(f"Removed an unfinished copy of {name}")
         if aside := disk.recover(path, step.key):
-            undone.left.append(f"Left {aside}, once {name}: its old place is taken")
-        elif not os.path.lexists(path) and (turn := moved_later(context, step, path)):
+            undone.left.append(f"Left {aside}, once {name}: {make_room(name, undo_command(context, step))}")
+        elif turn := _written_later(context, step, path):
+            undone.left.append(f"Left {name}: it was changed since, in turn {turn}. Undo turn {turn} first")
+        elif (not os.path.lexists(path) or _holds(path, old)) and (turn := moved_later(context, step)(path)):
             undone.left.append(f"Left {name}: turn {turn} moved or deleted it. Undo that turn first")
         elif _holds(path, old):
             if step.state == "done":
@@ -115,7 +123,9 @@ class FileWrite(Change):
             else:
                 disk.copy(backup, path, step.key, replacing=new)
             undone.restored.append(f"{'Removed' if old is None else 'Restored'} {name}")
-        disk.remove_empty(step.intent["folders"])
+        emptied = disk.remove_empty(step.intent["folders"])
+        if not undone.restored:
+            undone.restored += [f"Removed the empty folder {folder}" for folder in emptied]
         return undone
 
 
@@ -156,6 +166,15 @@ def remember(desk: Desk, file_name: str, content: dict[str, Any], name: str, rem
 def sha256(data: bytes) -> str:
     """Return the name of one version of a file."""
     return hashlib.sha256(data).hexdigest()
+
+
+def _written_later(context: Context, step: Step, path: Path) -> int | None:
+    """Return the last turn that wrote `path` after `step`, and still stands."""
+    for turn, later in reversed(context.journal.steps_after(step.key, FileWrite.kind)):
+        # Of a step that undo had to leave, only what can still be seen stands.
+        if later.intent["path"] == str(path) and (later.state != "left" or _holds(path, later.intent["new"])):
+            return turn
+    return None
 
 
 def _holds(path: Path, version: str | None) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,9 @@ from deskmate.errors import DeskmateError
 from deskmate.journal import Step
 from deskmate.text import count, first, one_line
 from deskmate.workspace import Workspace, disk
-from deskmate.workspace.drives import landmarks, require_present
+from deskmate.workspace.drives import absent, require_present, whereabouts
 from deskmate.workspace.move_plan import MovePlan
-from deskmate.workspace.moves import carry_out, take_back
+from deskmate.workspace.moves import CHANGED, GONE, TAKEN, carry_out, take_back
 from deskmate.workspace.recognising import Move
 
 MAX_ASKS = 3
@@ -62,8 +63,12 @@ class FileMoves(Change):
             "marks": [(move.samples, move.content) for move in self.batch.moves],
             "folders": self.batch.new_folders,
             "deleting": self.deleting,
-            "landmarks": landmarks(self.items(), self.workspace.roots),
+            **self._whereabouts,
         }
+
+    @cached_property
+    def _whereabouts(self) -> dict[str, Any]:
+        return whereabouts(self.items(), self.workspace.roots)
 
     def perform(self, context: Context) -> tuple[list[str], None]:
         moves = self.batch.moves
@@ -79,33 +84,45 @@ class FileMoves(Change):
                 os.makedirs(folder, 0o700 if self.deleting else 0o777, exist_ok=True)
             carry_out(moves, self.key, context.output.progress)
         except OSError as error:
-            culprit = error.filename if error.filename in self.items() else None
-            problem = (
-                f"{self.workspace.show(culprit) if culprit else 'A file'} could not be moved: {disk.explain(error)}"
-            )
-            raise self._roll_back(context, problem) from None
+            culprit = self.workspace.show(error.filename) if error.filename in self.items() else "A file"
+            if missing := absent(self._whereabouts):
+                raise unplugged_midway(context, f"{culprit} could not be moved", missing) from None
+            raise self._roll_back(context, f"{culprit} could not be moved: {disk.explain(error)}") from None
         return self._lines("Deleted" if self.deleting else "Moved"), None
 
     @staticmethod
     def undo(context: Context, step: Step) -> Undone:
-        require_present(step.intent.get("landmarks", {step.place: False}))
+        require_present(step.intent, step.place)
         moves, interrupted, settled = _moves_of(step), step.state == "started", set(step.outcome or ())
-        back, left = take_back(moves, step.key, context.output.progress, interrupted=interrupted, settled=settled)
-        if left:  # The next try must keep its hands off what is back, whatever becomes of that.
-            context.journal.keep_outcome(step.key, sorted(settled | {move.source for move in back}))
-        disk.remove_empty(step.intent["folders"])
+        result = take_back(moves, step.key, context.output.progress, interrupted=interrupted, settled=settled)
 
         def show(path: str) -> str:
             return path.removeprefix(step.place + os.sep)
 
-        return Undone(
-            [f"{'Restored' if step.intent['deleting'] else 'Moved back'} {show(move.source)}" for move in back],
-            [f"Left {show(move.destination)}, once {show(move.source)}: {reason}" for move, reason in left],
-        )
+        later, command = moved_later(context, step), undo_command(context, step)
+        # What a later turn has brought back would leave again if that turn were undone.
+        brought_back = [(move, GONE) for move in result.in_place if not interrupted and later(move.destination)]
+        undone = Undone()
+        for move, reason in result.left + brought_back:
+            if reason in (GONE, CHANGED) and (turn := later(move.destination)):
+                reason = f"turn {turn} moved or deleted it. Undo that turn first"
+            elif reason == TAKEN:
+                reason = make_room(show(move.source), command)
+            undone.left.append(f"Left {show(move.destination)}, once {show(move.source)}: {reason}")
+        if undone.left:  # The next try must keep its hands off what is back, whatever becomes of that.
+            context.journal.keep_outcome(step.key, sorted(settled | {move.source for move in result.back}))
+        verb = "Restored" if step.intent["deleting"] else "Moved back"
+        undone.restored += [f"Gave {show(path)} its name back" for path in result.renamed]
+        undone.restored += [f"Removed the copy that was being made in {show(path)}" for path in result.cleared]
+        undone.restored += [f"{verb} {show(move.source)}" for move in result.back]
+        emptied = disk.remove_empty(step.intent["folders"])
+        if not undone.restored and not step.intent["deleting"]:
+            undone.restored += [f"Removed the empty folder {show(folder)}" for folder in emptied]
+        return undone
 
     def _roll_back(self, context: Context, problem: str) -> DeskmateError:
         try:
-            if not take_back(self.batch.moves, self.key, context.output.progress, interrupted=True)[1]:
+            if not take_back(self.batch.moves, self.key, context.output.progress, interrupted=True).left:
                 disk.remove_empty(self.batch.new_folders)
                 return DeskmateError(f"{problem} Everything is where it was.")
         except OSError:
@@ -145,13 +162,37 @@ def apply_moves(desk: Desk, make_plan: Callable[[Workspace, str], MovePlan], *, 
             return told + desk.remark(batch.remarks)
 
 
-def moved_later(context: Context, step: Step, path: Path) -> int | None:
-    """Return a turn that has moved or deleted `path`, or a folder above it, after `step`, and is not undone."""
-    places = {str(place) for place in (path, *path.parents)}
-    for turn, later in context.journal.steps_after(step.key, FileMoves.kind):
-        if places & {move.source for move in _moves_of(later)} - set(later.outcome or ()):
-            return turn
-    return None
+def moved_later(context: Context, step: Step) -> Callable[[str | Path], int | None]:
+    """Return a way to find the turn, after `step` and not undone, that moved or deleted a path or a folder above it."""
+    turns = {
+        source: turn
+        for turn, later in context.journal.steps_after(step.key, FileMoves.kind)
+        for source in {move.source for move in _moves_of(later)} - set(later.outcome or ())
+    }
+
+    def turn_that_moved(path: str | Path) -> int | None:
+        places = map(str, (path, *Path(path).parents))
+        return max((turns[place] for place in places if place in turns), default=None)
+
+    return turn_that_moved
+
+
+def undo_command(context: Context, step: Step) -> str:
+    """Return what to type to try a step's turn again."""
+    return f"{context.settings.program} undo {context.journal.turn_of(step.key)}"
+
+
+def make_room(name: str, command: str) -> str:
+    """Return why something cannot go back to `name`, and what to do about it."""
+    return f"{TAKEN}. It is kept where it is. Rename what is in the way of {name}, then run `{command}`"
+
+
+def unplugged_midway(context: Context, problem: str, folder: str) -> PartlyDone:
+    """Return the error for a drive that went away. The step stays, so that undo can clear up on that drive."""
+    return PartlyDone(
+        f"{problem}: {folder} is no longer there. "
+        f"Plug in its drive and run `{context.settings.program} undo`, which also removes any unfinished copy."
+    )
 
 
 def _moves_of(step: Step) -> list[Move]:

@@ -34,6 +34,7 @@ def undo(desk: Desk, number: int | None = None) -> bool:
         if not steps:
             raise DeskmateError(f"Another Deskmate has just undone turn {turn.id}. Run undo again to go further back.")
         desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
+        receipts_before = len(desk.receipts)
         whole = True
         stuck: set[str] = set()
         for step in reversed(steps):
@@ -47,6 +48,8 @@ def undo(desk: Desk, number: int | None = None) -> bool:
                 stuck.add(sort)
                 reason = f"{error.filename or 'A file'}: {explain(error)}" if isinstance(error, OSError) else error
                 desk.report("failed", [f"{reason} `{desk.settings.program} undo {turn.id}` takes back the rest."])
+        if len(desk.receipts) == receipts_before:
+            desk.output.note(f"Nothing had to be changed: all is as it was before turn {turn.id}.")
         return whole and not stuck
 
 

@@ -138,6 +138,11 @@ class Journal:
         with self._transaction() as db:
             return [_step(*row) for row in db.execute(query, (turn,))]
 
+    def turn_of(self, key: str) -> int:
+        """Return the turn that a step belongs to."""
+        with self._transaction() as db:
+            return int(db.execute("SELECT turn FROM steps WHERE key = ?", (key,)).fetchone()[0])
+
     def steps_after(self, key: str, kind: str) -> list[tuple[int, Step]]:
         """Return the steps of one kind that came after this one and are not undone, each with its turn."""
         query = (

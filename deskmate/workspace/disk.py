@@ -95,6 +95,11 @@ def remove_original(path: str, key: str, is_safe: Callable[[str], bool]) -> None
     remove(scratch(path, key))
 
 
+def is_leaving(path: str | Path, key: str) -> bool:
+    """Whether the removal of `path` was broken off while it had another name."""
+    return os.path.lexists(_aside(path, key))
+
+
 def recover(path: str | Path, key: str) -> str | None:
     """Give `path` its name back if its removal was broken off. If that name is taken, return the one that it has."""
     aside = _aside(path, key)
@@ -106,17 +111,23 @@ def recover(path: str | Path, key: str) -> str | None:
     return None
 
 
-def remove_scratch(folder: str | Path, key: str) -> None:
-    """Remove the unfinished copies that a step which was broken off has left in a folder."""
-    for name in (key, f"{key}-old"):
-        remove(scratch(os.path.join(folder, ""), name))
+def remove_scratch(folder: str | Path, key: str) -> bool:
+    """Remove the unfinished copies that a step which was broken off has left in a folder. Return whether any went."""
+    copies = [scratch(os.path.join(folder, ""), name) for name in (key, f"{key}-old")]
+    found = list(filter(os.path.lexists, copies))
+    for path in found:
+        remove(path)
+    return not all(map(os.path.lexists, found))
 
 
-def remove_empty(folders: Sequence[str]) -> None:
-    """Remove those of the folders that are empty, innermost first."""
+def remove_empty(folders: Sequence[str]) -> list[str]:
+    """Remove those of the folders that are empty, innermost first, and return them."""
+    removed = []
     for folder in reversed(folders):
         with suppress(OSError):
             os.rmdir(folder)
+            removed.append(folder)
+    return removed
 
 
 def explain(error: OSError) -> str:
@@ -197,7 +208,7 @@ def _durable_copy(source: str, destination: str) -> None:
         return
     else:
         shutil.copyfile(source, destination)
-        with open(destination, "ab") as file:
+        with open(destination, "r+b") as file:
             os.fsync(file.fileno())
     with suppress(PermissionError):  # Most USB sticks keep times but no permissions.
         shutil.copystat(source, destination)

@@ -3,15 +3,36 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from deskmate.workspace import disk
 from deskmate.workspace.contents import identical
+from deskmate.workspace.drives import device_of
 from deskmate.workspace.recognising import Move, share_out
 
 Progress = Callable[[int, int], None]
+
+TAKEN = "its old place is taken"
+CHANGED = "it was changed since"
+GONE = "it is no longer there"
+
+
+@dataclass
+class TakenBack:
+    """What became of a batch that was to be put back."""
+
+    back: list[Move] = field(default_factory=list)
+    in_place: list[Move] = field(default_factory=list)
+    """What was found where it began."""
+    left: list[tuple[Move, str]] = field(default_factory=list)
+    """Each with the reason. Its destination is where it is now."""
+    renamed: list[str] = field(default_factory=list)
+    """What has its name again, after a removal that was broken off."""
+    cleared: list[str] = field(default_factory=list)
+    """The folders from which a spare or unfinished copy was removed."""
 
 
 class _Trip(NamedTuple):
@@ -31,14 +52,14 @@ def carry_out(moves: Sequence[Move], key: str, progress: Progress) -> None:
 
 def take_back(
     moves: Sequence[Move], key: str, progress: Progress, *, interrupted: bool, settled: Collection[str] = ()
-) -> tuple[list[Move], list[tuple[Move, str]]]:
-    """Put back whatever is unchanged. Return those moves, and the rest with the reason for leaving each.
+) -> TakenBack:
+    """Put back whatever is unchanged, and leave the rest.
 
     It does not matter how many of the moves were made, or whether an earlier attempt was `interrupted`.
     The sources that are `settled` were put back by an earlier attempt.
     """
     waiting = {move: _waiting_place(move, key, n) for n, move in enumerate(moves) if move.source not in settled}
-    left = _clear_up(waiting, key)
+    result = _clear_up(waiting, key)
     candidates = _candidates(waiting, interrupted)
     found = share_out(candidates)
     taken = {*found.values(), *settled}
@@ -47,29 +68,42 @@ def take_back(
         place = found.get(move)
         if place is None:
             if os.path.lexists(move.destination) and move.destination not in taken:
-                left.append((move, "it was changed since"))
+                result.left.append((move, CHANGED))
             elif not interrupted or not os.path.lexists(move.source) or move.source in taken:
-                left.append((move, "it is no longer there"))
+                result.left.append((move, GONE))
             continue
         for spare in candidates[move] if interrupted else ():
             if spare not in taken and _remove_double(spare, place, key):
                 taken.add(spare)
+                result.cleared.append(os.path.dirname(spare))
         if place != move.source:
             trips[move] = _Trip(place, move.source, waiting_place)
+        elif move.destination not in taken and move.destination in candidates[move]:
+            result.left.append((move, TAKEN))  # There are two versions, and only the user knows which to keep.
+        elif move.destination not in taken and not interrupted and os.path.lexists(move.destination):
+            result.left.append((move, CHANGED))
+        else:
+            result.in_place.append(move)
     folders = {os.path.dirname(path) for trip in trips.values() for path in trip[:2]}
     replaced = set(filter(_is_replaced, folders))
     while blocked := _blocked(trips, replaced):
-        left += [(move._replace(destination=trips.pop(move).start), "its old place is taken") for move in blocked]
+        result.left += [(move._replace(destination=trips.pop(move).start), TAKEN) for move in blocked]
     for folder in {os.path.dirname(trip.end) for trip in trips.values()}:
         os.makedirs(folder, exist_ok=True)
     _travel(list(trips.values()), key, progress)
-    return list(trips), left
+    result.back = list(trips)
+    return result
 
 
 def _travel(trips: list[_Trip], key: str, progress: Progress) -> None:
     steps = list(_in_order(trips))
     for done, (start, end) in enumerate(steps, 1):
-        disk.move(start, end, key)
+        try:
+            disk.move(start, end, key)
+        except OSError as error:
+            if error.filename != end:  # A copy in progress has a name that means nothing to the user.
+                error.filename = start
+            raise
         progress(done, len(steps))
 
 
@@ -94,22 +128,26 @@ def _waiting_place(move: Move, key: str, number: int) -> str:
     return os.path.join(os.path.dirname(move.source), f"deskmate-moving-{key}-{number}")
 
 
-def _clear_up(waiting: dict[Move, str], key: str) -> list[tuple[Move, str]]:
-    """Clear up after a copy or a removal that was broken off. Return what cannot have its name back."""
-    for folder in {os.path.dirname(path) for move in waiting for path in (move.source, move.destination)}:
-        disk.remove_scratch(folder, key)
+def _clear_up(waiting: dict[Move, str], key: str) -> TakenBack:
+    """Clear up after a copy or a removal that was broken off."""
+    folders = {os.path.dirname(path) for move in waiting for path in (move.source, move.destination)}
+    result = TakenBack(cleared=[folder for folder in sorted(folders) if disk.remove_scratch(folder, key)])
     owners = {place: move for move in waiting for place in (move.source, move.destination, waiting[move])}
-    return [
-        (move._replace(destination=aside), "its old place is taken")
-        for place, move in owners.items()
-        if (aside := disk.recover(place, key))
-    ]
+    for place, move in owners.items():
+        if not disk.is_leaving(place, key):
+            continue
+        if aside := disk.recover(place, key):
+            result.left.append((move._replace(destination=aside), TAKEN))
+        else:
+            result.renamed.append(place)
+    return result
 
 
 def _candidates(waiting: dict[Move, str], interrupted: bool) -> dict[Move, list[str]]:
     """Return the places that hold each thing or a copy of it, the likeliest first."""
     spellings = Counter(path.casefold() for path in {path for move in waiting for path in move[:2]})
     names_in = cache(lambda folder: set(os.listdir(folder)))
+    device = cache(device_of)
 
     def likeness(move: Move, place: str) -> int:
         if not os.path.lexists(place):
@@ -118,9 +156,14 @@ def _candidates(waiting: dict[Move, str], interrupted: bool) -> dict[Move, list[
             return 4
         if spellings[place.casefold()] > 1 and os.path.basename(place) not in names_in(os.path.dirname(place)):
             return 0  # Some systems answer to a name in any case.
-        return move.likeness(place)
+        same_drive = device(os.path.dirname(move.source)) == device(os.path.dirname(move.destination))
+        return move.likeness(place, same_drive=same_drive)
 
-    scores = {}
+    def rank(move: Move, place: str) -> int:
+        # A move that was finished ended at its destination. What looks like it at the source came later.
+        return 0 if place == move.source and not interrupted else scores[move][place]
+
+    scores: dict[Move, dict[str, int]] = {}
     for move in waiting:
         ends = (move.source, move.destination) if interrupted else (move.destination, move.source)
         scores[move] = {place: likeness(move, place) for place in (waiting[move], *ends)}
@@ -128,7 +171,7 @@ def _candidates(waiting: dict[Move, str], interrupted: bool) -> dict[Move, list[
     return {
         move: [
             place
-            for place, score in sorted(places.items(), key=lambda item: -item[1])
+            for place, score in sorted(places.items(), key=lambda item: -rank(move, item[0]))
             if score > 1 or (score == 1 and place not in certain)
         ]
         for move, places in scores.items()

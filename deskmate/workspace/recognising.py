@@ -44,20 +44,21 @@ class Move(NamedTuple):
         modified = 0 if stat.S_ISLNK(status.st_mode) else status.st_mtime_ns
         return cls(source, destination, status.st_ino, status.st_size, modified)
 
-    def likeness(self, path: str) -> int:
+    def likeness(self, path: str, *, same_drive: bool) -> int:
         """Return how sure it is that the thing is at `path`.
 
         3 is the thing itself, 2 a copy of it, 1 the same folder with other names in it, and 0 something else.
+        A move to another drive frees the inode for the next new file, so it counts only on the `same_drive`.
         """
         try:
             there = Move.of(path, path)
-            same_inode = there.inode == self.inode
+            same_inode = same_drive and there.inode == self.inode
             if self.size >= 0:
                 alike = _alike(self.size, self.modified, there.size, there.modified)
             elif there.size >= 0 or not self._left_a_trace(there):
                 return 0
             elif there.modified != self.modified:
-                return 1 if same_inode else 0
+                return 1 if same_inode or self.samples else 0
             else:
                 alike = True
             if not alike or (self.content and fingerprint(path) != self.content):
