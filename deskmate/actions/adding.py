@@ -1,6 +1,7 @@
 """Turns words about new tasks into edits for the desk."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from deskmate.actions.editing import find_parent
@@ -8,7 +9,7 @@ from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language import drafts
-from deskmate.study.language.quick_add import split_quick_add
+from deskmate.study.language.quick_add import read_quick_add
 from deskmate.study.task import Task
 
 
@@ -37,8 +38,12 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
 
 def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
     """Add the task that a line describes. What is `given` outright wins over what the line says."""
-    known = {name: value for name, value in given.items() if value}
-    words: dict[str, Any] = split_quick_add(text, desk.now, known=known) | known
+    known = {name: value for name, value in given.items() if value not in ("", None)}
+    reading = read_quick_add(text, desk.now, known=known)
+    words: dict[str, Any] = reading.words | known
     if words["title"].split(" ")[0].islower():
         words["title"] = words["title"][0].upper() + words["title"][1:]
-    return change_tasks(desk, additions(desk, [words]))
+    (edit,) = additions(desk, [words])
+    if known.get("exam") is False:  # Then a slot only gives the deadline.
+        edit = replace(edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")})
+    return change_tasks(desk, [edit]) + desk.remark(reading.remarks)

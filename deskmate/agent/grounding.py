@@ -14,10 +14,11 @@ from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.providers.history import Exchange
 from deskmate.study.language import mentions, similar
-from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.durations import parse_hours
 from deskmate.study.language.quick_add import split_quick_add
 from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.language.shifts import parse_shift
+from deskmate.study.language.slots import parse_when
 from deskmate.text import fold
 from deskmate.toolkit import ToolCall
 
@@ -35,6 +36,7 @@ _SIGNS = {
     "log_time": r"\b(spent|worked|studied|did|done|log|record|track|practi[sc]ed|put in|been|yes)",
     "complete_tasks": r"\b(done|did|finish|complet|submit|hand|turned|sent|wrapp|off|tick|check|close|yes)",
 }
+_OPENS = r"\b(open|start|begin|from|availabl|releas|unlock|until|before|after)"
 _INSTEAD = {"delete_tasks": "complete_tasks", "complete_tasks": "update_tasks", "log_time": "update_tasks"}
 _ABOUT_TIME = re.compile(r"\d|\b(week|month|term|semester|next|end|tb[acd])", re.I)
 
@@ -96,19 +98,37 @@ class Grounding:
         now, arguments = self._desk.now, dict(call.arguments)
         said = {
             "hours": mentions.durations_in(request),
-            "due": [due.isoformat() for due in mentions.deadlines_in(request, now)],
+            "due": mentions.deadlines_in(request, now),
         }
+        shifts = mentions.shifts_in(request) if call.tool_name == "update_tasks" else []
+
+        def when(text: object) -> object:
+            return (shifts and parse_shift(str(text))) or parse_when(str(text), now)
+
+        if arguments.get("start") and not re.search(_OPENS, request, re.I):
+            self._correct(arguments, "start", None)
+        self._settle(arguments, "start", said["due"] + shifts, when)
+        if arguments.get("start") and len(said["due"]) == 1 and not arguments.get("due"):
+            said["due"] = []  # The one date is the start.
         self._settle(arguments, "hours", said["hours"], parse_hours)
-        self._settle(arguments, "due", said["due"], lambda text: parse_deadline(str(text), now))
+        self._settle(arguments, "due", said["due"] + shifts, when)
         self._settle(arguments, "repeat", mentions.repeats_in(request, now), lambda text: str(parse_repeat(text, now)))
         if call.tool_name == "add_study_task" and self._is_the_only_call:
             arguments |= {
                 name: values[0] for name, values in said.items() if len(values) == 1 and not arguments.get(name)
             }
-        for name in ("course", "priority", "notes", "day"):
+        for name in ("course", "priority", "notes", "day", "place", "link"):
             value = str(arguments.get(name) or "")
             is_said = re.search(_SIGNS[name], request, re.I) if name in _SIGNS else similar.covers(request, value)
             if value and not is_said and not self._said_earlier(value):
+                self._correct(arguments, name, None)
+        for name in ("weight", "mark"):
+            value = str(arguments.get(name) or "")
+            if (
+                re.search(r"\d", value)
+                and not re.search(r"\d|percent|out of", request)
+                and not self._said_earlier(value)
+            ):
                 self._correct(arguments, name, None)
         return arguments
 

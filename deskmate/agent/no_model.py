@@ -25,7 +25,7 @@ def answer(desk: Desk) -> None:
     """Add the task in a request that starts with "add" and names a duration or a deadline. Refuse any other."""
     text = _PADDING.sub("", desk.request)
     starts_with_add = re.match(r"\s*add\b", desk.request, re.I)
-    if not starts_with_add or not split_quick_add(text, desk.now).keys() & {"hours", "due", "repeat"}:
+    if not starts_with_add or not split_quick_add(text, desk.now).keys() & {"hours", "due", "repeat", "start"}:
         raise needs_a_model(desk.settings)
     try:
         quick_add(desk, text)

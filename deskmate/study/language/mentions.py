@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import datetime
 
 from deskmate.errors import InvalidInput
-from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.durations import DURATION
-from deskmate.study.language.quick_add import LONGEST_DEADLINE, names_a_day
+from deskmate.study.language.line_dates import LONGEST_DEADLINE, names_a_day
 from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.task import Due
+from deskmate.study.language.shifts import parse_shift
+from deskmate.study.language.slots import parse_when, show_when
 
 _DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")
 _ENGLISH = re.compile(
@@ -41,15 +41,29 @@ def repeats_in(text: str, now: datetime) -> list[str]:
     return found
 
 
-def deadlines_in(text: str, now: datetime) -> list[Due]:
-    """Return each deadline, reading as many words into it as will fit."""
+def shifts_in(text: str) -> list[str]:
+    """Return each move such as "a week later", as it was written."""
+    words, found, start = [word.strip(",.!?") for word in text.split()], [], 0
+    while start < len(words):
+        for end in range(min(len(words), start + LONGEST_DEADLINE), start, -1):
+            with suppress(InvalidInput):
+                if parse_shift(phrase := " ".join(words[start:end])):
+                    found.append(phrase)
+                    start = end - 1
+                    break
+        start += 1
+    return found
+
+
+def deadlines_in(text: str, now: datetime) -> list[str]:
+    """Return each deadline or slot in ISO form, reading as many words into it as will fit."""
     words, found, start = _DURATION.sub(";", text.lower()).split(), [], 0
     while start < len(words):
         for end in range(min(len(words), start + LONGEST_DEADLINE), start, -1):
             phrase = " ".join(words[start:end])
             if names_a_day(phrase) or re.fullmatch(r"the \d+(st|nd|rd|th)\W*", phrase):
                 with suppress(InvalidInput):
-                    found.append(parse_deadline(phrase, now))
+                    found.append(show_when(*parse_when(phrase, now)))
                     start = end - 1
                     break
         start += 1

@@ -1,111 +1,215 @@
-"""Splits "3h biology homework friday" into a title, a duration, a deadline and a repeat, with no model."""
+"""Splits "3h biology homework friday" into a title, a duration, a deadline and the rest, with no model."""
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.study.language.clock import is_only_a_time
-from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language import line_dates
 from deskmate.study.language.durations import DURATION
-from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.language.words import MONTH, WEEKDAY
+from deskmate.study.language.line import DASHES, GAP, Line
+from deskmate.study.language.line_dates import Mention, names_a_day
+from deskmate.study.language.line_repeats import repeats_left, take_repeat
+from deskmate.study.language.repeats import Repeat, parse_repeat
+from deskmate.study.language.slots import parse_when, show_when
+from deskmate.study.language.words import MONTH, NUMBERED
+from deskmate.study.task import due_day
 
 MAX_LENGTH = 1_000
-LONGEST_DEADLINE = 10  # words
 
 _DURATION = re.compile(
-    r"(?<!\S)\(?(?:(?P<soon>in |within )|for |takes )?(?:about )?"
-    rf"(?P<all>(?:-|\d+ ?(?:-|to|or) ?)?{DURATION})\)?(?: of\b)?(?![^\s,.])",
-    re.I,
+    r"(?<!\S)(?:(?P<soon>in |within |every )|for |takes |needs? )?(?:about )?"
+    rf"(?P<all>(?:-|\d+(?:[-–]| to | or ))?{DURATION})(?: of(?: (?:revision|work)(?=$| \0))?)?(?!\S)"
 )
-_REPEAT = re.compile(r"\b(?:every|each) .*?(?= at | due |$)|\b(?:daily|weekly|monthly)(?: until .*)?$", re.I)
-_TAG = re.compile(r"(?<!\S)(?:[#@](?P<course>[^\W\d][\w-]*)|!(?P<priority>high|low))(?!\S)", re.I)
-_MARKER = re.compile(r"(due|by) |(on|before|until) \D", re.I)
-_PLAINLY_A_DAY = re.compile(
-    rf"\b(?!sat\b|sun\b){WEEKDAY}\b|\b(to(day|night|morrow)|tmrw?)\b|\bin \w+ (hour|day|week|month)|\d ?[ap]m\b"
-    rf"|\b{MONTH}\.? \d|\d(st|nd|rd|th)? (of )?{MONTH}\b|\d{{4}}-\d\d-\d\d|\d[/.]\d\d?[/.]\d{{4}}"
-    r"|\b(next|this) (sat|sun|weekend)\b|\b(sat|sun) at \d|\bend of\b",
-    re.I,
+_COURSE = re.compile(
+    rf"(?<!\S)[#@](?:[a-z]{{2,5}} (?!\d+ ?(?:m|mins?|minutes|h|hours|pages|words)\b|\d+ {MONTH} ?$)\d{{3,4}}[a-z]?"
+    r"|(?!noon|midnight)[^\W\d][\w-]*)(?!\S)"
 )
-_UNREAD_DEADLINE = re.compile(
-    rf"\b(?:due (?=\d|(?:this|the \d+\w*|in|on|week|end|{MONTH})\b)|(?:due|by) (?=(?:next|{WEEKDAY})\b)).*", re.I
+_PRIORITY = re.compile(r"(?<!\S)!(high|low)(?!\S)")
+_WEIGHT = re.compile(
+    r"(?<!\S)(?P<said>worth |weight(?:ed)? |counts (?:for )?)?(?P<weight>\d{1,3}(?:[.,]\d\d?)? ?(?:%|percent))"
+    r"(?P<of> of (?:the |my )?(?:final |course )?(?:grade|mark))?(?!\S)"
+)
+_PLACE = re.compile(
+    r"(?:(?<!\S)(?:in|at|@) |(?<=\0 ))(?P<place>(?:(?!in |at )[\w'-]{1,20} ){0,3}"
+    r"(?:hall|room|rm|building|lab|gym|theat(?:re|er)|auditorium|cent(?:re|er)|library)(?: [a-z]?[\d.-]{0,6}[a-z]?)?"
+    r"|[a-z]{1,4} ?\d{2,4}[a-z]?(?<! \d\d))(?=$| \0)"
+)
+_EXAM = re.compile(r"\b(?:exam(?:ination)?|mid-?term|finals?|test|viva)\b", re.I)
+_ENDS_AS_AN_EXAM = re.compile(rf"{_EXAM.pattern}(?: #?(?:\d\d?|i{{1,3}}))?(?:$|:| [(–—-])", re.I)
+_ABOUT_AN_EXAM = re.compile(
+    r"\b(?:for|about|before|after|to|study|revise|review|prep\w*|practi[cs]e|past|sample|take-home|write|read"
+    r"|book|grade|mark|make|print|fix|run|submit|finish|check|schedule|order|buy|unit)\b",
+    re.I,
 )
 
 
-def split_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> dict[str, str]:
-    """Return the arguments for `add_study_task`. Words that might belong to the title stay in it.
+@dataclass(frozen=True)
+class Reading:
+    """How a line was read."""
+
+    words: dict[str, Any]
+    """The arguments for `add_study_task`."""
+    remarks: list[str]
+    """What the user should be told: each guess, and each date or repeat that was not taken."""
+
+
+def split_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> dict[str, Any]:
+    """Return the arguments for `add_study_task`. `read_quick_add` also gives the remarks."""
+    return read_quick_add(text, now, look_back, known).words
+
+
+def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> Reading:
+    """Read a line, or raise InvalidInput with a question. Words that might belong to the title stay in it.
 
     Fields that are `known` already are not looked for.
     """
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes.")
-    text = " ".join(text.split())
-    found: dict[str, str] = {}
-    for tag in _TAG.finditer(text):
-        found |= {"course": tag["course"]} if tag["course"] else {"priority": tag["priority"].lower()}
-    text = _tidy(_TAG.sub("", text))
-    if "hours" not in known and (length := _duration(text)):
-        found["hours"] = length["all"]
-        text = _without(length, text)
-    if "repeat" not in known and (repeat := _REPEAT.search(text)):
-        with suppress(InvalidInput):  # "Read every chapter" does not repeat.
-            first_day = parse_repeat(repeat[0], now).first(now.date())
-            found["repeat"] = repeat[0]
-            text = re.sub(r" (at [\d:. ]+([ap]m)?)$", rf" {first_day} \1", _without(repeat, text))
-    title, due = (text, "") if "due" in known else _split_deadline(text, now)
-    if due:
-        found["due"] = parse_deadline(due, now, look_back=look_back).isoformat()
-    return {"title": title, **found}
+    line = Line(text)
+    found: dict[str, Any] = _take_tags(line)
+    if "weight" not in known:
+        found["weight"] = _take_weight(line)
+    if "hours" not in known:
+        found["hours"] = _take_duration(line)
+    if "repeat" not in known:
+        found["repeat"] = take_repeat(line, now)
+        for start, end in [] if found["repeat"] else repeats_left(line):
+            line.remarks.append(
+                f'"{line.typed(start, end)}" stays in the title, and the task does not repeat. '
+                'A repeat is written like "every monday" or "every 2 weeks".'
+            )
+            line.keep(start, end)
+    deadline = None if "due" in known else _take_dates(line, found, now, look_back)
+    if deadline or "due" in known or "exam" in known:
+        _take_exam(line, found, deadline, known)
+    words = {"title": line.title} | {name: value for name, value in found.items() if value}
+    return Reading(words, line.remarks)
 
 
-def names_a_day(phrase: str) -> bool:
-    """Whether a phrase is about time beyond doubt, as "friday" is and "sun" or "3/4" is not."""
-    return bool(_PLAINLY_A_DAY.search(phrase))
+def _take_tags(line: Line) -> dict[str, str]:
+    found = {}
+    for start, end, priority in line.find(_PRIORITY):
+        found["priority"] = priority[1]
+        line.take(start, end)
+    tags = [(start, end) for start, end, _ in line.find(_COURSE)]
+    if tags:  # A task has one course. "#BIO" is surer than "@home", and other tags stay in the title.
+        start, end = min(tags, key=lambda tag: line.key(tag[0])[0] != "#")
+        found["course"] = line.typed(start, end)[1:]
+        line.take(start, end)
+    return found
 
 
-def _duration(text: str) -> re.Match[str] | None:
-    # "In 2 hours" is a deadline, "400m" a distance, and "monday 14h30" a time of day.
-    other = r"\d{3,}m|(1\d|2[0-3])h\d\d" if names_a_day(text) else r"\d{3,}m"
-    lengths = [each for each in _DURATION.finditer(text) if not each["soon"] and not re.fullmatch(other, each["all"])]
+def _take_weight(line: Line) -> str:
+    for start, end, match in line.find(_WEIGHT):
+        if match["said"] or match["of"] or (line.breaks_before(start) and line.breaks_before(end)):
+            line.take(start, end)
+            return match["weight"]
+    return ""
+
+
+def _take_duration(line: Line) -> str:
+    lengths = [(start, end, match["all"]) for start, end, match in line.find(_DURATION) if _is_work(line, start, match)]
     if len(lengths) > 1:
-        raise InvalidInput(f'Both "{lengths[0]["all"]}" and "{lengths[1]["all"]}" are lengths of time. Give one.')
-    return next(iter(lengths), None)
+        raise InvalidInput(f'Both "{lengths[0][2]}" and "{lengths[1][2]}" are lengths of time. Give one.')
+    for start, end, length in lengths:
+        line.take(start, end)
+        return length
+    return ""
 
 
-def _split_deadline(text: str, now: datetime) -> tuple[str, str]:
-    words = text.split()
-    for start in range(max(1, len(words) - LONGEST_DEADLINE), len(words)):
-        title, phrase = _tidy(" ".join(words[:start])), " ".join(words[start:])
-        if (_MARKER.match(phrase) or names_a_day(phrase)) and not _UNREAD_DEADLINE.search(title + " "):
-            try:
-                parse_deadline(phrase, now)
-            except InvalidInput:
-                continue
-            _refuse_half_a_deadline(title, phrase)
-            return title.removesuffix(" is"), phrase
-    if unread := _UNREAD_DEADLINE.search(text):
-        return _without(unread, text), unread[0]  # It will be refused, rather than hidden in the title.
-    return text, ""
+def _is_work(line: Line, start: int, match: re.Match[str]) -> bool:
+    """Whether a length is an estimate. "In 2 hours" is a deadline, "400m" a distance, and "section 7H" a name."""
+    length, before = match["all"], line.key(start - 1)
+    if match["soon"] or re.fullmatch(r"(\d{3,}|[1-4])m", length):
+        return False
+    if re.fullmatch(r"(1\d|2[0-3])h\d\d|\d\d?[-–]\d\d?h\d\d", length) and names_a_day(match.string):
+        return False
+    if match[0].startswith("for ") and re.search(r"[ap]m$|:\d\d$", before) and _EXAM.search(match.string):
+        return False  # It is the length of the exam's slot.
+    if re.fullmatch(r"\d+[hm]", match[0]) and not line.breaks_before(start):
+        if line.typed(start, start + 1).isupper():
+            return not re.fullmatch(NUMBERED, before) and (line.breaks_before(start + 1) or names_a_day(match.string))
+        return before not in ("section", "room", "question", "exercise", "figure", "table", "part")
+    return True
 
 
-def _refuse_half_a_deadline(title: str, phrase: str) -> None:
-    """In "exam next week at 2pm", the part that can be read is not the deadline."""
-    if is_only_a_time(phrase.lower()):
-        is_half = names_a_day(title) or re.search(r"\b(week|month|sat|sun|\d+(st|nd|rd|th)|\d+[/.]\d+)\b", title, re.I)
-    else:
-        is_half = re.search(rf"\b({WEEKDAY}|(a|next|this) week|week \d+)( or| and| to)?$", title, re.I)
-    if is_half and not re.match("(due|by) ", phrase, re.I):
-        raise InvalidInput(
-            f'It is unclear where the deadline starts in "{title} {phrase}". '
-            'Put it last, after the word "due", as in "due monday 2pm".'
-        )
+def _take_dates(line: Line, found: dict[str, Any], now: datetime, look_back: int) -> Mention | None:
+    """Put the start and the deadline in `found`, and remark on any other date."""
+    is_exam = bool(_EXAM.search(line.title) or "quiz" in line.keys)
+    start, day, clock = _choose(line, line_dates.dates_in(line, now, look_back, is_exam=is_exam))
+    taken = [mention for mention in (start, day, clock) if mention]
+    for mention in taken:
+        line.take(mention.start, mention.end)
+    line_dates.refuse_unread_deadline(line, now)
+    for mention in taken:
+        line_dates.refuse_half_a_date(line, mention)
+    left = line_dates.dates_left(line)
+    if clock and not day and left:
+        raise line_dates.unclear(f"{left[0]} {clock.phrase}")
+    line.remarks += [
+        f'"{words}" stays in the title, and was not taken as a date. A deadline is written like "due 15 March".'
+        for words in left
+    ]
+    on = due_day(day.due) if day else None
+    if not clock and not day and "morning" in found.get("repeat", ""):
+        clock = Mention(0, 0, "", "9am", *parse_when("9am", now))
+    if found.get("repeat") and not day and (start or clock):
+        # "Starting Feb 1" names a repeat's first deadline, and not a day before which no work is planned.
+        on = _first_day(parse_repeat(found["repeat"], now), start, clock, now)
+        if start and isinstance(start.due, datetime):
+            clock = clock or replace(start, phrase=f"{start.due:%H:%M}")
+        start = None
+        found["due"] = on.isoformat()
+    if start:
+        found["start"] = start.due.isoformat()
+    deadline = day or clock
+    if deadline and clock and on:
+        due, ends = parse_when(f"{on} {clock.phrase}", now)
+        deadline = replace(deadline, due=due, ends=ends)
+    if deadline:
+        found["due"] = show_when(deadline.due, deadline.ends)
+    return deadline
 
 
-def _without(match: re.Match[str], text: str) -> str:
-    return _tidy(f"{text[: match.start()].rstrip(', ')} {text[match.end() :].lstrip(', ')}")
+def _first_day(rule: Repeat, start: Mention | None, clock: Mention | None, now: datetime) -> date:
+    """Return the day of a repeat's first deadline. That is today only if its time is still to come."""
+    if start:
+        return rule.first(due_day(start.due))
+    day = rule.first(now.date())
+    has_passed = day == now.date() and clock and due_day(clock.due) > day
+    following = rule.after(day) if has_passed else None
+    return due_day(following[0]) if following else day
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.split()).rstrip(" ,.;:").removesuffix(" -").lstrip(" ,;:")
+def _choose(line: Line, mentions: list[Mention]) -> tuple[Mention | None, Mention | None, Mention | None]:
+    """Return the start, the day of the deadline, and a time that stands apart from that day."""
+    start = next((each for each in mentions if each.role == "start" and not each.has_no_day), None)
+    days = [each for each in mentions if each.role != "start" and not each.has_no_day]
+    day = max(days, key=lambda each: (each.role == "due", each.role == "by", each.start), default=None)
+    if day and not day.role and line.key(day.start - 1) in ("to", *DASHES):  # "Feb 1 to Feb 5"
+        for other in mentions:
+            if other.end == day.start - 1 and not other.has_no_day and due_day(other.due) < due_day(day.due):
+                start = replace(other, end=day.start)
+    clocks = [each for each in mentions if each.has_no_day]
+    has_time = day and isinstance(day.due, datetime)
+    return start, day, clocks[-1] if clocks and not has_time else None
+
+
+def _take_exam(line: Line, found: dict[str, Any], deadline: Mention | None, known: Collection[str]) -> None:
+    """An exam has a slot, or is named as one and is not "due". "Study for the exam" is none."""
+    place = None if "place" in known else next(line.find(_PLACE), None)
+    name = " ".join(word for word in line.words[: place[0] if place else None] if GAP not in word).strip(" ,:–—-")
+    is_named = bool(_ENDS_AS_AN_EXAM.search(name)) and not _ABOUT_AN_EXAM.search(name)
+    has_slot = bool(deadline and deadline.ends)
+    if not has_slot and "exam" not in known and (not is_named or (deadline and deadline.role)):
+        return
+    found["exam"] = deadline is not None
+    if has_slot and not _EXAM.search(name) and "exam" not in known:
+        line.remarks.append("With a start and an end it is kept as an exam, and that time is busy.")
+    if place and place[0]:
+        start, end, match = place
+        found["place"] = line.typed(end - len(match["place"].split()), end)
+        line.take(start, end)

@@ -11,10 +11,20 @@ from deskmate.study.task import YEARS, Due, due_day, due_instant
 from deskmate.text import fold, shorten
 
 _ADVERBS = {"daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "2 weeks", "monthly": "month"}
+_ADVERBS |= {"biweekly": "2 weeks", "bi-weekly": "2 weeks", "everyday": "day"}
+# Other ways to say a rule, each with the way in which `_RULE` reads it.
+_REWORDINGS = (
+    (r"^(?:every|each|on|once a) ", ""),
+    (r"^(?:the )?(\d\d?(?:st|nd|rd|th))(?: day)?(?: of (?:every|each|the) month)?$", r"month on the \1"),
+    (r"^(?:the )?last day of (?:every|each|the) month$", "month on day 31"),
+    (r"^(?:morning|afternoon|evening|night)$", "day"),
+    (r" (?:morning|afternoon|evening|night)s?$", ""),
+    (r"^fortnight$", "2 weeks"),
+)
 # "Tues" is also "tue" and a plural s. The atomic group (?>...) keeps a failing match from trying both for each day.
 _DAYS = rf"(?:(?>(?:{WEEKDAY}|weekday|workday|weekend)s?\b)(?:[ ,/&-]|and|to|through)*)+"
 _RULE = re.compile(
-    rf"(?:(?P<interval>[1-9]\d?|other)(?:nd|rd|th)? )?(?:(?P<unit>day|week|month)s?\b ?)?"
+    rf"(?!1(?:st|th) )(?:(?P<interval>[1-9]\d?|other)(?:nd|rd|th)? )?(?:(?P<unit>day|week|month)s?\b ?)?"
     rf"(?:on )?(?:(?P<days>{_DAYS})|(?:the |day )(?P<day>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?)?"
 )
 
@@ -101,8 +111,9 @@ class Repeat:
 def parse_repeat(text: str, now: datetime) -> Repeat:
     """Read "daily", "every weekday", "every other week" or "every Tuesday until May"."""
     rule, *ending = re.split(r" (?:until|till|ending) ", fold(text[:200]), maxsplit=1)
-    rule = re.sub(r"^\w+", lambda word: _ADVERBS.get(word[0], word[0]), with_digits(rule))
-    rule = re.sub(r"^(every|each|on) ", "", rule)
+    rule = re.sub(r"^[\w-]+", lambda word: _ADVERBS.get(word[0], word[0]), with_digits(rule))
+    for wording, plain in _REWORDINGS:
+        rule = re.sub(wording, plain, rule)
     clock = None
     if at := re.search(r" at ([01]\d|2[0-3]):([0-5]\d)$", rule):
         rule, clock = rule[: at.start()], time(int(at[1]), int(at[2]))

@@ -1,7 +1,6 @@
 """Reads when an exam is sat: "10 Feb 14:00-16:00", "tomorrow 2-3pm", "friday 9am for 2 hours"."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
 
 from deskmate.errors import InvalidInput
@@ -48,11 +47,9 @@ def parse_when(text: str, now: datetime, *, look_back: int = 0, day: Due | None 
     return parse_deadline(text, now, look_back=look_back), None
 
 
-def is_slot(text: str, now: datetime) -> bool:
-    """Whether a phrase names a slot, and not just a deadline."""
-    with suppress(InvalidInput):
-        return parse_when(text, now)[1] is not None
-    return False
+def show_when(due: Due, ends: datetime | None) -> str:
+    """Write a deadline or a slot so that `parse_when` reads it back."""
+    return f"{due:%Y-%m-%d %H:%M} to {ends:%H:%M}" if ends else due.isoformat()
 
 
 def end_after(begins: datetime, length: timedelta) -> datetime:
@@ -71,7 +68,10 @@ def _checked(text: str, begins: datetime, ends: datetime) -> tuple[datetime, dat
 
 def _clocks(first: str, last: str) -> tuple[time, time]:
     """Settle morning or afternoon: the shortest slot wins, and then the one that begins from 7:00 to 18:59."""
-    pairs = [(begins, ends) for begins in _readings(first) for ends in _readings(last)]
+    beginnings = _readings(first)
+    if re.fullmatch(r"(1[3-9]|2\d)[:.h]\d\d", last) and re.fullmatch(r"1[01][:.h]\d\d", first):
+        beginnings = beginnings[:1]  # Both are on the 24-hour clock.
+    pairs = [(begins, ends) for begins in beginnings for ends in _readings(last)]
     begins, ends = min(pairs, key=lambda pair: ((pair[1] - pair[0]) % (24 * 60), not 7 * 60 <= pair[0] < 19 * 60))
     return time(*divmod(begins, 60)), time(*divmod(ends, 60))
 

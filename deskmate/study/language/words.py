@@ -10,6 +10,11 @@ MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
 )
+NUMBERED = (
+    r"(?:(?:section|chapter|ch|page|pp?|problem|question|q|exercise|ex|part|unit|room|form|class|sheet|worksheet"
+    r"|figure|table|step|slide|verse|grade|group|paper|got|scored?)s?)"
+)
+"""Words after which a number is a name, as in "section 7H" and "problem 3/4"."""
 
 _CARDINALS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
