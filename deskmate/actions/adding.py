@@ -45,5 +45,7 @@ def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
         words["title"] = words["title"][0].upper() + words["title"][1:]
     (edit,) = additions(desk, [words])
     if known.get("exam") is False:  # Then a slot only gives the deadline.
-        edit = replace(edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")})
+        edit = replace(
+            edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")}
+        )
     return change_tasks(desk, [edit]) + desk.remark(reading.remarks)

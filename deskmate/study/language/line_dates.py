@@ -13,6 +13,8 @@ from deskmate.study.language.words import MONTH, NUMBER_WORD, NUMBERED, WEEKDAY
 from deskmate.study.task import Due, due_day
 
 LONGEST_DEADLINE = 10  # words
+MAX_DATE_WORDS = 80
+"""Of words that can be part of a date, since every run of them is tried. A title has room for some 50 words."""
 
 _PLAINLY_A_DAY = re.compile(
     rf"\b(?!sat\b|sun\b){WEEKDAY}\b|\b(to(day|night|morrow)|tmrw?)\b|\bin \w+ (hour|day|week|month)|\d ?[ap]\.?m\b"
@@ -132,6 +134,10 @@ def unclear(words: str) -> InvalidInput:
 
 def _candidates(line: Line, now: datetime, look_back: int, is_exam: bool) -> Iterator[Mention]:
     fits = [bool(_DATE_WORD.fullmatch(key)) for key in line.keys]
+    if sum(fits) > MAX_DATE_WORDS:
+        raise InvalidInput(
+            "That line has too many dates and numbers to read. Give a short title, and the rest as notes."
+        )
     for start in range(len(line.keys)):
         marker = _MARKER.match(line.phrase(start, start + 4))
         role = (marker and marker.lastgroup) or ""
