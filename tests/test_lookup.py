@@ -11,6 +11,8 @@ COURSES = [
     ["CS 61A", "cs61a", "CS-61A: Structure of Programs"],
     ["COMP SCI 101", "compsci101"],
     ["Organic Chemistry", "organic  chemistry"],
+    ["MATH-UA 120", "math-ua-120"],
+    ["PHYS-UA 120"],
     *([name] for name in ("MATH 2350", "MATH 237", "MATH 235L", "AMATH 235", "CS 61B", "POL SCI 101", "C++", "C#")),
     *([name] for name in ("Art History 101", "World History 101", "YEAR 11 Biology", "YEAR 11 Physics", "1.23")),
     *(

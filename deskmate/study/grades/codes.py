@@ -10,11 +10,11 @@ from deskmate.text import fold, one_line
 
 _WORD = r"(?:[^\W\d_]|&){1,30}"
 _CODE = re.compile(
-    rf"(?<![^\W_])(?P<subject>{_WORD}(?: {_WORD}){{0,5}})[ _.\-\u2010-\u2015]{{0,3}}"
+    rf"(?<![^\W_])(?P<subject>{_WORD}(?: {_WORD}){{0,5}}(?:-[a-zA-Z]{{1,2}})?)[ _.\-\u2010-\u2015]{{0,3}}"
     # In 235.002 the section follows the point. In 601.226 and 6.006 the number goes on.
     r"(?P<number>(?:\d{1,2}\.\d{1,4}|\d{3}\.[1-9]\d\d|\d{1,6})(?:[a-zA-Z]{1,2}\d?)?)(?![^\W_])"
 )
-_SECTIONS = re.compile(r"(?<=\d{3})([a-z]?)(?:[_-][a-z0-9]{1,6})+(?!\w)")
+_SECTIONS = re.compile(r"(?<=\d{3})([a-z]?)(?:[_-][a-z0-9]{1,6}){1,6}(?!\w)")
 _SEPARATORS = re.compile(r"[\s_.,:;/()\[\]\-\u2010-\u2015]+")
 _YEAR = re.compile(r"(?:20)?[1-4]\d[a-z]?", re.IGNORECASE)
 _SHORT_TERMS = frozenset(("fa", "sp", "su", "wi", "ws", "ss", "ay", "f", "s", "w", "q", "t"))
@@ -43,7 +43,7 @@ def course_code(name: str) -> Code | None:
 
 def _code(before: str, number: str) -> Code | None:
     """Take the subject from the words before a number: all of "Art History", but only MATH of "Algebra MATH"."""
-    words = before.split()
+    words = before.replace("-", " ").split()  # MATH-UA 120 is not PHYS-UA 120.
     subject: list[str] = []
     for word in reversed(words):
         if _NO_SUBJECTS.fullmatch(word) or (words[-1].isupper() and not word.isupper()):
