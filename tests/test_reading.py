@@ -38,8 +38,8 @@ def test_every_kind_of_document_is_read_and_searched(folder):
         sheet = book.add_worksheet("Rules")
         sheet.write(2, 0, "late policy")
         sheet.write_datetime(2, 1, date(2027, 3, 1), book.add_format({"num_format": "d/m/yy"}))
-    assert [line.partition(":")[0] for line in search_files("late policy").splitlines()[1:]] == [
-        *("d.docx, line 2", "n.md, line 2", "s.pdf, page 2", "t.pptx, slide 2", "w.xlsx, sheet Rules, line 3")
+    assert sorted(line[:-1] for line in search_files("late policy").splitlines() if line.endswith(":")) == [
+        *("d.docx, line 1", "n.md, line 1", "s.pdf, page 2", "t.pptx, slide 2", "w.xlsx, sheet Rules, line 3")
     ]
     assert "[page 2]\nThe late" in read_file("s.pdf") and "late policy\t2027-03-01" in read_file("w.xlsx")
 

@@ -9,11 +9,9 @@ from deskmate.desk.file_moves import apply_moves
 from deskmate.errors import InvalidInput
 from deskmate.toolkit import Effect, Media
 from deskmate.workspace import parts
-from deskmate.workspace.documents import Reader
 from deskmate.workspace.editing import TextFile
 from deskmate.workspace.listing import describe_folder
 from deskmate.workspace.move_plan import plan_deletion, plan_moves
-from deskmate.workspace.search import search
 
 
 class FileMove(TypedDict):
@@ -58,20 +56,18 @@ def read_file(path: str, part: int = 1) -> str | Media:
 
 @tool(Effect.READS)
 def search_files(query: str, path: str = "") -> str:
-    """Find words inside the user's files and in their names.
+    """Find the passages in the user's files that answer a question, or find files by name.
 
     Args:
-        query: Words that occur together, such as "late policy".
+        query: A question or words, such as "What is the late policy?". Also "a phrase" in quotes, or *.tex.
         path: Only this folder or file.
 
     Returns:
-        The matching lines, each with its file and page or line.
+        The best passages first, each with its file and page or line.
     """
-    desk = current_desk()
-    workspace = desk.workspace()
-    places = [reading.existing(desk, workspace, path or ".").resolve(), *([] if path else workspace.roots[1:])]
-    with Reader(desk.settings.home) as reader:
-        return search(workspace, reader, places, query, desk.output.progress)
+    from deskmate.actions.searching import find
+
+    return str(find(current_desk(), query, path))
 
 
 @tool(Effect.CHANGES)
