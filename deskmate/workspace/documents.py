@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from deskmate.errors import InvalidInput
-from deskmate.storage import python_module, read_json, write_json
+from deskmate.storage import FORMATS, python_module, read_json, write_json
 from deskmate.text import Decoded, decode
 from deskmate.workspace.disk import explain
 
@@ -88,7 +88,7 @@ class Reader:
             return [Section("", text_of(read_bytes(path, name, MAX_TEXT_BYTES), name))]
         _check_file(path, name, MAX_DOCUMENT_BYTES)
         status = path.stat()
-        version = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        version = [FORMATS["cache"], status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         entry = self._cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:32]}.json"
         found = read_json(entry, disposable=True)
         if found.get("version") != version or (retry and "problem" in found):

@@ -32,13 +32,19 @@ Sections = Iterator[tuple[str, str]]
 
 
 def _pdf(path: Path) -> Sections:
-    from pypdf import PdfReader
+    import pypdfium2
 
-    reader = PdfReader(path)
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise InvalidInput("is protected by a password")
-    for number, page in enumerate(reader.pages, 1):
-        yield f"page {number}", page.extract_text()
+    try:
+        document = pypdfium2.PdfDocument(path)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise InvalidInput("is protected by a password") from None
+        raise
+    with document:
+        for number, page in enumerate(document, 1):
+            text = page.get_textpage().get_text_range()
+            page.close()
+            yield f"page {number}", text.replace("\r\n", "\n").replace("\ufffe", "")
 
 
 def _docx(path: Path) -> Sections:
