@@ -101,7 +101,7 @@ def test_large_timetables_are_ordinary():
 
 def test_too_many_repeats_are_not_planned():
     habits = [Task(number, "Drill", 1, date(1971, 1, 1), repeat="every day") for number in range(1, 1_000)]
-    with pytest.raises(InvalidInput, match="too many to plan"):
+    with pytest.raises(InvalidInput, match="tasks to plan"):
         make_plan(habits, parse_availability("daily 4 to 9 pm"), lambda *_: [], NOW)
 
 

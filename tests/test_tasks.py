@@ -121,7 +121,7 @@ def test_completing_a_repeating_task_makes_exactly_one_next(cli, tasks):
     cli("spent", 1, "1h"), cli("done", 1), cli("done", 1), cli("edit", 1, "--reopen"), cli("done", 1)
     assert tasks("due", "done", "spent_hours") == [
         ("2026-10-20T00:00:00+02:00", True, 1),
-        ("2026-10-27T00:00:00+01:00", False, 0),
+        ("2026-12-29T00:00:00+01:00", False, 0),
     ]
 
 

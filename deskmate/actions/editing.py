@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from deskmate.actions.lookup import find_tasks
+from deskmate.actions.lookup import find_tasks, steps_around
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit
 from deskmate.errors import InvalidInput
@@ -34,7 +34,7 @@ def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reope
 def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[str]]:
     """Return the edits that finish tasks with their steps and add the next of each repeat, and some remarks."""
     named = find_tasks(desk, names)
-    steps = Steps(_related(desk, named))
+    steps = steps_around(desk, named)
     remarks = [f"{task.label} was done already." for task in named if task.done]
     finishing = {each.id: each for task in named for each in (task, *steps.below(task)) if not each.done}
     edits = []
@@ -59,7 +59,7 @@ def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[
 def deletions(desk: Desk, names: Sequence[str]) -> list[TaskEdit]:
     """Return the edits that delete tasks with their steps."""
     named = find_tasks(desk, names)
-    steps = Steps(_related(desk, named))
+    steps = steps_around(desk, named)
     going = {each.id: each for task in named for each in (task, *steps.below(task))}
     return [TaskEdit("delete", task) for task in going.values()]
 
@@ -75,11 +75,3 @@ def find_parent(desk: Desk, name: str, future_steps: Sequence[Task] = ()) -> Tas
     if len(above) >= MAX_DEPTH // 2:
         raise InvalidInput(f"Steps go {MAX_DEPTH // 2} levels deep. Choose a parent further up.")
     return parent
-
-
-def _related(desk: Desk, tasks: list[Task]) -> list[Task]:
-    """Return the tasks with all that are steps, and their parents."""
-    if "week" not in desk.client.connection.login().features:
-        return tasks
-    steps = desk.client.all(is_step=True)
-    return [*tasks, *steps, *desk.client.by_id(step.parent for step in steps if step.parent).values()]

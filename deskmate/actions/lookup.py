@@ -205,7 +205,8 @@ def show_page(desk: Desk, wanted: Wanted, page: int) -> str:
     lines = []
     for task in tasks:
         notes = task.notes and f"notes: {shorten(task.notes, 80 if total > 3 else 2_000)}"
-        lines.append(" · ".join(filter(None, (str(task), steps.progress(task), state_of(task, desk.now), notes))))
+        details = (str(task), steps.progress(task), state_of(task, desk.now), notes, total <= 3 and task.link)
+        lines.append(" · ".join(detail for detail in details if detail))
     if page * PAGE < total:
         return "\n".join(
             [f"{count(total, 'task')}:", *lines, f"[Cut short. Call again with page={page + 1} for more.]"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -9,11 +10,13 @@ import click
 from deskmate.actions import lookup
 from deskmate.actions.adding import quick_add
 from deskmate.cli.app import App, pass_app
+from deskmate.desk import Desk
 from deskmate.settings import program
 from deskmate.study.task import MAX_BATCH
 from deskmate.text import count
 from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report, update_tasks
 
+_STYLES = {"done": "dim", "over": "dim", "overdue": "red"}
 _EXAMPLES = {
     "hours": '3 or "90 minutes"',
     "due": '"friday 5pm", or an exam\'s "10 Feb 14:00-16:00"',
@@ -66,31 +69,42 @@ def add(app: App, /, text: tuple[str, ...], **fields: str | None) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every task, finished ones too, on one page.")
 @click.option("--today", is_flag=True, help="Due today, or overdue.")
 @click.option("--week", is_flag=True, help="Due within seven days, or overdue.")
+@click.option("--overdue", is_flag=True, help="Only what is overdue.")
 @click.option("--course", default="", help="Only this course.")
 @click.option("--page", type=click.IntRange(1), help=f"Which page of {lookup.PAGE}.")
 @pass_app
-def list_(
-    app: App, words: tuple[str, ...], everything: bool, today: bool, week: bool, course: str, page: int | None
-) -> None:
+def list_(app: App, words: tuple[str, ...], everything: bool, course: str, page: int | None, **when: bool) -> None:
     """List the open tasks, soonest first, or those with WORDS in the title.
 
     With --json, all that match are printed unless --page is given.
     """
     with app.desk("list") as desk:
-        due_by = "today" if today else "in 7 days" if week else ""
-        wanted = lookup.Wanted(" ".join(words), course, "all" if everything else "open", due_by)
+        due_by = "today" if when["today"] else "in 7 days" if when["week"] else ""
+        wanted = lookup.Wanted(" ".join(words), course, "all" if everything else "open", due_by, when["overdue"])
         tasks, total = lookup.matching_tasks(desk, wanted, page or (None if everything or app.json else 1))
-    if app.json:
-        return app.output.data([task.public() for task in tasks])
+        if app.json:
+            return app.output.data([task.public() for task in tasks])
+        if not total:
+            return app.output.note(_nothing_to_list(desk, wanted))
+        steps = lookup.steps_around(desk, tasks)
     for task in tasks:
-        state, style = (
-            (" · done", "dim") if task.done else (" · overdue", "red") if task.is_overdue(desk.now) else ("", "")
-        )
-        app.output.say(f"{task}{state}", style)
+        state = lookup.state_of(task, desk.now)
+        app.output.say(" · ".join(filter(None, (str(task), steps.progress(task), state))), _STYLES.get(state, ""))
     if len(tasks) < total:
         pages = -(-total // lookup.PAGE)
-        return app.output.note(f"Page {page or 1} of {pages:,}, of {count(total, 'task')}. See others with --page N.")
-    return None if tasks else app.output.note(f'No tasks. Add one with: {program()} add "3h biology homework friday"')
+        app.output.note(f"Page {page or 1} of {pages:,}, of {count(total, 'task')}. See others with --page N.")
+    return None
+
+
+def _nothing_to_list(desk: Desk, wanted: lookup.Wanted) -> str:
+    """Tell an empty list from a filter that nothing passed."""
+    others, _ = lookup.matching_tasks(desk, replace(wanted, due_by="", overdue=False), 1)
+    if others:
+        when = "overdue" if wanted.overdue else "due today" if wanted.due_by == "today" else "due within seven days"
+        return f"Nothing is {when}. Next: {others[0]}"
+    if wanted.words or wanted.course:
+        return "No task matches." if wanted.status == "all" else "No open task matches. Add --all for finished ones."
+    return f'No tasks. Add one with: {program()} add "3h biology homework friday"'
 
 
 @click.command()

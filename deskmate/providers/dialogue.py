@@ -194,7 +194,7 @@ def quota_spent(what: str, resets: str, program: str) -> ModelUnavailable:
     """Return the error for a quota that waiting a minute will not bring back."""
     return ModelUnavailable(
         f"{what} {resets} Then `{program} --continue` goes on from here. "
-        "These commands need no model: add, list, done, edit, delete, spent, plan, import, export, undo."
+        f"Commands need no model: today, add, list, done, plan, search and the others in `{program} --help`."
     )
 
 
