@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from deskmate.actions.courses import course_names
 from deskmate.actions.editing import find_parent
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
@@ -23,8 +24,10 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
     parents: dict[str | None, Task] = {
         name: find_parent(desk, name) for name in {words.get("parent") for words in tasks} if name
     }
-    edits = []
+    edits, names = [], course_names(desk)
     for number, words in enumerate(tasks, 1):
+        if words.get("course"):
+            words = {**words, "course": names.name(words["course"])}
         if parent := parents.get(words.get("parent")):  # A step belongs to its parent's course.
             words = {**words, "parent": parent.id, "course": words.get("course") or parent.course}
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from deskmate.actions.courses import course_names
 from deskmate.actions.lookup import find_tasks, steps_around
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit
@@ -22,6 +23,8 @@ def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reope
         words["weight"] = parse_weight(words["weight"], len(tasks))
     if fold(str(words.get("parent", "none"))) != "none":
         words["parent"] = find_parent(desk, str(words["parent"]), tasks).id
+    if "course" in words:
+        words["course"] = course_names(desk).name(words["course"])
     edits = []
     for task in tasks:
         fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from deskmate.actions import editing, lookup
 from deskmate.actions.adding import additions
+from deskmate.actions.courses import course_names
 from deskmate.desk import current_desk, tool
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import InvalidInput
@@ -226,4 +227,4 @@ def study_report(period: str = "this week") -> str:
     """
     desk = current_desk()
     start, end = report.parse_period(period, desk.now)
-    return report.hours_by_course(desk.client.all(), start, end)
+    return report.hours_by_course(desk.client.all(), start, end, course_names(desk))
