@@ -12,8 +12,8 @@ MARK = "[secret]"
 _SHAPES = re.compile(
     r"eyJ[\w-]{8,500}+\.[\w-]{8,}+\.[\w-]{8,}"  # A JWT.
     r"|AIza[\w-]{30,}|(?<![A-Z])AQ\.[\w-]{20,}(?:\.[\w-]+)*"  # Google's keys.
-    r"|(?:(?<![a-z])|(?<=\\[nt]))(?P<maybe>sk-[\w-]{20,})"  # OpenAI's keys.
-    r"|(?<=://)[^/\s:@]++:[^/\s@]++(?=@)"  # A password in an address.
+    r"|(?:(?<![a-z])|(?<=\\[nt])|(?<=%3d))(?P<maybe>sk-[\w-]{20,})"  # OpenAI's keys.
+    r"|(?<=://)[^/\s:@]*+:[^/\s\"]{1,500}(?=@)"  # A password in an address.
     r"|(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics(?![a-z])|token=))[^\s\"')]*",  # A calendar feed.
     re.ASCII,
 )

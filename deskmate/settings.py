@@ -51,6 +51,8 @@ class Settings:
         hide(value for name, value in self.values.items() if _SECRET_NAME.search(name))
         with suppress(OSError):
             hide(read_json(self.home / "feeds.json", disposable=True).get("feeds", ()))
+            calendars = read_json(self.home / "availability.json", disposable=True).get("calendars", ())
+            hide(calendar.get("address") or "" for calendar in calendars)
 
     @property
     def file(self) -> str:

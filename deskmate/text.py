@@ -61,9 +61,14 @@ def shorten(text: str, limit: int) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """Return one line of at most `limit` characters to store."""
+    """Return one line of at most `limit` characters to store. The cut never falls inside a secret."""
     line = one_line(text)
-    return line if len(line) <= limit else line[: limit - 1] + "…"
+    if len(line) <= limit:
+        return line
+    kept = line[: limit - 1]
+    if not redact(line[: limit + 1_000]).startswith(redact(kept)):
+        kept = kept.rpartition(" ")[0]
+    return kept + "…"
 
 
 def count(number: int, noun: str) -> str:

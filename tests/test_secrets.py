@@ -7,6 +7,7 @@ import pytest
 
 from deskmate.redaction import redact
 from deskmate.settings import load_settings
+from deskmate.text import clip
 from deskmate.tools import add_study_tasks, list_tasks
 from tests.scripted import call
 from tests.support import pdf, plant, tree
@@ -85,3 +86,19 @@ def test_what_only_looks_a_little_like_a_key_stays(text):
 def test_a_windows_path_in_quotes_keeps_its_backslashes(home, line, value):
     plant(home, {".env": f"{line}\r\nNEXT=1\r\n"})
     assert load_settings().get(line.partition("=")[0]) == value and load_settings().get("NEXT") == "1"
+
+
+@pytest.mark.parametrize("address", ["redis://:hunter22@db/0", "postgres://me:hun@ter22@db/x"])
+def test_any_password_in_an_address_is_hidden(address):
+    assert redact(address).split("://")[1].startswith("[secret]@db/")
+
+
+def test_a_cut_leaves_no_half_of_a_secret():
+    assert clip(f"Use key AIza{'x' * 35} today", 30) == "Use key…"
+
+
+def test_the_mark_never_replaces_a_stored_secret(cli):
+    notes = f"key AIza{'x' * 35}"
+    cli("add", "Essay", "--notes", notes)
+    assert "would replace a secret" in cli("edit", 1, "--notes", "key [secret], and bring a pen").err
+    assert cli("edit", 1, "--hours", 2).status == cli("edit", 1, "--notes", "gone").status == 0

@@ -8,10 +8,11 @@ from deskmate.actions.lookup import find_tasks, steps_around
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit
 from deskmate.errors import InvalidInput
+from deskmate.redaction import MARK, redact
 from deskmate.study.language import drafts
 from deskmate.study.language.marks import parse_weight
 from deskmate.study.planning.steps import MAX_DEPTH, Steps
-from deskmate.study.task import Task
+from deskmate.study.task import Fields, Task
 from deskmate.text import count, fold
 
 
@@ -30,8 +31,19 @@ def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reope
         fields = drafts.edits(words, desk.now, task) | ({"done": False} if reopen else {})
         if not fields:
             raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
+        _keep_secrets(task, fields)
         edits.append(TaskEdit("update", task, fields))
     return edits
+
+
+def _keep_secrets(task: Task, fields: Fields) -> None:
+    """The model sees a mark in place of each secret. Text that it copies must not overwrite the secret itself."""
+    for name, stored in task.fields().items():
+        if isinstance(stored, str) and MARK in str(fields.get(name)) and redact(stored) != stored:
+            raise InvalidInput(
+                f"Nothing was changed: {MARK} would replace a secret in the {name} of {task.label}. "
+                f"The user can change it with `edit {task.id} --{name}`."
+            )
 
 
 def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[str]]:
