@@ -117,7 +117,8 @@ class TaskClient:
                 f"{', '.join(wanted)}, so nothing was changed. Ask whoever runs it to upgrade it."
             )
         # With no zone, a repeat follows the clocks wherever the user is.
-        unknown = WEEK_FIELDS if "zone" in self.connection.login().features else (*WEEK_FIELDS, "zone")
+        keeps_zones = any(task.get("zone") for task in tasks) and self.has("zone")
+        unknown = WEEK_FIELDS if keeps_zones or "zone" in self.connection.login().features else (*WEEK_FIELDS, "zone")
         return [change | {"task": _without(unknown, task)} for change, task in zip(changes, tasks, strict=True)]
 
     def _tasks(self, response: requests.Response) -> list[Task]:

@@ -18,6 +18,7 @@ KIND = "tasks"
 """The name of such a step in the journal."""
 
 _ARRIVES_WITHIN_MINUTES = 10
+_KEYS_LAST_DAYS = 60
 
 _Edit = tuple[Fields | None, Fields]
 """A task before a step, or None if the step added it, and after."""
@@ -28,6 +29,8 @@ def undo_tasks(context: Context, step: Step) -> Undone:
     if step.place != context.client.connection.place:
         raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
     edits: list[_Edit] = list(zip(step.intent, step.outcome or _settle(context, step), strict=False))
+    if not edits and not _is_younger(context, step, _KEYS_LAST_DAYS * 86_400):
+        return Undone(left=["Left an interrupted change: it is too old for the server to know whether it arrived"])
     if not edits:
         context.output.note("That change never reached the server, and now it never will.")
     current = context.client.by_id((after["id"] for _, after in edits), include_deleted=True)
@@ -92,13 +95,17 @@ def _settle(context: Context, step: Step) -> list[Fields]:
     if client.has("settle"):
         return [state_of(task) for task in client.settle(step.key)]
     stored = client.written(step.key)
-    recent = [turn for turn in context.journal.turns() if abs(time.time() - turn.at) < _ARRIVES_WITHIN_MINUTES * 60]
-    if stored is None and any(step.key == each.key for turn in recent for each in context.journal.steps(turn.id)):
+    if stored is None and _is_younger(context, step, _ARRIVES_WITHIN_MINUTES * 60):
         raise ServerError(
             f"An interrupted change may still reach {client.connection.name}, which is an older Deskmate and cannot "
             f"call it off. Try again in {_ARRIVES_WITHIN_MINUTES} minutes."
         )
     return [state_of(task) for task in stored or ()]
+
+
+def _is_younger(context: Context, step: Step, seconds: float) -> bool:
+    recent = [turn for turn in context.journal.turns() if abs(time.time() - turn.at) < seconds]
+    return any(step.key == each.key for turn in recent for each in context.journal.steps(turn.id))
 
 
 def _touched_later(context: Context, step: Step, current: dict[int, Task]) -> dict[int, int]:
