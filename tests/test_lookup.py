@@ -85,3 +85,22 @@ def test_a_filtered_list_comes_a_page_at_a_time():
     add_study_tasks([{"title": f"Quiz {n}", "course": "BIO 101" if n % 2 else "BIO 102"} for n in range(120)])
     assert "page=2" in list_tasks(course="bio101")
     assert len(list_tasks(course="bio101", page=2).splitlines()) == 11
+
+
+def test_an_empty_filter_says_what_is_next_and_a_parent_shows_its_steps(cli):
+    assert "No tasks." in cli("list", "--today").text
+    cli("add", "Paper", "--due", "in 20 days")
+    cli("add", "Outline", "--parent", "paper")
+    assert "Nothing is due today. Next: #1 Paper" in cli("list", "--today").text
+    assert "Nothing is overdue" in cli("list", "--overdue").text and "No open task matches" in cli("list", "zoo").text
+    assert "0 of 1 steps done" in cli("list").out
+    cli("edit", "outline", "--due", "yesterday")
+    assert titles(cli, "--overdue") == ["Outline"]
+
+
+def test_a_renamed_course_is_stored_and_reported_under_its_new_name(cli):
+    cli("add", "Essay", "--course", "HIST 210")
+    cli("courses", "--rename", "hist210", "History")
+    assert "· History" in cli("add", "Reading", "--course", "HIST-210").out
+    cli("add", "Notes")
+    assert "· History" in cli("edit", "notes", "--course", "hist 210").out

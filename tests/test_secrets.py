@@ -100,5 +100,5 @@ def test_a_cut_leaves_no_half_of_a_secret():
 def test_the_mark_never_replaces_a_stored_secret(cli):
     notes = f"key AIza{'x' * 35}"
     cli("add", "Essay", "--notes", notes)
-    assert "would replace a secret" in cli("edit", 1, "--notes", "key [secret], and bring a pen").err
+    assert "would replace a secret" in cli("edit", 1, "--notes", "key [secret], and bring a pen").text
     assert cli("edit", 1, "--hours", 2).status == cli("edit", 1, "--notes", "gone").status == 0

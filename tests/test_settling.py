@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 import requests
 
+from deskmate.desk import task_undo
 from deskmate.server import store
 from tests.scripted import DROP, LoopbackServer, Raw
 from tests.support import BERLIN, plant, wait_for
@@ -136,3 +137,10 @@ def test_a_task_database_that_was_cut_off_is_named_with_a_way_on(cli, home, size
     assert result.status == 1 and "tasks.db is damaged" in result.text and "DATABASE_URL" not in result.text
     (home / "tasks.db").rename(home / "damaged.db")
     assert cli("add", "Lab").status == 0
+
+
+def test_a_write_that_the_server_may_have_forgotten_is_not_called_lost(interrupted_import, cli, monkeypatch):
+    interrupted_import()
+    monkeypatch.setattr(task_undo, "_KEYS_LAST_DAYS", 0)
+    undone = cli("undo", "--yes")
+    assert undone.status == 1 and "too old" in undone.text and "never reached" not in undone.text

@@ -73,7 +73,7 @@ def add(app: App, /, text: tuple[str, ...], **fields: str | None) -> None:
 @click.option("--course", default="", help="Only this course.")
 @click.option("--page", type=click.IntRange(1), help=f"Which page of {lookup.PAGE}.")
 @pass_app
-def list_(app: App, words: tuple[str, ...], everything: bool, course: str, page: int | None, **when: bool) -> None:
+def list_(app: App, /, words: tuple[str, ...], everything: bool, course: str, page: int | None, **when: bool) -> None:
     """List the open tasks, soonest first, or those with WORDS in the title.
 
     With --json, all that match are printed unless --page is given.
