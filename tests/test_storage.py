@@ -62,3 +62,27 @@ def test_a_database_of_version_2_opens_whole(home, folder, cli):
     assert cli("done", 1).status == 0
     assert [task["due"] for task in cli.json("list")] == ["2027-03-22T17:00:00+01:00"]
     assert cli("undo", "--yes").status == cli("undo", "--yes").status == 0 and cli.json("list", "--all") == []
+
+
+WEEK = [
+    ("Midterm", "exam", "Hall B", 30, None, None, None, None),
+    ("Paper", "task", None, None, None, "2027-03-01", "https://example.edu/paper", None),
+    ("Outline", "task", None, None, 85, None, None, 2),
+]
+
+
+def week_fields(cli):
+    names = ("title", "kind", "place", "weight", "mark", "start", "link", "parent")
+    return [tuple(task[name] for name in names) for task in sorted(cli.json("list"), key=lambda task: task["id"])]
+
+
+def test_a_home_of_version_3_opens_whole(home, folder, cli):
+    restore(ROOT / "tests/stored/3", home, folder)
+    assert week_fields(cli) == WEEK
+    assert "17:00-21:00" in cli("busy").out and "4 h" in cli("availability").out
+    assert "· History" in cli("add", "Reading", "--course", "hist210").out
+
+
+def test_the_export_beside_it_imports_whole(cli):
+    assert cli("import", ROOT / "tests/stored/3/export.json").status == 0
+    assert week_fields(cli) == WEEK
