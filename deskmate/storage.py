@@ -17,7 +17,7 @@ T = TypeVar("T")
 BUSY_SECONDS = 3
 FORMATS = {
     "availability.json": 2,
-    "cache": 2,
+    "cache": 3,
     "conversations": 1,
     "courses.json": 1,
     "feeds.json": 1,

@@ -7,18 +7,20 @@ from pathlib import Path
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import sha256
 from deskmate.errors import InvalidInput
-from deskmate.text import printable
+from deskmate.text import count, printable
 from deskmate.toolkit import Media
 from deskmate.workspace import Workspace, parts
 from deskmate.workspace.documents import (
     DOCUMENTS,
     IMAGES,
     MAX_DOCUMENT_BYTES,
-    MAX_TEXT_BYTES,
+    Document,
     Reader,
     read_bytes,
+    read_text_bytes,
     text_of,
 )
+from deskmate.workspace.kinds import ARCHIVES, MARKED_UP
 from deskmate.workspace.paths import NotFound
 from deskmate.workspace.photos import heic_as_jpeg
 
@@ -30,19 +32,17 @@ def read(desk: Desk, text: str, part: int) -> str | Media:
     path, name, suffix = entry.resolve(), workspace.show(entry), entry.resolve().suffix.lower()
     if suffix in IMAGES:
         return _media(desk, path, name, IMAGES[suffix])
-    if suffix not in DOCUMENTS:
+    if suffix in MARKED_UP:
+        return _marked_up_file(desk, path, name, part)
+    if suffix not in (*DOCUMENTS, *ARCHIVES):
         return _text_file(desk, path, name, part)
-    with Reader(desk.settings.home) as reader, desk.output.waiting(f"Reading {name}"):
-        sections = reader.read(path, name)
+    document = _document(desk, path, name)
+    sections = document.sections
     blank = sum(not section.text.strip() for section in sections)
     is_scan = blank == len(sections) or (blank > len(sections) / 2 and path.stat().st_size <= desk.reading.media_bytes)
     if suffix == ".pdf" and is_scan:
         return _media(desk, path, name, "application/pdf")
-    content = "\n".join(
-        (f"[{label}]\n" if label else "") + (body.rstrip() or "(no text here; it may be a picture)")
-        for label, body in sections
-    )
-    return parts.show(f"Content of {name}", parts.split(content, desk.reading.room), part)
+    return parts.show(f"Content of {name}", _pieces(desk, document), part)
 
 
 def existing(desk: Desk, workspace: Workspace, text: str) -> Path:
@@ -66,14 +66,41 @@ def noting_meanings(desk: Desk, workspace: Workspace, texts: Sequence[str]) -> I
         raise
 
 
-def _text_file(desk: Desk, path: Path, name: str, part: int) -> str:
-    data = read_bytes(path, name, MAX_TEXT_BYTES)
+def _document(desk: Desk, path: Path, name: str) -> Document:
+    with Reader(desk.settings.home) as reader, desk.output.waiting(f"Reading {name}"):
+        return reader.document(path, name)
+
+
+def _pieces(desk: Desk, document: Document) -> list[str]:
+    lines = [
+        (f"[{label}]\n" if label else "") + (body.rstrip() or "(no text here; it may be a picture)")
+        for label, body in document.sections
+    ]
+    if document.unread:
+        lines.append(f"[Not read: {', '.join(count(number, noun) for noun, number in document.unread.items())}.]")
+    return parts.split("\n".join(lines), desk.reading.room)
+
+
+def _marked_up_file(desk: Desk, path: Path, name: str, part: int) -> str:
+    """Show the text alone. The source, which an edit needs, comes in the parts after it."""
+    try:
+        pieces = _pieces(desk, _document(desk, path, name))
+    except InvalidInput:  # With the source, a broken file can still be read, and mended.
+        return _text_file(desk, path, name, part)
+    if part > len(pieces):
+        return _text_file(desk, path, name, part, earlier=pieces)
+    shown = parts.show(f"Content of {name}", pieces, part)
+    return f"{shown}\n[Only if you need its source, as for an edit: part={len(pieces) + 1}.]"
+
+
+def _text_file(desk: Desk, path: Path, name: str, part: int, earlier: Sequence[str] = ()) -> str:
+    data = read_text_bytes(path, name)
     text = text_of(data, name).replace("\r\n", "\n").replace("\r", "\n")
     shown = desk.settings.redact(printable(text))
     pieces = parts.split(shown, desk.reading.room)
-    result = parts.show(f"Content of {name}", pieces if text else ["(empty)"], part)
+    result = parts.show(f"Content of {name}", [*earlier, *(pieces if text else ["(empty)"])], part)
     unread = desk.reading.unread_parts.setdefault(sha256(data), set(range(1, len(pieces) + 1)))
-    unread.discard(part)
+    unread.discard(part - len(earlier))
     # A model that saw "[secret]" in place of some of the text must not write that back.
     if not unread and shown == printable(text):
         desk.reading.versions[str(path)] = sha256(data)

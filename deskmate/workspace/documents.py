@@ -14,8 +14,9 @@ from deskmate.errors import InvalidInput
 from deskmate.storage import FORMATS, python_module, read_json, write_json
 from deskmate.text import Decoded, decode
 from deskmate.workspace.disk import explain
+from deskmate.workspace.kinds import DOCUMENTS as DOCUMENTS
+from deskmate.workspace.kinds import MARKED_UP, refuse_other_kinds
 
-DOCUMENTS = (".pdf", ".docx", ".pptx", ".xlsx")
 IMAGES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
@@ -36,6 +37,13 @@ class Section(NamedTuple):
     text: str
 
 
+class Document(NamedTuple):
+    """A file's text, and how many pictures, charts and the like were passed over."""
+
+    sections: list[Section]
+    unread: dict[str, int]
+
+
 def read_bytes(path: Path, name: str, limit: int) -> bytes:
     """Return a regular file's content. A pipe or a device would block or never end."""
     _check_file(path, name, limit)
@@ -44,6 +52,12 @@ def read_bytes(path: Path, name: str, limit: int) -> bytes:
             return file.read(limit)
     except OSError as error:
         raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+
+
+def read_text_bytes(path: Path, name: str) -> bytes:
+    """Return the content of what should be a text file. If it is a video or the like, the error says so."""
+    refuse_other_kinds(path, name)
+    return read_bytes(path, name, MAX_TEXT_BYTES)
 
 
 def read_start(path: Path, name: str, limit: int) -> str:
@@ -84,8 +98,12 @@ class Reader:
 
     def read(self, path: Path, name: str, *, retry: bool = True) -> list[Section]:
         """Return a file's text. Without `retry`, a document that failed before fails again at once."""
-        if path.suffix.lower() not in DOCUMENTS:
-            return [Section("", text_of(read_bytes(path, name, MAX_TEXT_BYTES), name))]
+        if path.suffix.lower() not in (*DOCUMENTS, *MARKED_UP):
+            return [Section("", text_of(read_text_bytes(path, name), name))]
+        return self.document(path, name, retry=retry).sections
+
+    def document(self, path: Path, name: str, *, retry: bool = True) -> Document:
+        """Return the text of a document or a marked-up file, or the list of what an archive holds."""
         _check_file(path, name, MAX_DOCUMENT_BYTES)
         status = path.stat()
         version = [FORMATS["cache"], status.st_size, status.st_mtime_ns, status.st_ctime_ns]
@@ -97,7 +115,7 @@ class Reader:
                 write_json(entry, found)
         if "problem" in found:
             raise InvalidInput(f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it.")
-        return [Section(*section) for section in found["sections"]]
+        return Document([Section(*section) for section in found["sections"]], found["unread"])
 
     def _extract(self, path: Path) -> dict[str, Any]:
         if self._worker is None:

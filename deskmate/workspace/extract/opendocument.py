@@ -1,0 +1,57 @@
+"""Reads the texts and presentations of LibreOffice."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from deskmate.errors import InvalidInput
+from deskmate.workspace.extract import Sections, Unread, attribute, parse_xml, row, tag_of
+
+_NOT_TEXT = {"image": "picture", "object": "embedded object", "object-ole": "embedded object"}
+_SIGNS = {"s": " ", "tab": "\t", "line-break": "\n"}
+_MAX_REPEATS = 64
+
+
+def text(path: Path, unread: Unread) -> Sections:
+    """Yield the body, followed by the headers and footers."""
+    parts = _parts(path, "content.xml", "body") + _parts(path, "styles.xml", "master-styles")
+    yield "", "".join(_text(part, unread) for part in parts).rstrip("\n")
+
+
+def slides(path: Path, unread: Unread) -> Sections:
+    """Yield each slide with its notes."""
+    for number, slide in enumerate(_parts(path, "content.xml", "page"), 1):
+        yield f"slide {number}", _text(slide, unread).rstrip("\n")
+
+
+def _parts(path: Path, member: str, tag: str) -> list[Any]:
+    with zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        if "encrypted-package" in names or b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise InvalidInput("is protected by a password")
+        return list(parse_xml(archive.read(member)).iter(f"{{*}}{tag}")) if member in names else []
+
+
+def _text(element: Any, unread: Unread, *, in_paragraph: bool = False) -> str:
+    tag = tag_of(element)
+    if tag in _NOT_TEXT:
+        unread[_NOT_TEXT[tag]] += 1
+        return ""
+    if tag in ("", "tracked-changes", "note-citation"):
+        return ""
+    if tag in _SIGNS:
+        return _SIGNS[tag]
+    if tag == "table-row":
+        cells = []
+        for cell in element:
+            repeats = min(int(attribute(cell, "number-columns-repeated", "1")), _MAX_REPEATS)
+            cells += [_text(cell, unread)] * repeats
+        return row(cells) + "\n"
+    if tag in ("note", "annotation"):
+        inside = " ".join("".join(_text(child, unread) for child in element).split())
+        return f" [{'Note' if tag == 'note' else 'Comment'}: {inside}]"
+    is_prose = tag in ("p", "h") or (in_paragraph and tag != "frame")
+    pieces = [element.text if is_prose else ""]
+    for child in element:
+        pieces += [_text(child, unread, in_paragraph=is_prose), child.tail if is_prose else ""]
+    return "".join(filter(None, pieces)) + ("\n" if tag in ("p", "h") else "")

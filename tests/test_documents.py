@@ -1,0 +1,179 @@
+"""Each kind of document gives its text, keeps its tables and equations, and counts what it passes over."""
+
+import io
+import json
+import tarfile
+import zipfile
+
+import docx
+import pptx
+import pypdf
+import pytest
+from lxml import etree
+from PIL import Image
+
+from deskmate.tools import read_file, search_files
+from tests.support import pdf, plant
+
+MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
+ROWS = [["Week", "Topic", "Set", "Due"], ["1", "Cells and\ntissues", "Lab A", ""], ["2", "Genes", "", "Lab A"]]
+
+
+def lines_of(name):
+    return [line.rstrip() for line in read_file(name).splitlines()[1:] if not line.startswith("[Only if")]
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def drawn(path, texts, drawing=""):
+    writer = pypdf.PdfWriter(io.BytesIO(pdf("")))
+    stream = pypdf.generic.ContentStream(None, None)
+    stream.set_data(("".join(f"BT /F1 10 Tf {x} {y} Td ({text}) Tj ET " for x, y, text in texts) + drawing).encode())
+    writer.pages[0].replace_contents(stream)
+    writer.write(path)
+
+
+GRIDS = {
+    "none": "",
+    "one path": "".join(f"{45 + 80 * n} 712 m {45 + 80 * n} 622 l " for n in range(5))
+    + "".join(f"45 {712 - 30 * n} m 365 {712 - 30 * n} l " for n in range(4))
+    + "S",
+    "boxes": "".join(f"{45 + 80 * x} {682 - 30 * y} 80 30 re S " for x in range(4) for y in range(3)),
+    "thin fills": "".join(f"{45 + 80 * n} 622 .5 90 re f " for n in range(5))
+    + "".join(f"45 {712 - 30 * n} 320 .5 re f " for n in range(4)),
+}
+
+
+@pytest.mark.parametrize("grid", GRIDS)
+def test_a_row_of_a_pdf_table_is_one_line_with_its_empty_cells(folder, grid):
+    cells = [
+        (50 + 80 * x, 700 - 30 * y - 12 * n, line)
+        for y, row in enumerate(ROWS)
+        for x, cell in enumerate(row)
+        for n, line in enumerate(cell.splitlines())
+    ]
+    after = "Work that is handed in late loses a mark a day."
+    drawn(folder / "t.pdf", [(50, 740, "Schedule"), *cells, (50, 610, after)], GRIDS[grid])
+    rows = ["Week | Topic | Set | Due", "1 | Cells and tissues | Lab A |", "2 | Genes |  | Lab A"]
+    assert lines_of("t.pdf") == ["[page 1]", "Schedule", *rows, after]
+    assert "Genes" in search_files("Lab A due")
+
+
+def test_a_numbered_list_in_a_pdf_is_no_table(folder):
+    drawn(folder / "l.pdf", [(50, 700, "1."), (80, 700, "Read"), (50, 688, "2."), (80, 688, "Write")])
+    assert lines_of("l.pdf")[1:] == ["1. Read", "2. Write"]
+
+
+def math(inside):
+    return etree.fromstring(f'<oMath xmlns="{MATH}">{inside}</oMath>'.replace("[", "<r><t>").replace("]", "</t></r>"))
+
+
+def test_equations_in_word_keep_their_shape(folder):
+    equations = {
+        "<f><num>[a+b]</num><den>[2]</den></f>[c]": "((a+b)/2)c",
+        "<sSup><e>[x]</e><sup>[n+1]</sup></sSup>": "x^(n+1)",
+        "<rad><deg/><e>[2g]</e></rad>": "√(2g)",
+        '<nary><naryPr><chr val="∑"/></naryPr><sub>[i=1]</sub><sup>[n]</sup><e>[i]</e></nary>': "∑_(i=1)^n i",
+        "<d><e><m><mr><e>[1]</e><e>[2]</e></mr><mr><e>[3]</e><e>[4]</e></mr></m></e></d>": "(1, 2; 3, 4)",
+    }
+    document = docx.Document()
+    for source in equations:
+        document.add_paragraph()._element.append(math(source))
+    document.save(folder / "d.docx")
+    assert lines_of("d.docx") == list(equations.values())
+
+
+def test_a_slide_keeps_its_box_with_an_equation_and_counts_its_picture(folder):
+    talk = pptx.Presentation()
+    slide = talk.slides.add_slide(talk.slide_layouts[5])
+    slide.shapes.title.text = "Energy is "
+    box = slide.shapes.title.element
+    box.find(".//{*}p").append(math("[m]<sSup><e>[c]</e><sup>[2]</sup></sSup>"))
+    Image.new("RGB", (2, 2)).save(folder / "p.png")
+    slide.shapes.add_picture(str(folder / "p.png"), 0, 0)
+    compatibility = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+    wrapper = etree.SubElement(box.getparent(), f"{compatibility}AlternateContent")
+    etree.SubElement(wrapper, f"{compatibility}Choice").append(box)
+    talk.save(folder / "t.pptx")
+    assert lines_of("t.pptx") == ["[slide 1]", "Energy is mc^2", "[Not read: 1 picture.]"]
+
+
+ODT = """<d xmlns="urn:x"><body><tracked-changes><p>Gone</p></tracked-changes><h>Rules</h>
+<p>Café<s/><span>at</span> nine<frame><image/></frame></p>
+<table-row><table-cell number-columns-repeated="2"/><table-cell><p>Lab</p><p>A</p></table-cell></table-row>
+</body></d>"""
+HTML = """<style>p {}</style><script>var x</script><h1>Rules</h1><p>Caf&eacute;
+<b>at</b> nine<img src="data:image/png;base64,AAAA"><!-- no --><table><tr><td colspan=2><td>Lab<br>A</table>"""
+PAGE = ["Rules", "Café at nine", "|  | Lab A", "[Not read: 1 picture.]"]
+BOOK = {
+    "META-INF/container.xml": '<c><rootfile full-path="b/c.opf"/></c>',
+    "b/c.opf": '<p><item id="a" href="a%201.xhtml"/><item id="z" href="z.xhtml"/>'
+    '<itemref idref="z"/><itemref idref="a"/></p>',
+    "b/a 1.xhtml": HTML,
+    "b/z.xhtml": '<?xml version="1.0" encoding="utf-8"?><html><head><script src="s"/></head><p>Preface</p></html>',
+}
+NOTEBOOK = {
+    "cells": [
+        {"source": ["# Café\n", "at nine"]},
+        {"source": "plot()", "outputs": [{"text": ["4\n"]}, {"data": {"image/png": "AAAA", "text/plain": "<F>"}}]},
+    ]
+}
+FILES = {
+    "a.odt": (zipped({"META-INF/manifest.xml": "", "content.xml": ODT}), [*PAGE[:2], " |  | Lab A", PAGE[3]]),
+    "a.html": (HTML, PAGE),
+    "a.epub": (zipped(BOOK), ["[section 1]", "Preface", "[section 2]", *PAGE]),
+    "a.rtf": (
+        r"{\rtf1\ansi Caf\'e9 {\b at} nine|ten{\pict 00ff}\par\trowd Lab\cell A\cell\row}",
+        ["Café at nine|ten", "Lab | A", PAGE[3]],
+    ),
+    "a.ipynb": (json.dumps(NOTEBOOK), ["[cell 1]", "# Café", "at nine", "[cell 2]", "plot()", "Output:", "4", PAGE[3]]),
+    "a.vtt": (
+        "WEBVTT\n\n00:01.000 --> 00:02.000\n \nCafé <c>at</c>\n\n01:02.000 --> 01:03.000\nCafé at\nnine &amp; ten\n",
+        ["[minute 0]", "Café at", "[minute 1]", "nine & ten"],
+    ),
+    "a.srt": (
+        "\ufeff\r\n1\r\n00:02:01,000 --> 00:02:02,000\r\n{\\an8}<i>Café</i> at\r\nnine\r\n",
+        ["[minute 2]", "Café at nine"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_is_read_and_searched_without_its_markup(folder, name):
+    content, expected = FILES[name]
+    plant(folder, {name: content})
+    assert lines_of(name) == expected
+    assert "Café" in search_files("cafe nine")
+
+
+def test_the_source_of_a_page_can_still_be_read(folder):
+    plant(folder, {"a.html": "<p>Hello</p>", "broken.ipynb": '{"cells": ['})
+    assert read_file("a.html").endswith("part=2.]") and read_file("a.html", 2).endswith("<p>Hello</p>")
+    assert read_file("broken.ipynb").endswith('{"cells": [')
+
+
+def test_a_private_key_in_a_notebook_is_withheld(folder):
+    plant(folder, {"k.ipynb": json.dumps({"cells": [{"source": "-----BEGIN PRIVATE KEY-----\nneedle"}]})})
+    assert "out of reach" in read_file("k.ipynb") and "BEGIN" not in search_files("needle")
+
+
+def test_an_archive_is_listed(folder):
+    plant(folder, {"a.zip": zipped({"week 1/": "", "week 1/é.txt": "abc"}), "n.txt": "abc"})
+    with tarfile.open(folder / "a.tar.gz", "w:gz") as archive:
+        archive.add(folder / "n.txt", "week 1/é.txt")
+    expected = ["An archive of 1 file. Unpack it to read them.", "week 1/é.txt · 3 bytes"]
+    assert lines_of("a.zip") == lines_of("a.tar.gz") == expected
+
+
+@pytest.mark.parametrize("size", [100, 11 * 1024**2])
+@pytest.mark.parametrize(("name", "kind"), [("a.MP4", "a video"), ("a.doc", "old Office"), ("a.sav", "a .sav file")])
+def test_a_file_that_is_not_text_is_called_what_it_is(folder, name, kind, size):
+    with (folder / name).open("wb") as file:
+        file.truncate(size)
+    assert kind in read_file(name) and "UTF-8" not in read_file(name)
