@@ -97,7 +97,8 @@ def test_outlook_s_zone_names_and_events_with_no_uid():
 
 def test_deadlines_and_free_events_are_not_busy():
     free = "UID:3|DTSTART:20270302T100000Z|DURATION:PT1H|TRANSP:TRANSPARENT"
-    assert busy_times("UID:1|DTSTART;VALUE=DATE:20270302", "UID:2|DTSTART:20270302T100000Z", free) == []
+    others = ("UID:1|DTSTART;VALUE=DATE:20270302", "UID:2|DTSTART:20270302T100000Z")
+    assert busy_times(*others, free, "UID:4|DTSTART:20270303T100000Z|DURATION:PT1H") == ["03 11:00"]
 
 
 def test_the_week_by_command_and_by_tool(server, cli, folder):

@@ -13,7 +13,7 @@ from deskmate.desk.file_changes import remember
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.redaction import hide
 from deskmate.storage import read_json
-from deskmate.study.formats.detect import is_calendar
+from deskmate.study.formats.detect import is_calendar, with_whole_characters
 from deskmate.study.formats.found import origin_of
 from deskmate.text import decode
 from deskmate.workspace.documents import MAX_TEXT_BYTES
@@ -56,7 +56,8 @@ def fetch_calendar(desk: Desk, address: str) -> tuple[str, str, str]:
     url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
     name = f"the feed at {_checked_host(url)}"
     hide([url])
-    text = decode(desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name)), name).text
+    data = desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name))
+    text = decode(with_whole_characters(data), name).text
     if not is_calendar(text):
         raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
     return url, name, text

@@ -7,13 +7,15 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from deskmate.actions.courses import course_names
 from deskmate.client.tasks import WEEK_FIELDS
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskChanges, TaskEdit
+from deskmate.desk.task_undo import settle_open_writes
 from deskmate.errors import BadArgument, DeskmateError, InvalidInput
 from deskmate.storage import locked
 from deskmate.study.formats import backup
-from deskmate.study.formats.detect import origin_of_file, read_list
+from deskmate.study.formats.detect import is_calendar, origin_of_file, read_list, with_whole_characters
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.merge import merge
 from deskmate.study.formats.parents import find_parents
@@ -22,7 +24,7 @@ from deskmate.study.language.deadlines import DateOrder
 from deskmate.study.language.similar import likely_duplicates
 from deskmate.study.task import MAX_BATCH, Task
 from deskmate.text import count, decode, first
-from deskmate.workspace.documents import MAX_TEXT_BYTES, Reader, read_bytes, read_start
+from deskmate.workspace.documents import MAX_TEXT_BYTES, Reader, read_bytes, read_start, text_of
 
 _LINES_FOR_MODEL = 15
 _BATCH_BYTES = 24 * 1024**2
@@ -56,7 +58,11 @@ def table_options(columns: Sequence[str], order: DateOrder | None) -> TableOptio
 
 def import_file(desk: Desk, path: Path, options: TableOptions) -> str:
     """Import a calendar, table, checklist or backup."""
-    if path.suffix.lower() == ".json" and backup.is_backup(read_start(path, path.name, backup.MAX_BYTES)):
+    start = read_start(path, path.name, backup.MAX_BYTES)
+    if is_calendar(start.removeprefix("\ufeff")):
+        text = text_of(with_whole_characters(read_bytes(path, path.name, MAX_TEXT_BYTES)), path.name)
+        return apply_import(desk, read_list(path.resolve(), [("", text)], options, desk.now), path.name)
+    if path.suffix.lower() == ".json" and backup.is_backup(start):
         return apply_import(desk, _read_backup(desk, path), path.name)
     with Reader(desk.settings.home) as reader:
         sections = reader.read(path, path.name)
@@ -72,6 +78,10 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
         _leave_out_what_the_server_lacks(desk, found)
         parents = find_parents(found)
         result = merge(found, stored, desk.now)
+        names = course_names(desk)
+        for fields in result.new:  # Its `source` keeps the list's name for the course, to match it next time.
+            if fields.get("course"):
+                fields["course"] = names.name(fields["course"])
         additions = [TaskEdit("add", fields=fields) for fields in result.new]
         edits = [TaskEdit("update", *pair) for pair in result.updates]
         edits += [TaskEdit("link", *pair) for pair in result.links]
@@ -135,12 +145,7 @@ def _settle_interrupted(desk: Desk) -> None:
     """Have the server finish or drop what a killed process sent, or it could arrive after this import's reading."""
     if desk.policy.dry_run or desk.policy.read_only:
         return
-    with desk.journal.lock():  # So no step that is merely under way counts as interrupted.
-        turns = [turn for turn in desk.journal.turns() if "started" in turn.states]
-        for step in (step for turn in turns for step in desk.journal.steps(turn.id)):
-            is_here = step.kind == TaskChanges.kind and step.place == desk.client.connection.place
-            if step.state == "started" and is_here and desk.client.has("settle"):
-                desk.client.settle(step.key)
+    settle_open_writes(desk)
 
 
 def _store(desk: Desk, edits: list[TaskEdit]) -> list[Task]:

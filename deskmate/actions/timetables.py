@@ -8,9 +8,9 @@ from deskmate.actions import saved_week
 from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, InvalidInput
-from deskmate.study.formats.detect import is_calendar
+from deskmate.study.formats.detect import is_calendar, with_whole_characters
 from deskmate.study.planning.planner import Busy
-from deskmate.text import count
+from deskmate.text import count, first, shorten
 from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
 
 Calendar = dict[str, Any]
@@ -24,7 +24,7 @@ def read_timetable(desk: Desk, source: Path | str) -> Calendar:
 
     if isinstance(source, Path):
         name, path, address = source.name, str(source.resolve()), None
-        text = text_of(read_bytes(source, name, MAX_TEXT_BYTES), name)
+        text = text_of(with_whole_characters(read_bytes(source, name, MAX_TEXT_BYTES)), name)
     else:
         path = None
         address, name, text = fetch_calendar(desk, source)
@@ -56,8 +56,15 @@ def classes(calendars: list[Calendar], start: datetime, end: datetime) -> list[B
 
 
 def coming_events(desk: Desk, calendars: list[Calendar]) -> str:
-    """Count the next two weeks' events, so that the user sees whether these are the right calendars."""
-    return f"{count(len(classes(calendars, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days"
+    """Count the next two weeks' events and name those passed over, so that the user sees how they were read."""
+    from deskmate.study.formats.calendars import passed_over
+
+    parts = [f"{count(len(classes(calendars, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days"]
+    for calendar in calendars:
+        for reason, titles in passed_over(calendar["calendar"]).items():
+            names = ", ".join(first([f'"{shorten(title, 40)}"' for title in dict.fromkeys(titles)], 3))
+            parts.append(f"passed over in {calendar['name']}, {len(titles):,} {reason}: {names}")
+    return "; ".join(parts)
 
 
 def saved_addresses(desk: Desk) -> list[str]:

@@ -17,6 +17,7 @@ from deskmate.study.formats.events import HOLIDAY, key_of, lasts, not_a_task, te
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.ical import parse_calendar
 from deskmate.study.formats.recurrence import is_endless, prepare
+from deskmate.study.formats.series import where_it_stands
 from deskmate.study.planning.planner import Busy
 from deskmate.study.task import MAX_BATCH, Due, due_day, due_instant, show_due, start_instant
 from deskmate.text import count, fold, shorten
@@ -41,25 +42,26 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
     with _readable():
         found = Found(origin)
         for item in _with_starts(list(_items(parse_calendar(text), found, now)), found, now):
-            found.add(item.where, item.words, now, item.key)
+            found.add(item.where, item.words, now, item.key, said=item.words.pop("said", ""))
         if holidays := sum(line.endswith(HOLIDAY) for line in found.skipped):
             found.remarks.append(f"No task is made for {count(holidays, 'holiday')}")
         return found
 
 
 def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
-    """Return the busy time in a timetable. All-day, zero-length, cancelled and "free" events take none."""
+    """Return the busy time in a timetable. `passed_over` names the events that take none."""
     with _readable():
         calendar, zone = parse_calendar(text), start.tzinfo
         events = calendar.walk("VEVENT")
+        heeds_free = _tells_free_from_busy(events)
         prepare(events, start.date(), end.date())
         # Making an event of each date is slow, and only needed where a series has exceptions.
         entries = Counter(event["UID"] for event in events)
-        titles = {event["UID"]: _busy_title(event) for event in events if entries[event["UID"]] == 1}
+        titles = {event["UID"]: _busy_title(event, heeds_free) for event in events if entries[event["UID"]] == 1}
         classes = []
         dates: list[Any] = recurring_ical_events.of(calendar).occurrences_between(start, end)
         for each in filter(lasts, dates):
-            title = titles[each.uid] if each.uid in titles else _busy_title(each.as_component(False))
+            title = titles[each.uid] if each.uid in titles else _busy_title(each.as_component(False), heeds_free)
             if title is not None:
                 classes.append(Busy(_local(each.start, zone), _local(each.end, zone), title))
         return sorted(classes)
@@ -69,6 +71,17 @@ def count_classes(text: str) -> int:
     """Return how many of a calendar's events take time."""
     with _readable():
         return sum(lasts(event) for event in parse_calendar(text).walk("VEVENT"))
+
+
+def passed_over(text: str) -> dict[str, list[str]]:
+    """Return the titles of a timetable's events that take no time, under the reason."""
+    with _readable():
+        events = parse_calendar(text).walk("VEVENT")
+        heeds_free, by_reason = _tells_free_from_busy(events), defaultdict(list)
+        for event in events:
+            if reason := _why_not_busy(event, heeds_free):
+                by_reason[reason].append(text_of(event, "SUMMARY"))
+        return by_reason
 
 
 @contextmanager
@@ -90,8 +103,12 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
         return _Item(where, key, title, words_of(entry, now, is_brightspace))
 
     series = Calendar()
-    repeating = {event.get("UID") for event in calendar.walk("VEVENT") if "RRULE" in event or "RDATE" in event}
     entries = calendar.walk(select=lambda entry: entry.name in ("VEVENT", "VTODO"))
+    repeating = {entry.get("UID") for entry in entries if "RRULE" in entry or "RDATE" in entry}
+    exceptions = defaultdict(list)
+    for entry in entries:
+        if "RECURRENCE-ID" in entry:
+            exceptions[entry.get("UID")].append(entry)
     for number, entry in enumerate(entries, 1):
         where = f'entry {number} "{shorten(text_of(entry, "SUMMARY"), 50)}"'
         try:
@@ -100,14 +117,21 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
             elif entry.name == "VEVENT" and entry.get("UID") in repeating:
                 series.add_component(entry)
             else:
-                yield (item := read(where, key_of(entry), entry))
+                item = read(where, _key_of_one_time(entry) if entry.get("UID") in repeating else key_of(entry), entry)
+                if item.words["repeat"]:
+                    item.words.update(where_it_stands(entry, item.words, exceptions.pop(entry.get("UID"), []), now))
+                yield item
                 if "RRULE" in entry and not item.words["repeat"]:
                     found.remarks.append(f"The repeat of {where} is not one that Deskmate knows, so it is taken once")
         except (ValueError, KeyError, AttributeError):
             found.skip(where, "its date is missing or cannot be read")
     for event in _instances(series, MAX_BATCH - len(entries) + len(series.subcomponents), found, now):
-        where = f'"{shorten(text_of(event, "SUMMARY"), 50)}" on {due_day(event.start)}'
-        yield read(where, f"{key_of(event)} {event['RECURRENCE-ID'].dt}", event)
+        yield read(_name_of_one_time(event), _key_of_one_time(event), event)
+
+
+def _key_of_one_time(entry: Any) -> str:
+    key = key_of(entry)
+    return f"{key} {entry['RECURRENCE-ID'].dt}" if key and "RECURRENCE-ID" in entry else key
 
 
 def _with_starts(items: list[_Item], found: Found, now: datetime) -> list[_Item]:
@@ -163,13 +187,35 @@ def _instances(series: Any, room: int, found: Found, now: datetime) -> list[Any]
             f"Repeats from {show_due(first_left_out)} on are left out, as one import takes {MAX_BATCH:,} tasks"
         )
     instances = (each.as_component(keep_recurrence_attributes=False) for each in dates)
-    return [event for event in instances if text_of(event, "STATUS") != "CANCELLED"]
+    kept = []
+    for event in instances:
+        if text_of(event, "STATUS") == "CANCELLED":
+            found.skip(_name_of_one_time(event), "it is cancelled")
+        else:
+            kept.append(event)
+    return kept
 
 
-def _busy_title(event: Any) -> str | None:
+def _name_of_one_time(event: Any) -> str:
+    return f'"{shorten(text_of(event, "SUMMARY"), 50)}" on {due_day(event.start)}'
+
+
+def _tells_free_from_busy(events: list[Any]) -> bool:
+    """Whether "free" means anything in a calendar. Some universities mark every class so."""
+    return any(not _why_not_busy(event, heeds_free=True) for event in events if "RECURRENCE-ID" not in event)
+
+
+def _why_not_busy(event: Any, heeds_free: bool) -> str:
+    if text_of(event, "STATUS") == "CANCELLED":
+        return "cancelled"
+    if not lasts(event):
+        return "with no length" if isinstance(event.start, datetime) else "all-day"
+    return 'marked "free"' if heeds_free and text_of(event, "TRANSP") == "TRANSPARENT" else ""
+
+
+def _busy_title(event: Any, heeds_free: bool) -> str | None:
     """Return an event's title, or None if it leaves its time free."""
-    is_free = text_of(event, "STATUS") == "CANCELLED" or text_of(event, "TRANSP") == "TRANSPARENT"
-    return None if is_free else text_of(event, "SUMMARY")
+    return None if _why_not_busy(event, heeds_free) else text_of(event, "SUMMARY")
 
 
 def _local(moment: datetime, zone: tzinfo | None) -> datetime:

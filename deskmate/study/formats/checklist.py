@@ -1,19 +1,21 @@
 """Reads Markdown checklists, plain or with the signs of Obsidian's Tasks plugin."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
-from deskmate.study.language.quick_add import split_quick_add
-from deskmate.study.language.repeats import parse_repeat
+from deskmate.study.formats.markup import first_link, lines_of, plain, tables_in
+from deskmate.study.language.quick_add import Reading, read_quick_add
 from deskmate.study.task import MAX_BATCH
+from deskmate.text import count, first, shorten
 
 ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*)", re.M)
 
+_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)]) +\S")
+_OTHER_DATE = re.compile(r"[⏳⌛] ?[\d./-]{1,10}|scheduled:: ?[\d./-]{1,10}")
 _DUE = "📅📆🗓"
 _PRIORITIES = {"🔺": "high", "⏫": "high", "🔼": "normal", "🔽": "low", "⏬": "low"}
 _FIELD = re.compile(
@@ -27,43 +29,62 @@ _FIELD = re.compile(
 def read_checklist(text: str, origin: str, now: datetime) -> Found:
     """Read every checkbox outside a code block."""
     check_size(sum(1 for _ in islice(ITEM.finditer(text), MAX_BATCH + 1)))
-    found, in_code = Found(origin), False
-    for number, line in enumerate(text.splitlines(), 1):
-        in_code ^= line.lstrip().startswith(("```", "~~~"))
-        if not in_code and (item := ITEM.match(line[:2_000])):
-            where = f"line {number}"
-            if item[1] == "-":
-                found.skip(where, "it is cancelled")
-                continue
-            words = _words(item[2].replace("\ufe0f", ""), now)
-            words["done"] = item[1] in ("x", "X") or None
-            try:
-                words["repeat"] = words.get("repeat") and str(parse_repeat(words["repeat"], now))
-            except InvalidInput:
-                found.remarks.append(
-                    f'Line {number} is taken once: "{words.pop("repeat")}" is not a repeat that Deskmate knows'
-                )
-            said = words.pop("said", None)
-            start_said = words.pop("start_said", said if words.get("start") else "")
-            found.add(where, words, now, said=said or str(words.get("due")), start_said=start_said)
+    found, bullets = Found(origin), []
+    for number, line, in_code in lines_of(text):
+        where = f"line {number}"
+        if not (item := ITEM.match(line[:2_000])):
+            if _BULLET.match(line) and not in_code:
+                bullets.append(str(number))
+        elif in_code:
+            found.skip(where, "it is in a code block")
+        elif item[1] == "-":
+            found.skip(where, "it is cancelled")
+        else:
+            _read_item(found, where, item[2].replace("\ufe0f", ""), item[1] in ("x", "X"), now)
+    if bullets:
+        lines = ", ".join(first(bullets, 10))
+        found.remarks.append(f"Passed over {count(len(bullets), 'list item')} with no checkbox, at line {lines}")
+    for label, _ in tables_in(text):
+        found.skip(label, "only checkboxes are read here. Put the table in a file of its own")
     return found
 
 
-def _words(text: str, now: datetime) -> dict[str, Any]:
+def _read_item(found: Found, where: str, text: str, is_done: bool, now: datetime) -> None:
+    readable = plain(text)
+    marked = _marked_fields(readable)
+    title = " ".join(_FIELD.sub("", readable).split())
+    reading = _with_typed_fields(title, marked, now)
+    if "due" not in marked | reading.words and (other := _OTHER_DATE.search(readable)):
+        found.remark(where, f'no deadline: "{other[0]}" is a day to work on it. Mark a deadline with 📅')
+    found.remarks += [shorten(f"{where.capitalize()}: {remark}", 250) for remark in reading.remarks]
+    words = {"link": first_link(text)} | reading.words | {"done": is_done or None}
+    said = str(marked.get("due")) if marked.keys() & {"due", "repeat"} else " ".join(_FIELD.sub("", text).split())
+    found.add(where, words, now, said=said, start_said=marked.get("start", said if words.get("start") else ""))
+
+
+def _with_typed_fields(title: str, marked: dict[str, Any], now: datetime) -> Reading:
+    """Add what the words of a line say. Beside a marked deadline, they are all its title."""
+    if "due" in marked:
+        return Reading({"title": title} | marked, [])
+    try:
+        reading = read_quick_add(title, now, LOOK_BACK_DAYS, known=marked.keys())
+    except InvalidInput as error:
+        return Reading({"title": title} | marked, [f"the whole line is the title, and no date is taken. {error}"])
+    return Reading(reading.words | marked, reading.remarks)
+
+
+def _marked_fields(text: str) -> dict[str, Any]:
+    """Return the fields that have a sign, or stand in brackets as in "[due:: 2027-03-15]"."""
     words: dict[str, Any] = {}
     for field in _FIELD.finditer(text):
         if field["sign"] and field["sign"] in _DUE:
             words["due"] = field["day"]
         elif field["sign"] == "🛫" or field["name"] == "start":
-            words["start"] = words["start_said"] = field["day"] or field["value"]
+            words["start"] = field["day"] or field["value"]
         elif field["priority"]:
             words["priority"] = _PRIORITIES[field["priority"]]
         elif field["repeat"]:
             words["repeat"] = field["repeat"].strip().removesuffix(" when done")
         elif field["name"] in ("due", "repeat", "course", "hours", "place", "link", "weight", "mark"):
             words[field["name"]] = field["value"]
-    title = " ".join(_FIELD.sub("", text).split())
-    if not words.keys() & {"due", "repeat"}:
-        with suppress(InvalidInput):  # Then the words stay in the title, where the user sees them.
-            return split_quick_add(title, now, LOOK_BACK_DAYS) | words | {"said": title}
-    return {"title": title} | words
+    return words

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from deskmate.errors import InvalidInput
+from deskmate.study.language.words import MONTH, WEEKDAY
 from deskmate.text import fold, shorten
 
 HEADER_ROWS = 30
@@ -15,7 +16,8 @@ _HEADINGS = {
     "title": (
         r"((task|assignment|assessment) )?title|(task|assignment|assessment|homework|item) name",
         r"tasks?|assignments?|assessments?|homework|to ?do|content|titel|aufgabe|tarea|t[ií]tulo|titre|tâche",
-        r"name|item|what|activity|deliverable|summary|work",
+        r"work due",  # `_by_content` gives this name.
+        r"name|item|what|activity|deliverables?|summary|work",
         r"(task |assignment )?description|subject|topic",
     ),
     "due": (
@@ -23,12 +25,15 @@ _HEADINGS = {
         r"(submission|hand in|end) date|abgabe|fecha (límite|de entrega)|échéance",
         r"date|when|datum|fecha",
     ),
-    "time": (r"due time|time due",),
+    "time": (r"due time|time due|deadline time", r"time|time of day|uhrzeit|hora|heure"),
     "hours": (
         r"(est |estimated )?(hours|hrs|minutes|mins?|time)(?<!^time)( needed| required)?|time estimate",
         r"estimate|duration|effort|workload|stunden|horas|heures",
     ),
-    "course": (r"(course|class|module)( code| name| title)?|kurs|fach|curso|cours", r"subject|unit|project"),
+    "course": (
+        r"(course|class|module)( code| name| title)?|courses|classes|modules|kurs|fach|curso|cours",
+        r"subject|unit|project",
+    ),
     "priority": (r"priority|importance",),
     "done": (r"done|completed?|finished|submitted|(turned|handed) in|erledigt", r"status|state|progress"),
     "notes": (r"notes?|comments?|details|description",),
@@ -53,6 +58,20 @@ _HEADINGS = {
     "id": (r"(task )?id",),
 }
 FIELDS = tuple(_HEADINGS)
+_DATE = re.compile(
+    rf"(?:(?:{WEEKDAY})\b[.,]? ?)?(?:\d{{1,4}}([/.-]) ?\d\d?\1 ?\d|\d\d?/\d\d?\b|\d\d?\.\d\d?\.$"
+    rf"|(?:{MONTH})\.? \d|\d\d?(?:st|nd|rd|th|\.)?[ -](?:of )?(?:{MONTH})\b)"
+    rf"|(?:{WEEKDAY}|today|tomorrow|tb[adc]|[345]\d{{4}})(?:$| at | \d)"
+)
+_SOMETHING_DUE = re.compile(
+    r"(?:(?:\w{1,20} ){0,2}(?:homework|hw|assignment|assessment|deliverable|task|work|reading)s? |what i?s )?due"
+)
+_STATUS = re.compile(r"done|completed?|submitted|not started|in progress|to ?do|open|yes|no|true|false|x")
+_WORD = re.compile(
+    r"(?!https?:|[\d.,]{1,9} ?(?:h|hrs?|hours?|m|mins?|minutes|[ap]m)$|(?:high|medium|normal|low)$).*?[^\W\d]"
+)
+_CODE = re.compile(r"(?!week|unit|lab|quiz|test|exam)[a-z]{2,5}[ _-]?\d{3,4}[a-z]?$")
+_NAME = re.compile(r"\S+(?: \S+)?$")
 _DATA = re.compile(r"\d|\w{3,9}\.? \d\d?, \d{4}")
 
 
@@ -61,6 +80,7 @@ class Header:
     """A table's header row, with the column of each field."""
 
     row: int
+    """Its place from 0, or -1 if the table has none."""
     names: list[str]
     columns: dict[str, int]
 
@@ -74,6 +94,11 @@ class Header:
         """Whether Deskmate exported the table, so that its numbers mean just what they say."""
         return {"id", "spent_hours", "kind"} <= set(self.names)
 
+    @property
+    def unused(self) -> list[str]:
+        """The headings of the columns that give no field."""
+        return [name for index, name in enumerate(self.names) if name and index not in self.columns.values()]
+
     def __str__(self) -> str:
         return ", ".join(f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items())
 
@@ -85,7 +110,7 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
     wanted = {"title", *(field for field, name in chosen.items() if name)}
     best = None
     for number, row in enumerate(rows[:HEADER_ROWS]):
-        columns, known = _columns(row, chosen), len(best.columns) if best else 0
+        columns, known = _columns(row, rows[number + 1 :], chosen), len(best.columns) if best else 0
         if any(map(_DATA.match, row)):  # A task may well be called "Homework".
             if known > 1:
                 break
@@ -96,14 +121,71 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
     return best
 
 
+def guess_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
+    """Name the columns of a table that starts with its first task: "column 1", "column 2", and so on."""
+    rows = [row for row in rows if sum(map(bool, row)) > 1]
+    names = [f"column {index + 1}" for index in range(min(max(map(len, rows), default=0), 100))]
+    cells = [_column(rows, index) for index in range(len(names))]
+    dated = [index for index, column in enumerate(cells) if _mostly(_DATE, column)]
+    if not dated or not has_a_date(rows[0]):
+        return None
+    states = [index for index, column in enumerate(cells) if column and all(map(_STATUS.fullmatch, column))]
+    worded = [index for index, column in enumerate(cells) if _mostly(_WORD, column) and index not in dated + states]
+    # Titles differ from row to row, and a course comes again or is a code.
+    worded.sort(key=lambda index: (_mostly(_CODE, cells[index]), -len(set(cells[index]))))
+    courses = [
+        index
+        for index in worded[1:]
+        if _mostly(_CODE, cells[index]) or (len(worded) == 2 and _mostly(_NAME, cells[index]))
+    ]
+    guesses = {"title": worded, "due": dated[::-1], "course": courses, "done": states}
+    if any(name and fold(name) not in names for name in chosen.values()):
+        return None
+    columns = {field: names.index(fold(name)) for field, name in chosen.items() if name}
+    for field, indexes in guesses.items():
+        if field not in chosen and (free := [index for index in indexes if index not in columns.values()]):
+            columns[field] = free[0]
+    return Header(-1, names, columns) if "title" in columns else None
+
+
+def has_a_date(row: Sequence[str]) -> bool:
+    """Whether any cell of a row starts as a date does."""
+    return any(_DATE.match(fold(cell)) for cell in row)
+
+
+def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
+    return [fold(row[index][:100]) for row in rows if index < len(row) and row[index]]
+
+
+def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(pattern.match(cell)) for cell in cells) > len(cells)
+
+
+def _by_content(names: list[str], below: Sequence[Sequence[str]]) -> list[str]:
+    """Rename "Homework due" and its like. In a tracker it says when, and in a course's schedule what."""
+    unsure = [index for index, name in enumerate(names[:100]) if _SOMETHING_DUE.fullmatch(name)]
+    if not unsure:
+        return names
+    dated = {index for index in range(len(names[:100])) if _mostly(_DATE, _column(below, index))}
+    has_title = any(re.fullmatch(pattern, name) for pattern in _HEADINGS["title"][:-1] for name in names)
+    names = list(names)
+    for index in unsure:
+        if index in dated:
+            names[index] = "due" if "due" not in names else names[index]
+        elif dated and _mostly(_WORD, _column(below, index)) and not (names[index] == "due" and has_title):
+            is_second_best = "reading" in names[index] and len(unsure) > 1
+            names[index] = names[index] if is_second_best else "work due"
+    return names
+
+
 def _plain(heading: str) -> str:
     """Return a heading's words, without case, punctuation or a remark in brackets."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200])
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].{0,200}?[)\]]", "", fold(spaced))))
 
 
-def _columns(row: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
-    exact, names = [fold(cell) for cell in row], [_plain(cell) for cell in row]
+def _columns(row: Sequence[str], below: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> dict[str, int]:
+    exact, names = [fold(cell) for cell in row], _by_content([_plain(cell) for cell in row], below)
     columns = {field: exact.index(fold(name)) for field, name in chosen.items() if name and fold(name) in exact}
     for field, patterns in _HEADINGS.items():
         free = [index for index in range(len(names)) if index not in columns.values()]

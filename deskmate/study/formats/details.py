@@ -8,6 +8,7 @@ from deskmate.study.formats import titles
 from deskmate.study.formats.columns import Header
 from deskmate.study.formats.found import Found
 from deskmate.study.language.clock import is_only_a_time
+from deskmate.study.language.durations import DURATION
 from deskmate.study.task import Due, due_instant
 from deskmate.text import fold, shorten
 
@@ -16,6 +17,8 @@ Cells = dict[str, str]
 
 _NUMBER = re.compile(r"(?:\d{0,6}[.,]\d{1,20}|\d{1,6})(?:[eE][+-]0?\d)?")
 _OUT_OF = re.compile(r"(?:/|out of) ?(\d{1,4})\b")
+_SURE_CLOCK = re.compile(r"(?<![\d:])(?:\d\d|[7-9]):\d\d|\d ?[ap]\.?m\b|noon|midnight|\b(?:1\d|2[0-3])h\d\d")
+_WHICH_TIME = "Say what the column holds with --column time=HEADING or --column hours=HEADING"
 _LARGEST_SHARE = {"weight": 1, "mark": 1.2}
 
 
@@ -49,6 +52,28 @@ def take_time_of_exam(cells: Cells) -> None:
     """In an exam timetable, "Start" is the time of day at which the exam is sat."""
     if is_exam(cells) and "time" not in cells and is_only_a_time(fold(cells.get("start", ""))):
         cells["time"] = cells.pop("start")
+
+
+def sort_out_times(found: Found, header: Header, rows: Sequence[tuple[str, Cells]]) -> None:
+    """A column that is called just "Time" may hold times of day or estimates. Its cells tell which."""
+    heading = header.names[header.columns["time"]]
+    unit = re.search(r"\b(?:min(?:ute)?s?|h(?:ou)?rs?)\b", fold(heading))
+    has_clocks = not unit and any(_SURE_CLOCK.search(fold(cells.get("time", ""))) for _, cells in rows)
+    for where, cells in rows:
+        if not (text := fold(cells.pop("time", ""))):
+            continue
+        length = f"{text} {unit[0]}" if unit and _NUMBER.fullmatch(text) else text
+        begins = re.split(r" ?[-–] ?| to ", text)[0]
+        is_slot = begins != text and bool(_SURE_CLOCK.search(text))
+        if has_clocks and (is_slot or is_only_a_time(text)) and "due" in cells:
+            if not _SURE_CLOCK.search(fold(cells["due"]).removesuffix("00:00:00")):
+                cells["time"] = text
+            if is_slot and not titles.is_exam(cells["title"]):  # The hours of a class make no exam.
+                cells.setdefault("kind", "task")
+        elif re.fullmatch(DURATION, length) and "hours" not in cells:
+            cells["hours"] = length
+        else:
+            found.remark(where, f'a time that is not used, "{shorten(text, 20)}". {_WHICH_TIME}')
 
 
 def is_placeholder(mark: str, due: Due | None, now: datetime) -> bool:

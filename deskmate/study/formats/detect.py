@@ -9,6 +9,7 @@ from deskmate.errors import InvalidInput
 from deskmate.study.formats.backup import read_backup
 from deskmate.study.formats.checklist import ITEM, read_checklist
 from deskmate.study.formats.found import Found, origin_of
+from deskmate.study.formats.markup import tables_in
 from deskmate.study.formats.table import TableOptions, read_tables
 from deskmate.text import fold
 
@@ -16,6 +17,13 @@ from deskmate.text import fold
 def is_calendar(text: str) -> bool:
     """Whether text is an iCalendar file."""
     return text.lstrip()[:15].upper() == "BEGIN:VCALENDAR"
+
+
+def with_whole_characters(data: bytes) -> bytes:
+    """Join a calendar's lines where they are folded inside a character, as no decoder could read them so."""
+    if not is_calendar(data[:200].decode("ascii", errors="ignore")):
+        return data
+    return re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", data)
 
 
 def origin_of_file(file: PurePath) -> str:
@@ -43,6 +51,8 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
         return read_backup(text, origin, now)
     if path.suffix not in (".csv", ".tsv", ".xlsx") and ITEM.search(text):
         return read_checklist(text, origin, now)
-    if path.suffix == ".md":
-        raise InvalidInput(f'{name} has no checklist. Write each task as "- [ ] Essay, due 15 March".')
+    if path.suffix not in (".csv", ".tsv", ".xlsx") and (tables := tables_in(text)):
+        return read_tables(tables, origin, options, now, need_dates=len(tables) > 1)
+    if path.suffix in (".md", ".markdown"):
+        raise InvalidInput(f'{name} has no checklist or table. Write each task as "- [ ] Essay, due 15 March".')
     return read_tables(sections, origin, options, now)

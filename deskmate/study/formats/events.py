@@ -10,6 +10,7 @@ from deskmate.errors import InvalidInput
 from deskmate.study.formats import titles
 from deskmate.study.formats.export import KIND_PROPERTY
 from deskmate.study.formats.recurrence import is_endless
+from deskmate.study.formats.series import UNNAMED
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.language.words import WEEKDAYS
 from deskmate.study.task import MAX_NOTES, Due, due_day
@@ -47,6 +48,9 @@ def not_a_task(item: Any, in_series: bool) -> str:
     """Return why an entry is neither a task nor the opening of one, or ""."""
     if text_of(item, "STATUS") == "CANCELLED" and not (in_series and "RECURRENCE-ID" in item):
         return "it is cancelled"
+    is_closed = _is_done(item) or text_of(item, "STATUS") == "CANCELLED"
+    if item.name == "VTODO" and in_series and "RECURRENCE-ID" in item and is_closed:
+        return "it is one time of a repeat, and is done or cancelled"
     title, category = title_and_course(item)
     if item.name == "VTODO" or text_of(item, KIND_PROPERTY) in ("task", "exam") or _is_assignment(item):
         return ""
@@ -62,7 +66,6 @@ def words_of(item: Any, now: datetime, is_brightspace: bool) -> dict[str, Any]:
     title, course = title_and_course(item, is_brightspace)
     times = _times_of_event(item, title) if item.name == "VEVENT" else _times_of_to_do(item)
     rank = int(item.get("PRIORITY") or 5)
-    done = text_of(item, "STATUS") == "COMPLETED" or "COMPLETED" in item or text_of(item, "PERCENT-COMPLETE") == "100"
     notes, place = str(item.get("DESCRIPTION", "")), text_of(item, "LOCATION")
     link_in_notes = _BRIGHTSPACE_LINK.search(notes)
     repeats = item.name == "VTODO" and "RRULE" in item
@@ -71,8 +74,10 @@ def words_of(item: Any, now: datetime, is_brightspace: bool) -> dict[str, Any]:
         "course": course,
         "notes": notes,
         "priority": "high" if 0 < rank < 5 else "low" if rank > 5 else None,
-        "done": done or None,
-        "repeat": _repeat(item["RRULE"], times.get("due") or now.date(), now) if repeats else None,
+        "done": _is_done(item) or None,
+        "repeat": _repeat(item["RRULE"], times.get("due") or times.get("start") or now.date(), now)
+        if repeats
+        else None,
         "exam": item.name == "VEVENT" and _is_exam(item, title),
         "place": None if place == course else place,
         "link": text_of(item, "URL") or (link_in_notes and link_in_notes[1]),
@@ -85,7 +90,11 @@ def key_of(item: Any) -> str:
     assignment = re.search(r"^[^/]*//([^/]+)/.*[#=](assignment_\d+)", text_of(item, "URL"))
     if assignment and "sub-assignment" not in text_of(item, "UID"):
         return " ".join(assignment.groups())
-    return "" if text_of(item, "UID").startswith("unnamed ") else text_of(item, "UID")
+    return "" if text_of(item, "UID").startswith(UNNAMED) else text_of(item, "UID")
+
+
+def _is_done(item: Any) -> bool:
+    return text_of(item, "STATUS") == "COMPLETED" or "COMPLETED" in item or text_of(item, "PERCENT-COMPLETE") == "100"
 
 
 def _is_assignment(event: Any) -> bool:

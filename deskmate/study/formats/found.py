@@ -8,6 +8,7 @@ from typing import Any
 from deskmate.errors import InvalidInput
 from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.drafts import edits, new_task
+from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.task import (
     MAX_BATCH,
     MAX_COURSE,
@@ -70,6 +71,8 @@ class Found:
         if not words["title"]:
             return self.skip(where, "it has no title")
         details = {name: words.pop(name, None) for name in _DETAILS}
+        if words["repeat"] and (problem := _problem_with_repeat(words, now)):
+            self.remark(where, f'no repeat, and is taken once: "{shorten(words.pop("repeat"), 60)}" {problem}')
         try:
             fields = new_task(words, now)
         except InvalidInput as error:
@@ -89,6 +92,15 @@ class Found:
     def skip(self, where: str, reason: str) -> None:
         """Note a row that is not a task."""
         self.skipped.append(shorten(f"Skipped {where}: {reason}", 250))
+
+
+def _problem_with_repeat(words: dict[str, Any], now: datetime) -> str:
+    try:
+        rule = parse_repeat(words["repeat"], now)
+    except InvalidInput:
+        return "is not one that Deskmate knows"
+    has_ended = rule.until and not words.get("due") and rule.first(now.date()) > rule.until
+    return "has ended" if has_ended else ""
 
 
 def _detail(name: str, value: Any, fields: Fields, now: datetime) -> Fields:

@@ -12,6 +12,7 @@ from icalendar.timezone import tzp
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.recurrence import bounded_zone, check_rule, rules_of
+from deskmate.study.formats.series import name_series
 from deskmate.study.task import MAX_BATCH
 from deskmate.text import shorten
 
@@ -24,7 +25,7 @@ _LIST = re.compile(r"^(?:RRULE|RDATE|EXDATE|CATEGORIES|FREEBUSY).*", re.M | re.I
 
 
 def parse_calendar(text: str) -> Any:
-    """Return one calendar with all the entries in a text. Each event has a UID."""
+    """Return one calendar with all the entries in a text. Each series has a UID of its own."""
     text = text.strip().replace("\r\n", "\n").replace("\r", "\n").replace("\n ", "").replace("\n\t", "")
     text = text.replace(";VALUE=DATE;VALUE=DATE", ";VALUE=DATE")  # Canvas says it twice.
     if not text.upper().endswith("END:VCALENDAR"):
@@ -36,8 +37,8 @@ def parse_calendar(text: str) -> Any:
         raise InvalidInput(f"The calendar has over {MAX_BATCH:,} events. Export a shorter period.")
     calendar, *others = Calendar.from_ical(_with_known_zones("\n".join(_with_bounded_zones(text))), multiple=True)
     calendar.subcomponents += [item for other in others for item in other.subcomponents]
-    for number, event in enumerate(calendar.walk("VEVENT")):
-        event.setdefault("UID", f"unnamed {number}")  # Or all events with no UID would be one series.
+    name_series(calendar.walk("VEVENT"))
+    for event in calendar.walk("VEVENT"):
         for rule in rules_of(event):
             if isinstance(rule, dict) and "FREQ" in rule:  # A damaged one is reported with its event.
                 check_rule(rule)

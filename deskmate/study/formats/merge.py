@@ -11,6 +11,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import islice
 
 from deskmate.study.formats.found import Entry, Found, origin_of
+from deskmate.study.formats.markup import plain, without_relations
 from deskmate.study.task import Fields, Task, due_from_json, due_instant, due_to_json, show_due, start_instant
 from deskmate.text import fold
 
@@ -107,6 +108,8 @@ def _match(sources: list[Fields], tasks: list[Task], pairs: dict[int, Task]) -> 
 
     for names in ("key origin", "key title course", "said origin title course", "title course due"):
         pair_by(names, lambda task: task.source)
+    # A line that an earlier release took whole as its title.
+    pair_by("said origin", lambda task: task.source, lambda source, task: task.title == source["said"])
     # Tasks that were typed in, or that a backup names by id.
     for names in ("key title", "key course due", "title course due"):
         pair_by(names, lambda task: None if task.deleted else task.fields() | {"key": f"#{task.id}"})
@@ -128,7 +131,7 @@ def _sign(fields: Fields | None, names: str) -> tuple[str, ...] | None:
     """Return the values to match on, or None if the first is missing."""
     if not fields or not fields.get(names.partition(" ")[0]):
         return None
-    return tuple(fold(str(fields.get(name) or "")) for name in names.split())
+    return tuple(fold(plain(without_relations(str(fields.get(name) or "")))) for name in names.split())
 
 
 def _days_apart(one: str | None, other: str | None) -> int:

@@ -13,14 +13,16 @@ from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats import details, titles, todoist
-from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header
+from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header, guess_header, has_a_date
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
+from deskmate.study.formats.markup import without_relations
 from deskmate.study.language.clock import is_only_a_time
 from deskmate.study.language.deadlines import DateOrder, parse_deadline
 from deskmate.study.language.durations import parse_hours
+from deskmate.study.language.quick_add import read_quick_add
 from deskmate.study.language.slots import parse_when
 from deskmate.study.task import Due, due_day, due_from_json
-from deskmate.text import fold, shorten
+from deskmate.text import count, first, fold, shorten
 
 _NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d\d?)([/.-]) ?(\d\d?)(?:\2 ?(\d{4}|\d\d))?(?![\d:/-]| ?[ap]m)")
 _CLOCK = re.compile(r"\d(?::\d| ?[ap]\.?m\b|h)", re.I)
@@ -45,8 +47,10 @@ class TableOptions:
     order: DateOrder | None = None
 
 
-def read_tables(sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime) -> Found:
-    """Read each (label, delimited text) that has a header."""
+def read_tables(
+    sheets: Sequence[tuple[str, str]], origin: str, options: TableOptions, now: datetime, need_dates: bool = False
+) -> Found:
+    """Read each (label, delimited text) that has titles and, with `need_dates`, deadlines."""
     found = Found(origin)
     tables, size = [], 0
     for label, text in sheets:
@@ -61,11 +65,14 @@ def read_tables(sheets: Sequence[tuple[str, str]], origin: str, options: TableOp
             f'No header with {wanted} was found. The table starts with "{start}". '
             'Name the column with --column title="HEADING".'
         )
+    has_headers = any(table and table[0].row >= 0 for _, table in tables)
     for label, table in tables:
-        if table:
-            _read_rows(found, f"{label}, " if len(sheets) > 1 else "", *table, options, now)
-        else:
+        if not table or (table[0].row < 0 and has_headers):
             found.skip(label, "it has no title column")
+        elif need_dates and "due" not in table[0].columns:
+            found.skip(label, "it has no column of deadlines")
+        else:
+            _read_rows(found, f"{label}, " if len(sheets) > 1 else "", *table, options, now)
     return found
 
 
@@ -74,10 +81,18 @@ def _parse(text: str, options: TableOptions) -> tuple[Header, Rows] | None:
     best: tuple[Header, str] | None = None
     for separator in ",;\t|":
         with suppress(csv.Error):
-            header = find_header(list(islice(_rows(text[:20_000], separator), HEADER_ROWS)), options.columns)
-            if header and (not best or len(header.columns) > len(best[0].columns)):
+            rows = list(islice(_rows(text[:20_000], separator), HEADER_ROWS))
+            header = find_header(rows, options.columns)
+            # "Homework, 2027-02-01, Project" is a task, though two of its cells could be headings.
+            if not header or (has_a_date(header.names) and "due" not in header.columns):
+                header = guess_header(rows, options.columns) or header
+            if header and (not best or _merit(header) > _merit(best[0])):
                 best = header, separator
     return best and (best[0], _whole_rows(text, best[1]))
+
+
+def _merit(header: Header) -> tuple[bool, int]:
+    return header.row >= 0, len(header.columns)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -104,6 +119,9 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
     found.remarks.append(f"Columns used{f' in {prefix[:-2]}' if prefix else ''}: {header}")
     records = []
     is_todoist = todoist.is_todoist(header.plain_names)
+    if header.unused and not (is_todoist or header.is_deskmates):
+        names = ", ".join(first([f'"{shorten(name, 30)}"' for name in header.unused], 10))
+        found.remarks.append(f"Passed over {count(len(header.unused), 'column')}: {names}")
     for number, row in rows.items():
         where = f"{prefix}row {number + 1}"
         if number < header.row and sum(map(bool, row)) > 1:
@@ -114,12 +132,14 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
             except InvalidInput as reason:
                 found.skip(where, str(reason))
     records = [(where, _given(cells, where, found)) for where, cells in records]
+    if "time" in header.columns.keys() - options.columns and "due" not in header.plain_names[header.columns["time"]]:
+        details.sort_out_times(found, header, records)
     details.to_percent(found, header, records)
     order, start_order = _date_orders(records, options)
     for where, cells in records:
         details.take_time_of_exam(cells)
         try:
-            words = _words(cells, order, now)
+            words = _todoist_words(found, where, cells, order, now) if is_todoist else _words(cells, order, now)
         except InvalidInput as error:
             found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
             continue
@@ -154,6 +174,7 @@ def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bo
         return cells | {
             name: text for name, text in todoist.task_cells(by_heading).items() if name not in options.columns
         }
+    cells = {name: without_relations(text) for name, text in cells.items()}
     if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
         raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
     if fold(cells.get("done", "")) in ("cancelled", "canceled", "dropped"):
@@ -191,15 +212,40 @@ def _words(given: dict[str, str], order: DateOrder | None, now: datetime) -> dic
     words["done"] = (
         bool(_DONE.fullmatch(re.sub(r"^\W+(?=\w)|(?<=[a-z])\W+$|\ufe0f", "", fold(given.get("done", ""))))) or None
     )
+    with suppress(LookupError, ValueError, OSError):
+        now = now.astimezone(ZoneInfo(given["zone"]))
+    if "repeat" in given:
+        words |= _repeat(given["repeat"], now)
     if "due" in given:
-        with suppress(LookupError, ValueError, OSError):
-            now = now.astimezone(ZoneInfo(given["zone"]))
         text = _deadline_text(given["due"]) + (f" {given['time']}" if "time" in given else "")
         due, ends = _slot(text, order, now) or (parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS), None)
         words["due"] = due.isoformat()
         if ends and ("kind" not in given or titles.is_exam(given["kind"])):
             words |= {"exam": True, "ends": ends.isoformat()}
     return words
+
+
+def _todoist_words(
+    found: Found, where: str, given: dict[str, str], order: DateOrder | None, now: datetime
+) -> dict[str, Any]:
+    """Todoist keeps a date or repeat as it was typed, in any language. One that is unclear costs only a remark."""
+    try:
+        return _words(given, order, now)
+    except InvalidInput:
+        found.remark(where, f'no deadline: "{shorten(given.pop("due", ""), 60)}" is unclear')
+        return _words(given, order, now)
+
+
+def _repeat(text: str, now: datetime) -> dict[str, Any]:
+    """Split "every friday at 8am" into its rule and its first deadline. What is unclear stays as it is."""
+    if fold(text) in ("no", "never", "once", "false"):
+        return {"repeat": None}
+    with suppress(InvalidInput):
+        words = read_quick_add("Task " + re.sub(r"(?<!\bat) (?=\d\d?:\d\d)", " at ", text), now).words
+        if words["title"] == "Task" and "repeat" in words:
+            first_due = words.get("due") and parse_when(words["due"], now)[0].isoformat()
+            return {"repeat": words["repeat"], "due": first_due}
+    return {}
 
 
 def _slot(text: str, order: DateOrder | None, now: datetime) -> tuple[Due, datetime] | None:

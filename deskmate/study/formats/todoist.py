@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from deskmate.text import fold
 
+_REPEATS = re.compile(r"every|ev!? |(?:dai|week|month|quarter|year)ly\b|after \d")
 _LABEL = re.compile(r"(?<!\S)@[\w-]+")
 
 
@@ -23,8 +24,8 @@ def task_cells(row: Mapping[str, str]) -> dict[str, str]:
     """Return a task's fields as a plain table would have them."""
     content, scheduled = row.get("content", ""), row.get("date", "")
     repeat = ""
-    if fold(scheduled).startswith("every"):
-        repeat, _, scheduled = scheduled.partition(" at ")
+    if _REPEATS.match(fold(scheduled)):
+        repeat, scheduled = re.sub(r"^ev(?:ery)?!? ", "every ", scheduled, flags=re.I), ""
     amount, unit = row.get("duration", ""), fold(row.get("duration unit", "")) or "minute"
     if unit == "day" and amount.isdecimal() and len(amount) < 10:
         amount, unit = str(int(amount) * 24), "hour"
