@@ -16,7 +16,8 @@ from deskmate.folders import remove
 from deskmate.storage import locked, private_folder
 from deskmate.text import printable
 
-FORMAT = 1
+FORMAT = 2
+"""Version 2 has the tables of version 1, and one more kind of step: "creations"."""
 RETENTION_DAYS = 30
 
 _DAY = 86_400
@@ -177,7 +178,7 @@ class Journal:
                 version = db.execute("PRAGMA user_version").fetchone()[0]
                 if version > FORMAT:
                     raise DeskmateError(f"{path} was written by a newer Deskmate. Upgrade Deskmate to open it.")
-                if version == 0:
+                if version < FORMAT:
                     db.executescript(_SCHEMA)
                 yield db
         except (sqlite3.Error, OSError) as error:
