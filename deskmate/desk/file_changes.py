@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,7 +78,7 @@ class FileWrite(Change):
     def perform(self, context: Context) -> tuple[list[str], None]:
         old = None if self.old is None else sha256(self.old)
         try:
-            if not _holds(self.path, old):
+            if not holds(self.path, old):
                 raise DeskmateError(f"{self.name} was changed just now by something else. Read it again.")
             if self.old is not None:
                 disk.copy(self.path, private_folder(context.journal.trash(self.key)) / self.path.name, self.key)
@@ -103,14 +103,14 @@ class FileWrite(Change):
             undone.restored.append(f"Removed an unfinished copy of {name}")
         if aside := disk.recover(path, step.key):
             undone.left.append(f"Left {aside}, once {name}: {make_room(name, undo_command(context, step))}")
-        elif turn := _written_later(context, step, path):
+        elif turn := written_later(context, step)(path):
             undone.left.append(f"Left {name}: it was changed since, in turn {turn}. Undo turn {turn} first")
-        elif (not os.path.lexists(path) or _holds(path, old)) and (turn := moved_later(context, step)(path)):
+        elif (not os.path.lexists(path) or holds(path, old)) and (turn := moved_later(context, step)(path)):
             undone.left.append(f"Left {name}: turn {turn} moved or deleted it. Undo that turn first")
-        elif _holds(path, old):
+        elif holds(path, old):
             if step.state == "done":
                 context.output.note(f"{name} is {'no longer there' if old is None else 'as it was already'}.")
-        elif not _holds(path, new):
+        elif not holds(path, new):
             kept = f". Its earlier content is in {backup}" if backup.exists() else ""
             undone.left.append(f"Left {name}: it was changed since{kept}")
         elif old is not None and digest(backup) != old:
@@ -140,8 +140,7 @@ def write_text(desk: Desk, file: TextFile, text: str, verbs: tuple[str, str], ed
         check_new_name(file.path.name)
         change.new_folders = list(map(str, desk.workspace().missing_folders(file.path.parent)))
         change.verbs, change.remark = ("create", "Created"), f" ({count(diff.added, 'line')})"
-        # Python would import a new module beside Deskmate's own code, and so run it, on the next start.
-        if file.path.suffix.lower() in (".py", ".pth") and file.path.is_relative_to(bundled("")):
+        if python_would_run(file.path):
             change.question = f"Create {file.name} among Deskmate's own code?"
     else:
         change.question, change.remark = f"Change {file.name}?", f" (+{diff.added} −{diff.removed} lines)"
@@ -168,15 +167,25 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _written_later(context: Context, step: Step, path: Path) -> int | None:
-    """Return the last turn that wrote `path` after `step`, and still stands."""
-    for turn, later in reversed(context.journal.steps_after(step.key, FileWrite.kind)):
-        # Of a step that undo had to leave, only what can still be seen stands.
-        if later.intent["path"] == str(path) and (later.state != "left" or _holds(path, later.intent["new"])):
-            return turn
-    return None
+def python_would_run(path: Path) -> bool:
+    """Whether a new file is a module beside Deskmate's own code, which Python could import on the next start."""
+    return path.suffix.lower() in (".py", ".pth", ".pyc", ".pyw", ".pyd", ".so") and path.is_relative_to(bundled(""))
 
 
-def _holds(path: Path, version: str | None) -> bool:
+def written_later(context: Context, step: Step) -> Callable[[Path], int | None]:
+    """Return a way to find the last turn that wrote a path after `step`, and still stands."""
+    steps = context.journal.steps_after(step.key, FileWrite.kind)
+
+    def turn_that_wrote(path: Path) -> int | None:
+        for turn, later in reversed(steps):
+            # Of a step that undo had to leave, only what can still be seen stands.
+            if later.intent["path"] == str(path) and (later.state != "left" or holds(path, later.intent["new"])):
+                return turn
+        return None
+
+    return turn_that_wrote
+
+
+def holds(path: Path, version: str | None) -> bool:
     """Whether the file is at that version, None meaning absent, and no link has taken its place."""
     return path.resolve() == path and (digest(path) == version if version else not os.path.lexists(path))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from deskmate.desk.change import Change
 from deskmate.desk.desk import Desk
 from deskmate.desk.file_changes import FileWrite
+from deskmate.desk.file_creations import FileCreations
 from deskmate.desk.file_moves import FileMoves
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.task_changes import BareAdd, TaskChanges
@@ -14,7 +15,7 @@ from deskmate.workspace.disk import explain
 from deskmate.workspace.drives import Unplugged
 
 _KINDS: dict[str, type[Change]] = {
-    kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, OwnToolCall)
+    kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, FileCreations, OwnToolCall)
 }
 
 

@@ -5,11 +5,12 @@ Other programs may save a file at any moment. So only `remove_original` removes 
 """
 
 import errno
+import hashlib
 import os
 import shutil
 import stat
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -42,6 +43,26 @@ def write(path: Path, data: bytes, key: str, *, private: bool, replacing: str | 
         if path.exists():
             shutil.copymode(path, temporary)
         _put_in_place(temporary, str(path), key, replacing)
+    finally:
+        remove(temporary)
+
+
+def create(path: Path, content: Iterable[bytes], key: str, expected: str, modified: float | None, mode: int) -> None:
+    """Make a new file, which appears whole or not at all. `expected` is the digest that its content must have."""
+    temporary, written = scratch(path, key), hashlib.sha256()
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            for chunk in content:
+                file.write(chunk)
+                written.update(chunk)
+            file.flush()
+            os.fsync(file.fileno())
+        if written.hexdigest() != expected:
+            raise ChangedMeanwhile(path)
+        if modified is not None:
+            with suppress(PermissionError):
+                os.utime(temporary, (modified, modified))
+        _put_in_place(temporary, str(path), key, None)
     finally:
         remove(temporary)
 
