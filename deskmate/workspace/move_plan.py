@@ -41,12 +41,12 @@ class MovePlan:
 def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> MovePlan:
     """Turn (source, destination) pairs into a plan, or raise InvalidInput naming the first problem."""
     plan = MovePlan()
-    expanded = [(*_expand(workspace, source, plan), destination) for source, destination in requests]
+    expanded = [(*expand(workspace, source, plan.remarks), destination) for source, destination in requests]
     named = {paths[0] for paths, is_pattern, _ in expanded if not is_pattern}
     pairs: dict[Path, Path] = {}
     for paths, is_pattern, text in expanded:
         target = workspace.locate(text)
-        into = is_pattern or text.endswith(("/", os.sep)) or _means_folder(paths[0], target, named)
+        into = is_pattern or text.endswith(("/", os.sep)) or means_folder(paths[0], target, named)
         target = target.resolve() if into else workspace.locate(text, exact_name=True)
         for path in paths:
             # A pattern yields to a file that is named, or matched by an earlier pattern.
@@ -68,7 +68,7 @@ def plan_moves(workspace: Workspace, requests: Sequence[tuple[str, str]]) -> Mov
 def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) -> MovePlan:
     """Plan moving the named files and folders to the trash."""
     plan = MovePlan(new_folders=[str(trash)])
-    paths = dict.fromkeys(path for pattern in patterns for path in _expand(workspace, pattern, plan)[0])
+    paths = dict.fromkeys(path for pattern in patterns for path in expand(workspace, pattern, plan.remarks)[0])
     _check_count(len(paths))
     taken = set()
     for number, path in enumerate(path for path in paths if not any(parent in paths for parent in path.parents)):
@@ -78,7 +78,7 @@ def plan_deletion(workspace: Workspace, patterns: Sequence[str], trash: Path) ->
     return plan
 
 
-def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path], bool]:
+def expand(workspace: Workspace, text: str, remarks: list[str]) -> tuple[list[Path], bool]:
     """Return what a source names, and whether it is a pattern. Only * and ? are wildcards."""
     if not set(text) & set("*?") or os.path.lexists(workspace.locate(text, link_itself=True)):
         return [workspace.existing(text, link_itself=True)], False
@@ -87,15 +87,16 @@ def _expand(workspace: Workspace, text: str, plan: MovePlan) -> tuple[list[Path]
         raise InvalidInput(
             " ".join([f"Nothing matches {text}. Use list_files to see what there is.", *workspace.passed_over()])
         )
-    plan.remarks += [remark for remark in workspace.passed_over() if remark not in plan.remarks]
+    remarks += [remark for remark in workspace.passed_over() if remark not in remarks]
     if len(matches) > MAX_MOVES:
         raise InvalidInput(f"{text} matches over {MAX_MOVES:,} files. Use a narrower pattern.")
     unfinished = (workspace.show(path) for path in matches if is_unfinished(path.name))
-    plan.remarks += [f"Left alone, since it is still downloading: {name}" for name in unfinished]
+    remarks += [f"Left alone, since it is still downloading: {name}" for name in unfinished]
     return [path for path in matches if not is_unfinished(path.name)], True
 
 
-def _means_folder(source: Path, target: Path, moving: set[Path]) -> bool:
+def means_folder(source: Path, target: Path, moving: set[Path]) -> bool:
+    """Whether a destination without a slash at its end is still meant as a folder to put `source` in."""
     if os.path.lexists(target):
         return target not in moving and target.is_dir()
     # notes.pdf -> Biology, or -> MIT 6.006

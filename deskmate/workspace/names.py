@@ -17,6 +17,7 @@ _LITTER = re.compile(r"\.DS_Store|\.localized|\._.*|desktop\.ini|Thumbs\.db")
 _RESERVED = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[1-9¹²³]|lpt[1-9¹²³]) *(\..*)?", re.I)
 _FORBIDDEN = re.compile('[<>:"|?*\\\\\x00-\x1f\ud800-\udfff]')
 _LARGEST_KEY = 32_768
+_LONGEST_STEM, _LONGEST_ENDING = 220, 20
 
 
 def is_private(folder: str | Path, name: str) -> bool:
@@ -35,6 +36,12 @@ def is_private(folder: str | Path, name: str) -> bool:
         or getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
         or getattr(status, "st_flags", 0) & stat.UF_HIDDEN
     )
+
+
+def would_be_private(name: str, size: int | None) -> bool:
+    """Whether a file of that size, or a folder with None, would be out of reach once it was made."""
+    is_small_key = name.lower().endswith(".key") and size is not None and size < _LARGEST_KEY
+    return name.startswith(".") or bool(_KEY.fullmatch(name)) or is_small_key
 
 
 def is_litter(name: str) -> bool:
@@ -60,3 +67,12 @@ def check_new_name(name: str) -> None:
     else:
         return
     raise InvalidInput(f'The name "{name[:80]}" {problem}, which Windows does not allow. Choose another.')
+
+
+def usable_name(name: str) -> str:
+    """Return the nearest name that `check_new_name` accepts, with room left for a number."""
+    stem, ending = os.path.splitext(_FORBIDDEN.sub("_", name))
+    if len(ending.encode()) > _LONGEST_ENDING:
+        stem, ending = stem + ending, ""
+    name = (stem.encode()[:_LONGEST_STEM].decode(errors="ignore") + ending).rstrip(" .") or "_"
+    return f"_{name}" if _RESERVED.fullmatch(name) else name

@@ -1,0 +1,130 @@
+"""Reads the entries of a zip or tar archive, as the archive gives them. It writes nothing."""
+
+import bz2
+import gzip
+import io
+import lzma
+import stat
+import tarfile
+import time
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, Literal, NamedTuple
+
+from deskmate.errors import InvalidInput
+from deskmate.workspace.disk import explain
+from deskmate.workspace.new_files import check_limits, chunks
+
+_OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
+_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
+_LARGEST_READ = 4 * 1024**2
+
+Kind = Literal["file", "folder", "link or device"]
+
+
+class Entry(NamedTuple):
+    """One thing in an archive. Its content can be read until the next entry is asked for."""
+
+    name: str
+    kind: Kind
+    size: int
+    modified: float
+    executable: bool
+    content: Iterator[bytes]
+
+
+def entries(path: Path, name: str) -> Iterator[Entry]:
+    """Yield an archive's entries in order. Its kind is told from its first bytes, whatever it is called."""
+    with _explained(name):
+        with path.open("rb") as file:
+            start = file.read(8)
+        if start.startswith(b"PK"):
+            yield from _zip_entries(path, name)
+        else:
+            opener = next((each for magic, each in _OPENERS.items() if start.startswith(magic)), open)
+            with opener(path, "rb") as stream:
+                yield from _tar_entries(_Bounded(stream), name)
+
+
+def _zip_entries(path: Path, name: str) -> Iterator[Entry]:
+    with zipfile.ZipFile(path) as archive:
+        members = archive.infolist()
+        check_limits(len(members), sum(member.file_size for member in members))
+        if any(member.flag_bits & _ENCRYPTED for member in members):
+            raise InvalidInput(f"{name} is locked with a password. Ask the user to unpack it by hand.")
+        # Python would unpack the rarer methods with no limit on memory.
+        if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+            raise InvalidInput(f"{name} is compressed by a method other than Deflate. Ask the user to unpack it.")
+        for member in members:
+            inner, mode = _zip_name(member), member.external_attr >> 16
+            kind: Kind = "file" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else "link or device"
+            if inner.endswith(("/", "\\")) or stat.S_ISDIR(mode):
+                kind = "folder"
+            modified = time.mktime((*member.date_time, 0, 0, -1))
+            content = _content(partial(archive.open, member), name)
+            yield Entry(inner, kind, member.file_size, modified, bool(mode & stat.S_IXUSR), content)
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    """Return an entry's name. macOS writes UTF-8 without saying so, and Windows writes its old DOS alphabet."""
+    from charset_normalizer import from_bytes
+
+    has_second_name = member.filename != zipfile.ZipInfo(member.orig_filename).filename
+    if member.flag_bits & _NAME_IS_UTF8 or has_second_name or member.filename.isascii():
+        return member.filename
+    # Code page 850 has the accented letters of 437 in the same places, and more of them.
+    readings = from_bytes(member.filename.encode("cp437"), cp_isolation=["utf_8", "cp850"], threshold=100)
+    return str(min(readings, key=lambda reading: reading.encoding != "utf_8", default=member.filename))
+
+
+def _tar_entries(stream: Any, name: str) -> Iterator[Entry]:
+    with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
+        size = 0
+        for number, member in enumerate(archive, 1):
+            size += max(member.size, 0)
+            check_limits(number, size)
+            kind: Kind = "file" if member.isfile() else "folder" if member.isdir() else "link or device"
+            content = _content(partial(archive.extractfile, member), name)
+            yield Entry(member.name, kind, member.size, member.mtime, bool(member.mode & stat.S_IXUSR), content)
+        # tarfile takes a damaged header for the end. Only zeros may follow, and gzip's checksum comes after them.
+        stream.seek(archive.offset)
+        if any(chunk.strip(b"\0") for chunk in chunks(stream)):
+            raise tarfile.ReadError
+
+
+def _content(open_entry: Callable[[], IO[bytes] | None], name: str) -> Iterator[bytes]:
+    with _explained(name), open_entry() or io.BytesIO() as file:
+        yield from chunks(file)
+
+
+class _Bounded:
+    """An unpacked tar stream. tarfile would read a header of any size into memory."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.seek, self.tell, self.seekable = stream, stream.seek, stream.tell, stream.seekable
+
+    def read(self, size: int) -> bytes:
+        check_limits(0, self.tell())
+        if not 0 <= size <= _LARGEST_READ:
+            raise tarfile.ReadError
+        return self._stream.read(size)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput:
+        raise
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # gzip and bz2 report damage as an OSError with no number.
+            raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+        raise InvalidInput(
+            f"{name} is damaged, or is not a zip or tar archive. "
+            "Ask the user to download it again or, if it is another kind such as RAR or 7z, to unpack it by hand."
+        ) from None

@@ -1,0 +1,88 @@
+"""Works out which files a batch of copies comes to."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from deskmate.errors import InvalidInput
+from deskmate.folders import is_folder
+from deskmate.text import count
+from deskmate.workspace.disk import explain
+from deskmate.workspace.move_plan import expand, means_folder
+from deskmate.workspace.names import check_new_name, is_litter, is_unfinished
+from deskmate.workspace.new_files import NewFiles, check_limits, chunks
+from deskmate.workspace.paths import Workspace
+
+
+class CopyPlan:
+    """Checked copies. A problem with any of them raises InvalidInput."""
+
+    def __init__(self, workspace: Workspace, requests: Sequence[tuple[str, str]]) -> None:
+        self.new = NewFiles(workspace)
+        self.lines: list[str] = []
+        """A line for each file or folder that was named or matched."""
+        self._workspace = workspace
+        self._files: list[tuple[Path, Path]] = []
+        self._hidden = 0
+        try:
+            for source, destination in dict.fromkeys(self._pairs(requests)):
+                self._add(source.resolve(), destination)
+                whole = "/ and all in it" if source.is_dir() else ""
+                self.lines.append(f"{workspace.show(source)}{whole} → {workspace.show(destination)}")
+            check_limits(len(self._files), sum(source.stat().st_size for source, _ in self._files))
+            for source, destination in self._files:
+                status = source.stat()
+                self.new.add_file(destination, _content(source), status.st_mtime, status.st_mode & 0o777)
+        except OSError as error:
+            name = workspace.show(error.filename) if error.filename else "A file"
+            raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
+        if self._hidden:
+            self.new.remarks.append(f"Not copied, as out of reach (hidden, or a key): {count(self._hidden, 'item')}")
+        self.new.remarks += [remark for remark in workspace.passed_over() if remark not in self.new.remarks]
+
+    def contents(self) -> Iterator[Iterator[bytes]]:
+        """Yield the content of each new file, in order."""
+        return (_content(source) for source, _ in self._files)
+
+    def _pairs(self, requests: Sequence[tuple[str, str]]) -> Iterator[tuple[Path, Path]]:
+        for source, text in requests:
+            paths, is_pattern = expand(self._workspace, source, self.new.remarks)
+            target = self._workspace.locate(text)
+            into = is_pattern or text.endswith(("/", os.sep)) or means_folder(paths[0], target, set())
+            for path in paths:
+                if not path.exists():
+                    raise InvalidInput(f"{self._workspace.show(path)} is a link that leads nowhere. Name a file.")
+                if is_pattern and target.is_relative_to(path):
+                    continue
+                wanted = str(target.resolve() / path.name) if into else text
+                destination = self._workspace.locate(wanted, exact_name=True)
+                if destination.name != path.name:
+                    check_new_name(destination.name)
+                yield path, destination
+
+    def _add(self, source: Path, destination: Path) -> None:
+        check_limits(len(self._files) + len(self.new.folders), 0)
+        if source.is_file():
+            self._files.append((source, destination))
+        elif not source.is_dir():
+            self.new.remarks.append(f"Not copied, as it is a pipe or a device: {self._workspace.show(source)}")
+        else:
+            self._add_folder(source, self._workspace.locate(str(destination)).resolve())
+
+    def _add_folder(self, source: Path, destination: Path) -> None:
+        self.new.add_folder(destination)
+        children = self._workspace.children(source)
+        unseen = set(os.listdir(source)) - {child.name for child in children}
+        self._hidden += sum(not is_litter(name) for name in unseen)
+        for child in children:
+            if child.is_symlink() or (child.is_dir() and not is_folder(child)):
+                self.new.remarks.append(f"Not copied, as it is a link: {self._workspace.show(child)}")
+            elif is_unfinished(child.name):
+                self.new.remarks.append(f"Not copied, as it is still downloading: {self._workspace.show(child)}")
+            elif self._workspace.is_on_disk(child):
+                self._add(child, self._workspace.locate(str(destination / child.name), exact_name=True))
+
+
+def _content(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        yield from chunks(file)
