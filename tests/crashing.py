@@ -17,7 +17,7 @@ from pathlib import Path
 from deskmate.desk import Desk, Policy
 from deskmate.desk.undo import undo
 from deskmate.errors import DeskmateError
-from deskmate.tools import delete_files, edit_file, move_files, write_file
+from deskmate.tools import copy_files, delete_files, edit_file, move_files, write_file
 from tests.drives import as_ordinary_user, second_drive
 from tests.support import plant, tree
 
@@ -33,9 +33,14 @@ def mixed():
     delete_files(["Stick/old"])
 
 
+def copies():
+    copy_files([{"source": "Uni/dir", "destination": "Stick/new/"}, {"source": "Uni/a", "destination": "Uni/b"}])
+
+
 # Each is the files, and what is done to them. All files have the same size and time. "ro" is read-only.
 SCENES = {
     "mixed": ({"Uni/a": "A", "Uni/b": "B", "Uni/c": "C", "Uni/dir/d": "D", "Stick/old/ro/o": "O"}, mixed),
+    "copies": ({"Uni/a": "A", "Uni/dir/c": "C", "Uni/dir/in/d": "D", "Stick/s": "S"}, copies),
     "swap": ({"Uni/a": "A", "Stick/b": "B"}, lambda: move(("Uni/a", "Stick/b"), ("Stick/b", "Uni/a"))),
     "folders": ({"Uni/a/n": "A", "Stick/b/n": "B"}, lambda: move(("Uni/a", "Stick/b"), ("Stick/b", "Uni/a"))),
     "chain": (

@@ -92,7 +92,7 @@ def test_creating_needs_no_approval_and_appending_does(folder, cli):
     assert cli("call", "write_file", "path=new/a.md", "content=two", "append=true").status == 1
     cli.tool("write_file", path="new/a.md", content="two", append=True)
     assert tree(folder) == {"new/a.md": "one\ntwo"}
-    assert "not a text file" in cli.tool("write_file", path="essay.docx", content="x").text
+    assert "not a text file" in cli.tool("write_file", path="essay.pdf", content="x").text
 
 
 class Asked(Output):

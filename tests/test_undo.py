@@ -183,7 +183,7 @@ def test_random_turns_undo_to_the_same_bytes_and_tasks(folder, tasks, seed):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork and POSIX users")
 @pytest.mark.parametrize("victim", ["turn", "undo"])
 @pytest.mark.parametrize("fault", ["kill", "full", "save"])
-@pytest.mark.parametrize("scene", ["mixed", "swap", "folders", "chain"])
+@pytest.mark.parametrize("scene", ["mixed", "swap", "folders", "chain", "copies"])
 def test_dying_a_full_disk_or_a_save_at_any_step_loses_nothing(scene, fault, victim):
     line = [sys.executable, "-m", "tests.crashing", scene, fault, victim]
     result = run(line, env=os.environ | {"PYTHONPATH": str(ROOT)})

@@ -2,16 +2,18 @@
 
 from typing_extensions import TypedDict
 
-from deskmate.actions import reading
+from deskmate.actions import creating, exporting, reading
 from deskmate.desk import current_desk, tool
 from deskmate.desk.file_changes import sha256, write_text
 from deskmate.desk.file_moves import apply_moves
 from deskmate.errors import InvalidInput
 from deskmate.toolkit import Effect, Media
 from deskmate.workspace import parts
+from deskmate.workspace.documents import Reader
 from deskmate.workspace.editing import TextFile
 from deskmate.workspace.listing import describe_folder
 from deskmate.workspace.move_plan import plan_deletion, plan_moves
+from deskmate.workspace.previews import previews
 
 
 class FileMove(TypedDict):
@@ -20,13 +22,14 @@ class FileMove(TypedDict):
 
 
 @tool(Effect.READS)
-def list_files(path: str = ".", recursive: bool = False, part: int = 1) -> str:
+def list_files(path: str = ".", recursive: bool = False, part: int = 1, preview: bool = False) -> str:
     """List a folder with sizes and dates, marking identical copies and unfinished downloads.
 
     Args:
         path: The folder, such as "Downloads".
         recursive: True to list the folders inside it too.
         part: The part of a long listing.
+        preview: True adds each file's first lines. Use it, not read_file, to name or sort many by content.
 
     Returns:
         A line for each entry.
@@ -36,7 +39,9 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1) -> str:
     folder = reading.existing(desk, workspace, path).resolve()
     if not folder.is_dir():
         raise InvalidInput(f"{path} is a file. Use read_file for it.")
-    listing = describe_folder(workspace, folder, recursive)
+    with Reader(desk.settings.home) as reader:
+        previewer = (lambda files: previews(reader, files, desk.output.progress)) if preview else None
+        listing = describe_folder(workspace, folder, recursive, previewer)
     return parts.show(f"In {path}", parts.split(listing, desk.reading.room), part)
 
 
@@ -76,7 +81,7 @@ def write_file(path: str, content: str, append: bool = False) -> str:
 
     Args:
         path: The file, such as "notes/week1.md". Folders are created as needed.
-        content: The text to write.
+        content: The text to write. Markdown in a new .docx becomes a Word document.
         append: True to add to the end and keep what is there.
 
     Returns:
@@ -85,8 +90,10 @@ def write_file(path: str, content: str, append: bool = False) -> str:
     desk = current_desk()
     workspace = desk.workspace()
     target = workspace.locate(path).resolve()
-    file = TextFile.open(target, workspace.show(target))
     desk.means(path, [str(target)])
+    if target.suffix.lower() == ".docx":
+        return creating.write_word(desk, target, content)
+    file = TextFile.open(target, workspace.show(target))
     if append:
         return write_text(desk, file, file.appended(content), ("append to", "Appended to"), (content,))
     if file.data and desk.reading.versions.get(str(target)) != sha256(file.data):
@@ -148,3 +155,43 @@ def delete_files(paths: list[str]) -> str:
         return apply_moves(
             desk, lambda workspace, key: plan_deletion(workspace, paths, desk.journal.trash(key)), deleting=True
         )
+
+
+@tool(Effect.CHANGES)
+def copy_files(copies: list[FileMove]) -> str:
+    """Copy files and folders. Never overwrites.
+
+    Args:
+        copies: Sources and destinations, as in move_files.
+
+    Returns:
+        Each copy.
+    """
+    return creating.copy(current_desk(), [(copy["source"], copy["destination"]) for copy in copies])
+
+
+@tool(Effect.CHANGES)
+def unpack_archive(path: str, destination: str) -> str:
+    """Unpack a zip or tar file. Never overwrites.
+
+    Args:
+        path: The archive.
+        destination: The folder to fill, such as "Biology/week1".
+
+    Returns:
+        The new files.
+    """
+    return creating.unpack(current_desk(), path, destination)
+
+
+@tool(Effect.CHANGES)
+def export_tasks(path: str) -> str:
+    """Write all tasks to a file.
+
+    Args:
+        path: A .csv table, .ics calendar or .json backup.
+
+    Returns:
+        What was written.
+    """
+    return exporting.export_in_workspace(current_desk(), path)

@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from os import stat_result
@@ -17,9 +18,11 @@ from deskmate.workspace.paths import MAX_ENTRIES, Workspace
 
 MAX_COMPARED_BYTES = 2 * 1024**3
 
+Previewer = Callable[[list[Path]], dict[Path, str]]
 
-def describe_folder(workspace: Workspace, folder: Path, recursive: bool) -> str:
-    """Return a line for each entry, with its size and date."""
+
+def describe_folder(workspace: Workspace, folder: Path, recursive: bool, preview: Previewer | None = None) -> str:
+    """Return a line for each entry, with its size and date, and what `preview` says of a file."""
     entries: dict[Path, stat_result] = {}
     lines = []
     for path in islice(workspace.walk(folder) if recursive else workspace.children(folder), MAX_ENTRIES):
@@ -32,7 +35,10 @@ def describe_folder(workspace: Workspace, folder: Path, recursive: bool) -> str:
                 lines.append(one_line(f"{workspace.show(path)} · a link that leads nowhere"))
     if folder in workspace.unreadable and not entries:
         raise InvalidInput(workspace.passed_over()[0])
-    originals = _originals({path: status for path, status in entries.items() if workspace.is_on_disk(path)})
+    on_disk = {path: status for path, status in entries.items() if workspace.is_on_disk(path)}
+    originals = _originals(on_disk)
+    files = [path for path, status in on_disk.items() if stat.S_ISREG(status.st_mode) and status.st_size]
+    previews = preview(files) if preview else {}
     for path, status in entries.items():
         if stat.S_ISDIR(status.st_mode):
             line = f"{workspace.show(path)}/{_items(workspace, path)}"
@@ -42,6 +48,7 @@ def describe_folder(workspace: Workspace, folder: Path, recursive: bool) -> str:
         line += " · online only" if path in workspace.online_only else ""
         line += " · unfinished download" if is_unfinished(path.name) else ""
         line += f" · identical to {workspace.show(originals[path])}" if path in originals else ""
+        line += f" · {previews[path]}" if path in previews else ""
         lines.append(one_line(line) if not line.isprintable() else line)
     if len(entries) == MAX_ENTRIES:
         lines.append(f"[Cut short at {MAX_ENTRIES:,} entries. List a smaller folder.]")
