@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from deskmate.actions.courses import course_names
-from deskmate.actions.editing import find_parent
+from deskmate.actions.editing import beyond_their_parents, find_parent
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
@@ -51,4 +51,4 @@ def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
         edit = replace(
             edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")}
         )
-    return change_tasks(desk, [edit]) + desk.remark(reading.remarks)
+    return change_tasks(desk, [edit]) + desk.remark([*reading.remarks, *beyond_their_parents(desk, [edit])])

@@ -1,6 +1,8 @@
 """Turns words about existing tasks into edits for the desk. Steps follow what happens to their parent."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from deskmate.actions.courses import course_names
@@ -10,16 +12,23 @@ from deskmate.desk.task_changes import TaskEdit
 from deskmate.errors import InvalidInput
 from deskmate.redaction import MARK, redact
 from deskmate.study.language import drafts
-from deskmate.study.language.marks import parse_weight
+from deskmate.study.language.marks import is_together, parse_weight
 from deskmate.study.planning.steps import MAX_DEPTH, Steps
-from deskmate.study.task import Fields, Task
-from deskmate.text import count, fold
+from deskmate.study.task import Fields, Task, start_instant
+from deskmate.text import count, first, fold
+
+_PLURAL = re.compile(r"(?!every |each |all ).*s")
 
 
 def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reopen: bool) -> list[TaskEdit]:
     """Return an edit for each task that is named. A weight or a mark is for finished tasks too."""
     words = {name: value for name, value in words.items() if value not in ("", None)}
+    is_shared = is_together(words.get("weight", ""))
+    if is_shared and len(names) == 1 and _PLURAL.fullmatch(fold(names[0])):
+        names = [f"every {names[0]}"]
     tasks = find_tasks(desk, names, done=reopen, any_state=bool(words.keys() & {"weight", "mark"}))
+    if is_shared and "course" not in words:
+        _check_one_course(desk, tasks)
     if fold(str(words.get("weight", "none"))) != "none":
         words["weight"] = parse_weight(words["weight"], len(tasks))
     if fold(str(words.get("parent", "none"))) != "none":
@@ -32,8 +41,46 @@ def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reope
         if not fields:
             raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
         _keep_secrets(task, fields)
-        edits.append(TaskEdit("update", task, fields))
-    return edits
+        edits += _passing_on_the_repeat(desk, TaskEdit("update", task, fields))
+    marked = [edit.task for edit in edits if edit.task and edit.task.is_open and edit.fields.get("mark") is not None]
+    steps, named = steps_around(desk, marked), {task.id for task in tasks}
+    handed_in = {
+        step.id: step for task in marked for step in steps.below(task) if step.is_open and step.id not in named
+    }
+    return edits + [TaskEdit("complete", step, {"done": True, "repeat": None}) for step in handed_in.values()]
+
+
+def _passing_on_the_repeat(desk: Desk, edit: TaskEdit) -> list[TaskEdit]:
+    """A task with a mark has been handed in, so the next of its series takes over."""
+    after = edit.expected(desk.now.tzinfo)
+    if after.mark is None or after.done or not after.repeat:
+        return [edit]
+    following, _ = drafts.successor(after, desk.now)
+    edit = replace(edit, fields=edit.fields | {"repeat": None})
+    return [edit, TaskEdit("add", fields=following)] if following else [edit]
+
+
+def _check_one_course(desk: Desk, tasks: Sequence[Task]) -> None:
+    courses = [course.name for course in course_names(desk).courses(tasks) if course.key]
+    if len(courses) > 1:
+        raise InvalidInput(
+            f"Those tasks are in {' and '.join(first(courses, 5))}, and a weight is a share of one course's grade. "
+            f'Name the course too, as in "every {courses[0]} quiz".'
+        )
+
+
+def beyond_their_parents(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:
+    """Return a warning for each step that was just given a date after its parent's deadline."""
+    zone = desk.now.tzinfo
+    dated = [edit.expected(zone) for edit in edits if edit.fields.keys() & {"due", "start", "parent"}]
+    parents = desk.client.by_id(step.parent for step in dated if step.parent)
+    warnings = []
+    for step in dated:
+        parent = parents.get(step.parent or 0)
+        moments = [step.last_moment(zone), step.start and start_instant(step.start, zone)]
+        if parent and (last := parent.last_moment(zone)) and any(moment and moment > last for moment in moments):
+            warnings.append(f"{step.label} is a step of {parent.label}, {parent.when}. The plan keeps to that day.")
+    return warnings
 
 
 def _keep_secrets(task: Task, fields: Fields) -> None:

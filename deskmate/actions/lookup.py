@@ -138,7 +138,7 @@ def matching_tasks(desk: Desk, wanted: Wanted, page: int | None = None) -> tuple
     overdue = wanted.overdue or fold(wanted.due_by) == "overdue"
     filters: dict[str, Any] = {"status": wanted.status, "due_by": _last_moment(desk.now, wanted.due_by, overdue)}
     skipped = ((page or 1) - 1) * PAGE
-    if page and not (terms or wanted.course.strip() or overdue):  # The server can cut this page by itself.
+    if page and not (terms or wanted.course.strip() or filters["due_by"]):  # The server can cut this page by itself.
         tasks, total = desk.client.page(PAGE, skipped, **filters)
         return [names.on(task) for task in _in_order(desk, tasks)], total
     if wanted.course.strip():
@@ -150,6 +150,8 @@ def matching_tasks(desk: Desk, wanted: Wanted, page: int | None = None) -> tuple
         tasks = [
             task for task in tasks if similar.is_found(task.title, _course_words(names, task, wanted.words), terms)
         ]
+    if wanted.due_by and wanted.status == "open":
+        tasks = [task for task in tasks if task.is_open and not task.is_over(desk.now)]
     tasks = _in_order(desk, [task for task in tasks if not overdue or task.is_overdue(desk.now)])
     return [names.on(task) for task in (tasks[skipped : skipped + PAGE] if page else tasks)], len(tasks)
 

@@ -65,7 +65,8 @@ def save_availability(
             saved["calendars"] = []
         for calendar in calendars:
             timetables.put(saved, calendar)
-        return saved_week.save(desk, saved, "your study times", f": {_describe(desk, saved)}{remark}")
+        receipt = saved_week.save(desk, saved, "your study times", f": {_describe(desk, saved)}{remark}")
+    return receipt + whether_it_fits(desk, saved)
 
 
 def _check(limits: dict[str, float]) -> None:

@@ -88,7 +88,7 @@ def list_(app: App, /, words: tuple[str, ...], everything: bool, course: str, pa
             return app.output.note(_nothing_to_list(desk, wanted))
         steps = lookup.steps_around(desk, tasks)
     for task in tasks:
-        state = lookup.state_of(task, desk.now)
+        state = lookup.state_of(steps.within_parents(task, desk.now.tzinfo), desk.now)
         app.output.say(" · ".join(filter(None, (str(task), steps.progress(task), state))), _STYLES.get(state, ""))
     if len(tasks) < total:
         pages = -(-total // lookup.PAGE)
@@ -99,7 +99,7 @@ def list_(app: App, /, words: tuple[str, ...], everything: bool, course: str, pa
 def _nothing_to_list(desk: Desk, wanted: lookup.Wanted) -> str:
     """Tell an empty list from a filter that nothing passed."""
     others, _ = lookup.matching_tasks(desk, replace(wanted, due_by="", overdue=False), 1)
-    if others:
+    if others := [task for task in others if task.is_open and not task.is_over(desk.now)]:
         when = "overdue" if wanted.overdue else "due today" if wanted.due_by == "today" else "due within seven days"
         return f"Nothing is {when}. Next: {others[0]}"
     if wanted.words or wanted.course:

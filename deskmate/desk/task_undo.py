@@ -132,7 +132,8 @@ def _groups(edits: list[_Edit]) -> Iterator[list[_Edit]]:
             yield group
             group = []
         group.append((before, after))
-        passes_on_its_repeat = before is not None and before["repeat"] and after["done"] and not after["repeat"]
+        is_handed_in = after["done"] or after.get("mark") is not None
+        passes_on_its_repeat = before is not None and before["repeat"] and is_handed_in and not after["repeat"]
         if not passes_on_its_repeat:
             yield group
             group = []

@@ -162,7 +162,8 @@ def update_tasks(
     """
     words = {name: value for name, value in locals().items() if name not in ("tasks", "reopen")}
     desk = current_desk()
-    return change_tasks(desk, editing.updates(desk, tasks, words, reopen=reopen))
+    edits = editing.updates(desk, tasks, words, reopen=reopen)
+    return change_tasks(desk, edits) + desk.remark(editing.beyond_their_parents(desk, edits))
 
 
 @tool(Effect.CHANGES)

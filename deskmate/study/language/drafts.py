@@ -40,6 +40,8 @@ def new_task(words: Mapping[str, Any], now: datetime) -> Fields:
     if not str(words.get("title") or "").strip():
         raise InvalidInput('A task needs a title. Give a short one, such as "Biology homework".')
     fields = edits({**words, "exam": words.get("exam") or None}, now)
+    if fields.get("repeat") and fields.get("mark") is not None:
+        raise InvalidInput("A mark is for one task, not for a series. Add the task, and then give it its mark.")
     return {name: value for name, value in fields.items() if value is not None}
 
 

@@ -23,6 +23,11 @@ def parse_mark(value: float | str) -> float:
     return mark
 
 
+def is_together(weight: float | str) -> bool:
+    """Whether a weight is to be shared among several tasks."""
+    return bool(_TOGETHER.search(fold(str(weight))))
+
+
 def parse_weight(value: float | str, tasks: int = 1) -> float:
     """Return each task's share of the grade, in percent. "15% together" is shared evenly among the tasks."""
     text, together = _TOGETHER.subn("", fold(str(value)))

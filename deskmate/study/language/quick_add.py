@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from deskmate.errors import InvalidInput
@@ -20,8 +20,9 @@ from deskmate.study.task import due_day
 MAX_LENGTH = 1_000
 
 _DURATION = re.compile(
-    r"(?<!\S)(?:(?P<soon>in |within |every )|for |takes |needs? )?(?:about )?"
-    rf"(?P<all>(?:-|\d+(?:[-–]| to | or ))?{DURATION})(?: of(?: (?:revision|work)(?=$| \0))?)?(?!\S)"
+    r"(?<!\S)(?:(?P<soon>in |within |every )|for |(?:and )?(?:it )?takes |(?:and )?(?:i )?needs? )?(?:about )?"
+    rf"(?P<all>(?:-|\d+(?:[-–]| to | or ))?{DURATION})"
+    r"(?: of(?: (?:revision|work)(?=$| \0))?)?(?: for it)?(?!\S)"
 )
 _COURSE = re.compile(
     rf"(?<!\S)[#@](?:[a-z]{{2,5}} (?!\d+ ?(?:m|mins?|minutes|h|hours|pages|words)\b|\d+ {MONTH} ?$)\d{{3,4}}[a-z]?"
@@ -163,6 +164,8 @@ def _take_dates(line: Line, found: dict[str, Any], now: datetime, look_back: int
             clock = clock or replace(start, phrase=f"{start.due:%H:%M}")
         start = None
         found["due"] = on.isoformat()
+    if start and on and due_day(start.due) > on >= now.date() == due_day(start.due) - timedelta(7):
+        start = replace(start, due=start.due - timedelta(7))  # "Opens Monday, due Friday", said on that Monday.
     if start:
         found["start"] = start.due.isoformat()
     deadline = day or clock

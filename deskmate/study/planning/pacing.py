@@ -6,7 +6,7 @@ as far as it must, so no deadline ever pays for one.
 
 import math
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import accumulate
@@ -47,17 +47,19 @@ class Pacing:
     def arrange(self, placed: Sequence[tuple[Work, Job]], overdue: Sequence[Work], days_early: int) -> int | None:
         """Grant the wishes, the weightiest first. Return the day on which the overdue work is cleared, if it is."""
         self._jobs = [job for _, job in placed]
-        exams = [(work, self._close_to_the_exam(job)) for work, job in placed if work.task.kind == "exam"]
-        sessions = [(job, self._sessions(work, job)) for work, job in exams]
-        for job, of_one_exam in sessions:
-            self._hold(job, of_one_exam[:1])
+        exams: dict[object, list[tuple[Work, Job]]] = defaultdict(list)
+        for work, job in sorted((pair for pair in placed if pair[0].revision), key=lambda pair: pair[0].task.id):
+            exams[work.revision, work.end].append((work, self._close_to_the_exam(job)))
+        sessions = [([job for _, job in parts], self._sessions(parts)) for parts in exams.values()]
+        for jobs, of_one_exam in sessions:
+            self._hold(jobs, of_one_exam[:1])
         cleared = self._catch_up(overdue, [work for work, _ in placed]) if overdue else None
-        for job, of_one_exam in sessions:
-            self._hold(job, of_one_exam[1:])
+        for jobs, of_one_exam in sessions:
+            self._hold(jobs, of_one_exam[1:])
         for work, job in placed:
-            if work.task.kind != "exam" and work.best_after:
+            if not work.revision and work.best_after:
                 job = self._prefer(job, work.best_after, job.end)
-            if work.task.kind != "exam" and days_early:
+            if not work.revision and days_early:
                 self._prefer(job, job.start, job.end - days_early * DAY, eagerly=True)
         return cleared
 
@@ -116,43 +118,49 @@ class Pacing:
         first = max(0, bisect_right(self._starts, job.end) - 1 - REVISION_DAYS)
         return self._prefer(job, self._days[first].start, job.end)
 
-    def _sessions(self, work: Work, job: Job) -> list[tuple[int, int]]:
-        """Return days and minutes for revision, the last day first.
+    def _sessions(self, parts: Sequence[tuple[Work, Job]]) -> list[tuple[int, int]]:
+        """Return days and minutes for the revision of one exam, the last day first.
 
         They are counted back from the exam, by the whole estimate, so tomorrow's plan picks the same days.
         """
-        exam_day = bisect_right(self._starts, job.end) - 1
-        has_revised_today = any(entry["day"] == self._today for entry in work.task.log)
+        log = [entry for work, _ in parts for entry in work.task.log]
+        minutes, start = sum(job.minutes for _, job in parts), min(job.start for _, job in parts)
+        (_, estimate), end = parts[0][0].revision or (0, 0), parts[0][0].end
+        exam_day = bisect_right(self._starts, end) - 1
+        has_revised_today = any(entry["day"] == self._today for entry in log)
         usable = [
             number
             for number in range(max(exam_day - REVISION_DAYS, 1 if has_revised_today else 0), exam_day + 1)
-            if min(self._ease[number], free_between(self._days[number].spans, job.start, job.end)) >= SHORTEST_BLOCK
+            if min(self._ease[number], free_between(self._days[number].spans, start, end)) >= SHORTEST_BLOCK
         ]
-        planned = min(REVISION_DAYS, max(3, math.ceil((work.task.hours or 0) * 60 / SESSION)))
+        planned = min(REVISION_DAYS, max(3, math.ceil(estimate * 60 / SESSION)))
         gap = min(3, (REVISION_DAYS - 1) / (planned - 1))
         ideal = [day for step in range(planned) if (day := exam_day - 1 - round(step * gap)) >= 0]
         # Where days were missed, or the exam is near, more are added so that no session grows too long.
-        enough = max(1 if work.task.log else 3, math.ceil(job.minutes / LONGEST_BLOCK))
+        enough = max(1 if log else 3, math.ceil(minutes / LONGEST_BLOCK))
         ideal += [exam_day - 1] * (enough - len(ideal))
         chosen: list[int] = []
-        for day in ideal[: min(len(usable), max(1, job.minutes // SHORTEST_BLOCK))]:
+        for day in ideal[: min(len(usable), max(1, minutes // SHORTEST_BLOCK))]:
             chosen.append(min(usable, key=lambda number: (number == exam_day and len(chosen) > 0, abs(number - day))))
             usable.remove(chosen[-1])
-        quarters, odd = divmod(job.minutes, BREAK)
+        quarters, odd = divmod(minutes, BREAK)
         lengths = [(quarters + len(chosen) - 1 - place) // len(chosen) * BREAK for place in range(len(chosen))]
         return [(day, length + (odd if day == chosen[0] else 0)) for day, length in zip(chosen, lengths, strict=True)]
 
-    def _hold(self, job: Job, sessions: Sequence[tuple[int, int]]) -> None:
-        for number, minutes in sessions:
+    def _hold(self, jobs: Sequence[Job], sessions: Sequence[tuple[int, int]]) -> None:
+        """Keep the sessions for these jobs. The last step gets the last days."""
+        for number, minutes in sorted(sessions, reverse=True):
             day = self._days[number]
-            self._jobs.append(self._capacity.narrow(job, day.start, day.end, min(minutes, self._ease[number])))
-            self._ease[number] -= self._jobs[-1].minutes
+            for job in reversed(jobs):
+                part = self._capacity.narrow(job, day.start, day.end, min(minutes, self._ease[number]))
+                self._jobs.append(part)
+                self._ease[number], minutes = self._ease[number] - part.minutes, minutes - part.minutes
 
     def _catch_up(self, overdue: Sequence[Work], coming: Sequence[Work]) -> int | None:
         """Put overdue work on the earliest days on which it costs no coming deadline."""
         left = {place: work.minutes for place, work in enumerate(overdue)}
         due_on: Counter[int] = Counter()  # Work that has only one day for it takes some of that day's ease.
-        for work in (work for work in coming if work.task.kind != "exam"):
+        for work in (work for work in coming if not work.revision):
             last = bisect_right(self._starts, work.end - 1) - 1
             due_on[last] += work.minutes if last == 0 or max(work.start, work.best_after) >= self._starts[last] else 0
         for number, day in enumerate(self._days):

@@ -45,8 +45,7 @@ def make_plan(
         raise BadArgument(f"A plan shows 1 to {MAX_DAYS} days. Choose a number in that range.")
     zone, today, steps = now.tzinfo, now.date(), Steps(tasks)
     worked = sum(entry["hours"] for task in tasks for entry in task.log if entry["day"] == str(today))
-    tasks = [task for task in tasks if all(each.is_open for each in (task, *steps.parents(task)))]
-    tasks = [task for task in tasks if not any(parent.is_over(now) for parent in steps.parents(task))]
+    tasks = [task for task in tasks if task.is_open and not any(parent.is_over(now) for parent in steps.parents(task))]
     overdue = [each for task in tasks if (each := steps.within_parents(task, zone)).is_overdue(now)]
     last = _last_day(tasks, availability, now, days, sum(map(steps.hours_left, overdue)))
     end = due_instant(last, zone)
@@ -80,7 +79,8 @@ def make_plan(
         for day, jobs in zip(calendar, pacing.days(days, undated), strict=False)
         for task, (start, stop) in lay_out(jobs, day.spans)
     ]
-    dated = [task for task in (*sittings, *(task for task in tasks if task.kind != "exam")) if task.due]
+    dated = [steps.within_parents(task, zone) for task in tasks if task.due and task.kind != "exam"]
+    dated += [exam for exam in sittings if exam.due]
     dated.sort(key=lambda task: task.last_moment(zone) or now)
     next_exams: dict[int, Task] = {}
     for exam in (task for task in dated if task.kind == "exam"):

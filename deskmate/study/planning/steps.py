@@ -19,6 +19,10 @@ class Steps:
         for task in self._by_id.values():
             if parents := self.parents(task):
                 self._children[parents[0].id].append(task)
+        self._credit: dict[int, float] = {}
+        """The hours that a step gets of those that were logged on its parent."""
+        for number in sorted(self._children, key=lambda number: len(self.parents(self._by_id[number]))):
+            self._pass_down(self._by_id[number])
 
     def parents(self, task: Task) -> list[Task]:
         """Return its parent, that one's parent, and so on. A chain that never ends counts as none."""
@@ -43,9 +47,7 @@ class Steps:
 
     def hours_left(self, task: Task) -> float:
         """Return the hours of work that are still its own."""
-        if not all(each.is_open for each in (task, *self.parents(task))):
-            return 0
-        return max(0, (task.hours or 0) - sum(self.size(step) for step in self.of(task)) - task.spent_hours)
+        return max(0, self._own(task) - task.spent_hours - self._credit.get(task.id, 0)) if task.is_open else 0
 
     def progress(self, task: Task) -> str:
         """Return "2 of 5 steps done", or "" if it has none."""
@@ -67,3 +69,14 @@ class Steps:
                 (each.start for each in family if each.start), key=lambda day: start_instant(day, zone), default=None
             ),
         )
+
+    def _own(self, task: Task) -> float:
+        return max(0, (task.hours or 0) - sum(self.size(step) for step in self.of(task)))
+
+    def _pass_down(self, parent: Task) -> None:
+        """Share out what was logged on a parent beyond its own hours: to finished steps, then to the others in turn."""
+        surplus = parent.spent_hours + self._credit.get(parent.id, 0) - self._own(parent)
+        for step in sorted(self.of(parent), key=lambda step: (step.is_open, step.id)) if surplus > 0 else ():
+            unlogged = self.size(step) - sum(each.spent_hours for each in (step, *self.below(step)))
+            self._credit[step.id] = min(surplus, max(0, unlogged))
+            surplus -= self._credit[step.id]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from deskmate.study.planning.availability import to_minute
 from deskmate.study.planning.capacity import Capacity, Day
 from deskmate.study.planning.work import Work
 from deskmate.study.task import Due, Task, show_due, show_hours
@@ -32,6 +33,8 @@ class WaysOut:
     more_time: list[MoreTime]
     lift_the_limit: bool
     """Whether it would fit with no limit on the hours of a day."""
+    is_too_late: bool = False
+    """Whether the clock itself has too few hours left for `more_time`."""
 
     def lines(self, limit: int) -> list[str]:
         """Return a sentence for each way."""
@@ -39,7 +42,9 @@ class WaysOut:
         total = f" ({show_hours(sum(each.hours for each in self.more_time))} in all)" if len(self.more_time) > 1 else ""
         return [
             f"It would fit without {', '.join(first([task.label for task in self.drop], limit))}.",
-            f"Or it would fit with {more}{total}.",
+            f"It would take {more}{total}, which is more than the clock has left. Ask for a later deadline."
+            if self.is_too_late
+            else f"Or it would fit with {more}{total}.",
             *(["Or it would fit with no limit on the hours a day."] if self.lift_the_limit else []),
         ]
 
@@ -53,9 +58,18 @@ def ways_out(work: Sequence[Work], days: Sequence[Day], unlimited: Sequence[Day]
         lift_the_limit = Capacity(unlimited, cuts).place_all_or_none(
             [(each.job(), each.minutes) for each in by_deadline]
         )
-    return WaysOut(
-        _to_drop(work, Capacity(days, cuts)), _more_time(by_deadline, Capacity(days, cuts), now), lift_the_limit
-    )
+    more_time = _more_time(by_deadline, Capacity(days, cuts), now)
+    return WaysOut(_to_drop(work, Capacity(days, cuts)), more_time, lift_the_limit, _is_too_late(by_deadline, now))
+
+
+def _is_too_late(by_deadline: Sequence[Work], now: datetime) -> bool:
+    """Whether some deadline would be missed even by working day and night."""
+    owed, minute = 0, to_minute(now)
+    for each in by_deadline:
+        owed += each.minutes
+        if owed > each.end - minute or each.minutes > each.end - each.start:
+            return True
+    return False
 
 
 def _to_drop(work: Sequence[Work], capacity: Capacity) -> list[Task]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from deskmate.study.language.repeats import parse_repeat
@@ -31,6 +31,8 @@ class Work:
     """The task at the top of its parents, or else itself."""
     best_after: int = 0
     """Only a wish: tomorrow's flashcards are best done tomorrow."""
+    revision: tuple[int, float] | None = None
+    """For an exam and its steps: the exam's id, and all the hours that are to be spaced out."""
 
     def job(self) -> Job:
         """Return a job for it, with nothing placed yet."""
@@ -57,8 +59,13 @@ def work_of(task: Task, steps: Steps, now: datetime, end: datetime) -> Iterator[
     weighted = next((each for each in family if each.weight), task)
     hours = sum(map(steps.hours_left, [weighted, *steps.below(weighted)])) or weighted.hours or 1
     importance = _RANK[priority], -(weighted.weight or 0) / hours
+    exam = next((each for each in family if each.kind == "exam"), None)
+    revision = None
+    if exam and (exam is task or not (task.due or task.repeat)):  # A step with a date of its own keeps to that.
+        revision = exam.id, steps.size(exam)
+    repeats_until = min([end, *filter(None, (parent.last_moment(zone) for parent in family[1:]))])
     previous = 0
-    for each in occurrences(steps.within_parents(task, zone), now, end) if task.hours else ():
+    for each in occurrences(steps.within_parents(task, zone), now, repeats_until) if task.hours else ():
         minutes = round(60 * ((each.hours or 0) if previous else steps.hours_left(task)))
         start = math.ceil(start_instant(each.start, zone).timestamp() / 60) if each.start else 0
         last = each.last_moment(zone)
@@ -68,6 +75,16 @@ def work_of(task: Task, steps: Steps, now: datetime, end: datetime) -> Iterator[
         elif last > now and minutes:
             deadline = to_minute(min(last, end))
             is_habit = task.repeat and minutes <= _HABIT
-            best_after = max(previous, deadline - DAY if is_habit else 0)
-            yield Work(each, minutes, start, deadline, importance, family[-1], best_after)
+            best_after = max(previous or _one_repeat_before(each, now), deadline - DAY if is_habit else 0)
+            yield Work(each, minutes, start, deadline, importance, family[-1], best_after, revision)
         previous = to_minute(last or now)
+
+
+def _one_repeat_before(task: Task, now: datetime) -> int:
+    """Return about when the task before this one was due, so that finishing that early does not pull this forward."""
+    due = task.due_in_its_zone
+    following = replace(parse_repeat(task.repeat, now), until=None).after(due) if task.repeat and due else None
+    if not (due and following):
+        return 0
+    this, after = (to_minute(due_instant(each, now.tzinfo)) for each in (due, following[0]))
+    return this - (after - this)
