@@ -93,7 +93,7 @@ def test_todoist_s_repeats(load, tasks):
 
 
 def test_a_checklist_reads_through_markup_and_names_what_it_leaves(load, tasks):
-    lines = ["**Poster** - due 9 Feb - [brief](https://lms.example/p)", "Quiz 📅 [[2027-02-11]]", "Lab due 31 Feb"]
+    lines = ["**Poster** - due 9 Feb - [brief](https://lms.example/p) ", "Quiz 📅 [[2027-02-11]]", "Lab due 31 Feb"]
     result = load("l.md", "\n".join([*(f"- [ ] {line}" for line in lines), "- Essay"]))
     assert tasks("title", "due", "link") == [
         ("Poster", "2027-02-09", "https://lms.example/p"),
@@ -119,6 +119,7 @@ def test_a_notion_relation_gives_its_name(load, tasks, link):
         ("Time", "90 min", "2027-02-03", 1.5),
         ("Time (min)", "30", "2027-02-03", 0.5),
         ("Time", "1:30", "2027-02-03", None),
+        ("Time", "01:30:00", "2027-02-03", None),
         ("Time", "in class", "2027-02-03", None),
     ],
 )
@@ -132,7 +133,7 @@ def test_a_time_column_is_read_by_its_cells(load, tasks, heading, cell, due, hou
     ("name", "content"),
     [
         ("t.csv", "Homework,3 Feb 2027,Project\nMemo,10 Feb 2027,Project"),
-        ("t.csv", "2027-02-03;LAW 101;Homework\n2027-02-10;ART 200;Memo"),
+        ("t.csv", "Spring term\n\n2027-02-03;LAW 101;Homework\n2027-02-10;ART 200;Memo"),
         ("t.csv", "Date,Topic,Assignments due\n2027-02-01,Torts,\n2027-02-03,Deeds,Homework\n2027-02-10,,Memo"),
         ("t.csv", "Date,Topic,Due\n2027-02-01,Torts,\n2027-02-03,Deeds,Homework\n2027-02-10,,Memo"),
         ("t.csv", "Name,Set,Assignment due\nHomework,2027-01-01,2027-02-03\nMemo,2027-01-02,2027-02-10"),
@@ -143,6 +144,16 @@ def test_a_time_column_is_read_by_its_cells(load, tasks, heading, cell, due, hou
 def test_the_work_and_its_date_are_found_in_any_table(load, tasks, name, content):
     load(name, content)
     assert tasks("title", "due") == [("Homework", "2027-02-03"), ("Memo", "2027-02-10")]
+
+
+def test_a_repeat_may_stand_in_the_column_of_deadlines(load, tasks):
+    load("t.csv", "Task,Due,Time\nLog,every tuesday,17:00")
+    assert tasks("due", "repeat") == [("2026-12-29T17:00:00+01:00", "every Tuesday")]
+
+
+def test_a_backup_whose_numbers_became_text(load, tasks):
+    load("b.json", '{"format": "2", "tasks": [{"title": "Memo", "hours": "1.5"}]}')
+    assert tasks("title", "hours") == [("Memo", 1.5)]
 
 
 def test_columns_with_no_header_are_named_by_number(load, tasks):

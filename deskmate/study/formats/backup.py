@@ -64,7 +64,7 @@ def read_backup(text: str, origin: str, now: datetime) -> Found:
 
 
 def _check_format(version: object) -> None:
-    if version not in range(1, FORMAT + 1):
+    if str(version) not in map(str, range(1, FORMAT + 1)):
         raise InvalidInput("The file was exported by a newer Deskmate. Upgrade Deskmate to import it.")
 
 

@@ -80,9 +80,10 @@ class Header:
     """A table's header row, with the column of each field."""
 
     row: int
-    """Its place from 0, or -1 if the table has none."""
     names: list[str]
     columns: dict[str, int]
+    is_guessed: bool = False
+    """Whether the table has no header. Then `row` is the one above its first task."""
 
     @cached_property
     def plain_names(self) -> list[str]:
@@ -123,6 +124,7 @@ def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Hea
 
 def guess_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
     """Name the columns of a table that starts with its first task: "column 1", "column 2", and so on."""
+    top = next((number for number, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
     rows = [row for row in rows if sum(map(bool, row)) > 1]
     names = [f"column {index + 1}" for index in range(min(max(map(len, rows), default=0), 100))]
     cells = [_column(rows, index) for index in range(len(names))]
@@ -145,7 +147,7 @@ def guess_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> He
     for field, indexes in guesses.items():
         if field not in chosen and (free := [index for index in indexes if index not in columns.values()]):
             columns[field] = free[0]
-    return Header(-1, names, columns) if "title" in columns else None
+    return Header(top - 1, names, columns, is_guessed=True) if "title" in columns else None
 
 
 def has_a_date(row: Sequence[str]) -> bool:

@@ -17,7 +17,8 @@ Cells = dict[str, str]
 
 _NUMBER = re.compile(r"(?:\d{0,6}[.,]\d{1,20}|\d{1,6})(?:[eE][+-]0?\d)?")
 _OUT_OF = re.compile(r"(?:/|out of) ?(\d{1,4})\b")
-_SURE_CLOCK = re.compile(r"(?<![\d:])(?:\d\d|[7-9]):\d\d|\d ?[ap]\.?m\b|noon|midnight|\b(?:1\d|2[0-3])h\d\d")
+_SURE_CLOCK = re.compile(r"(?<![\d:])(?:0?[7-9]|[12]\d):\d\d|\d ?[ap]\.?m\b|noon|midnight|\b(?:1\d|2[0-3])h\d\d")
+_OWN_CLOCK = re.compile(r"(?<![\d:])(?!0?0:00)\d\d?:\d\d|\d ?[ap]\.?m\b|noon|midnight")
 _WHICH_TIME = "Say what the column holds with --column time=HEADING or --column hours=HEADING"
 _LARGEST_SHARE = {"weight": 1, "mark": 1.2}
 
@@ -66,7 +67,7 @@ def sort_out_times(found: Found, header: Header, rows: Sequence[tuple[str, Cells
         begins = re.split(r" ?[-–] ?| to ", text)[0]
         is_slot = begins != text and bool(_SURE_CLOCK.search(text))
         if has_clocks and (is_slot or is_only_a_time(text)) and "due" in cells:
-            if not _SURE_CLOCK.search(fold(cells["due"]).removesuffix("00:00:00")):
+            if not _OWN_CLOCK.search(fold(cells["due"])):
                 cells["time"] = text
             if is_slot and not titles.is_exam(cells["title"]):  # The hours of a class make no exam.
                 cells.setdefault("kind", "task")

@@ -22,7 +22,7 @@ _RULE_CELL = re.compile(r":?-+:?")
 def plain(text: str) -> str:
     """Return Markdown as it reads. A link that is set off at the end, as in "Essay - [portal](...)", goes whole."""
     if "[" in text:
-        text = _WIKI_LINK.sub(r"\1", _LINK.sub(r"\1", _LAST_LINK.sub("", text)))
+        text = _WIKI_LINK.sub(r"\1", _LINK.sub(r"\1", _LAST_LINK.sub("", text.rstrip())))
     return _EMPHASIS.sub(r"\2", text)
 
 

@@ -65,9 +65,9 @@ def read_tables(
             f'No header with {wanted} was found. The table starts with "{start}". '
             'Name the column with --column title="HEADING".'
         )
-    has_headers = any(table and table[0].row >= 0 for _, table in tables)
+    has_headers = any(table and not table[0].is_guessed for _, table in tables)
     for label, table in tables:
-        if not table or (table[0].row < 0 and has_headers):
+        if not table or (table[0].is_guessed and has_headers):
             found.skip(label, "it has no title column")
         elif need_dates and "due" not in table[0].columns:
             found.skip(label, "it has no column of deadlines")
@@ -92,7 +92,7 @@ def _parse(text: str, options: TableOptions) -> tuple[Header, Rows] | None:
 
 
 def _merit(header: Header) -> tuple[bool, int]:
-    return header.row >= 0, len(header.columns)
+    return not header.is_guessed, len(header.columns)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
@@ -124,7 +124,9 @@ def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: T
         found.remarks.append(f"Passed over {count(len(header.unused), 'column')}: {names}")
     for number, row in rows.items():
         where = f"{prefix}row {number + 1}"
-        if number < header.row and sum(map(bool, row)) > 1:
+        if number <= header.row and header.is_guessed:
+            found.skip(where, f'"{shorten("".join(row), 40)}" is above the first row with a date')
+        elif number < header.row and sum(map(bool, row)) > 1:
             found.skip(where, "it is above the header")
         elif number > header.row and row != header.names:
             try:
@@ -175,6 +177,8 @@ def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bo
             name: text for name, text in todoist.task_cells(by_heading).items() if name not in options.columns
         }
     cells = {name: without_relations(text) for name, text in cells.items()}
+    if fold(cells.get("due", "")).startswith("every ") and not cells.get("repeat"):
+        cells["repeat"] = f"{cells.pop('due')} {cells.pop('time', '')}".strip()
     if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
         raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
     if fold(cells.get("done", "")) in ("cancelled", "canceled", "dropped"):
