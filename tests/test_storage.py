@@ -1,6 +1,7 @@
 """Data in tests/stored was written by the release whose format it names. It must open for ever: never edit it."""
 
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -86,3 +87,13 @@ def test_a_home_of_version_3_opens_whole(home, folder, cli):
 def test_the_export_beside_it_imports_whole(cli):
     assert cli("import", ROOT / "tests/stored/3/export.json").status == 0
     assert week_fields(cli) == WEEK
+
+
+def test_a_journal_of_version_2_can_be_undone(home, folder, cli):
+    script = (ROOT / "tests/stored/journal-2.sql").read_text(encoding="utf-8")
+    script = script.replace("{folder}/", json.dumps(f"{folder}{os.sep}")[1:-1]).replace("'{folder}'", f"'{folder}'")
+    home.mkdir()
+    with closing(sqlite3.connect(home / "journal.db")) as database:
+        database.executescript(script.replace("{folder}", json.dumps(str(folder))[1:-1]))
+    plant(folder, {"a.txt": "A", "b.txt": "A"})
+    assert cli("undo", "--yes").status == 0 and tree(folder) == {"a.txt": "A"}
