@@ -208,5 +208,6 @@ def test_markdown_becomes_a_word_document(cli, folder):
     cells = [[cell.text for cell in row.cells] for row in document.tables[0].rows]
     assert cells == [["Part", "Job"], ["Nucleus", "DNA\nRNA"], ["Wall", ""]]
     assert "cannot be changed" in cli.tool("write_file", path="new/s.docx", content="x").text
+    assert "more cells" in cli.tool("write_file", path="t.docx", content="|a|b|\n|-|-|\n|size|is |x| here|").text
     assert "too deeply" in cli.tool("write_file", path="deep.docx", content=">" * 60 + " x").text
     assert cli("undo", "--yes").status == 0 and tree(folder) == {}

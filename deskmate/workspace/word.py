@@ -14,6 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from deskmate.errors import InvalidInput
@@ -36,6 +37,7 @@ def word_document(markdown: str) -> tuple[bytes, list[str]]:
     tokens = parser.parse(markdown.removeprefix("\ufeff"))
     if any(token.level >= MAX_NESTING - 1 for token in tokens):  # The parser drops what lies deeper.
         raise InvalidInput("The lists or quotations are nested too deeply for a Word file. Use fewer levels.")
+    _check_rows(markdown, tokens)
     writer = _Writer()
     try:
         writer.blocks(SyntaxTreeNode(tokens))
@@ -44,6 +46,23 @@ def word_document(markdown: str) -> tuple[bytes, list[str]]:
     file = io.BytesIO()
     writer.document.save(file)
     return file.getvalue(), writer.remarks
+
+
+def _check_rows(markdown: str, tokens: list[Token]) -> None:
+    """Refuse a table's row with more cells than its heading. The parser drops those."""
+    lines, columns = re.split(r"\r\n?|\n", markdown), 0
+    for token in tokens:
+        if token.type == "table_open":
+            columns = 0
+        elif token.type == "th_open":
+            columns += 1
+        elif token.type == "tr_open" and token.map and columns:
+            cells = re.split(r"(?<!\\)\|", lines[token.map[0]].lstrip("> \t").removeprefix("|"))
+            if any(cell.strip() for cell in cells[columns:]):
+                raise InvalidInput(
+                    f"Line {token.map[0] + 1} has more cells than its table has headings. "
+                    "Add a heading, or write a | inside a cell as \\|."
+                )
 
 
 class _Writer:
