@@ -4,6 +4,7 @@ import io
 import json
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import docx
 import pptx
@@ -13,6 +14,7 @@ from lxml import etree
 from PIL import Image
 
 from deskmate.tools import read_file, search_files
+from deskmate.workspace.documents import Reader
 from tests.support import pdf, plant
 
 MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
@@ -177,3 +179,10 @@ def test_a_file_that_is_not_text_is_called_what_it_is(folder, name, kind, size):
     with (folder / name).open("wb") as file:
         file.truncate(size)
     assert kind in read_file(name) and "UTF-8" not in read_file(name)
+
+
+def test_threads_that_share_a_reader_each_get_their_own_document(folder, tmp_path):
+    names = [f"{number}.pdf" for number in range(12)]
+    plant(folder, {name: pdf(name) for name in names})
+    with Reader(tmp_path / "reader") as reader, ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(lambda name: reader.read(folder / name, name)[0].text, names)) == names

@@ -5,6 +5,7 @@ import json
 import re
 import stat
 import subprocess
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -84,17 +85,21 @@ def text_of(data: bytes, name: str) -> str:
 
 
 class Reader:
-    """Reads files. Use it in a `with` block, which ends the process that parses documents."""
+    """Reads files. Use it in a `with` block, which ends the processes that parse documents.
+
+    Several threads may read at once. Each then has a process of its own, so the work spreads over the cores.
+    """
 
     def __init__(self, home: Path) -> None:
         self._cache = home / "cache"
-        self._worker: subprocess.Popen[bytes] | None = None
+        self._workers: dict[int, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._end_worker()
+        for thread in list(self._workers):
+            self._end_worker(thread)
 
     def read(self, path: Path, name: str, *, retry: bool = True) -> list[Section]:
         """Return a file's text. Without `retry`, a document that failed before fails again at once."""
@@ -118,26 +123,28 @@ class Reader:
         return Document([Section(*section) for section in found["sections"]], found["unread"])
 
     def _extract(self, path: Path) -> dict[str, Any]:
-        if self._worker is None:
+        thread = threading.get_ident()
+        worker = self._workers.get(thread)
+        if worker is None:
             self._prune_cache()
             command = python_module("deskmate.workspace.extract")
-            self._worker = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-        assert self._worker.stdin and self._worker.stdout
+            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            self._workers[thread] = worker
+        assert worker.stdin and worker.stdout
         try:
-            self._worker.stdin.write(json.dumps(str(path)).encode() + b"\n")
-            self._worker.stdin.flush()
-            return dict(json.loads(self._worker.stdout.readline()))
+            worker.stdin.write(json.dumps(str(path)).encode() + b"\n")
+            worker.stdin.flush()
+            return dict(json.loads(worker.stdout.readline()))
         except (OSError, ValueError):
-            self._end_worker()
+            if thread not in self._workers:  # The reader was closed, as by Ctrl-C. That is no fault to remember.
+                raise InterruptedError from None
+            self._end_worker(thread)
             return {"problem": "takes more time or memory to read than Deskmate allows"}
 
-    def _end_worker(self) -> None:
-        if self._worker:
-            with suppress(OSError), self._worker as worker:
+    def _end_worker(self, thread: int) -> None:
+        if worker := self._workers.pop(thread, None):
+            with suppress(OSError), worker:
                 worker.kill()
-            self._worker = None
 
     def _prune_cache(self) -> None:
         for entry in self._cache.glob("*.json"):

@@ -26,7 +26,7 @@ _KINDS = {
 def refuse_other_kinds(path: Path, name: str) -> None:
     """Name the kind of a file that is not text at all, since saving it in another encoding would not help."""
     suffix = path.suffix.lower()
-    if (mimetypes.guess_type(path.name)[0] or "").startswith("text/") or not _is_binary(path):
+    if (mimetypes.guess_type(f"file{suffix}")[0] or "").startswith("text/") or not _is_binary(path):
         return
     for kind, (advice, suffixes) in _KINDS.items():
         if suffix in suffixes.split():

@@ -40,18 +40,20 @@ def pdf(path: Path, unread: Unread) -> Sections:
 def _page_text(page: Any, unread: Unread) -> str:
     letters = page.get_textpage()
     text = str(letters.get_text_range())
-    texts: list[Box] = []
+    texts = []
     rules: list[Box] = []
     for index in range(raw.FPDFPage_CountObjects(page.raw)):
         item = raw.FPDFPage_GetObject(page.raw, index)
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            texts.append(_bounds(item))
+            texts.append(item)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             unread["picture"] += 1
         elif kind == raw.FPDF_PAGEOBJ_PATH and len(rules) <= MAX_RULES:
             rules += _rules(item)
-    may_hold_a_table = len(rules) > 2 or sum(are_apart(*pair) for pair in pairwise(texts)) > 1
+    some_share_a_line = len(texts) > text.count("\n") + 1
+    gaps = sum(are_apart(*pair) for pair in pairwise(map(_bounds, texts))) if some_share_a_line else 0
+    may_hold_a_table = len(rules) > 2 or gaps > 1
     if not may_hold_a_table or len(rules) > MAX_RULES or page.get_rotation():
         return text
     # PDFium gives a rare character as two halves, which this joins.
