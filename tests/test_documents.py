@@ -186,3 +186,8 @@ def test_threads_that_share_a_reader_each_get_their_own_document(folder, tmp_pat
     plant(folder, {name: pdf(name) for name in names})
     with Reader(tmp_path / "reader") as reader, ThreadPoolExecutor(2) as threads:
         assert list(threads.map(lambda name: reader.read(folder / name, name)[0].text, names)) == names
+
+
+def test_a_failed_download_is_called_empty(folder):
+    plant(folder, {"a.pdf": "", "a.srt": ""})
+    assert "a.pdf is empty" in read_file("a.pdf") and read_file("a.srt").endswith("(empty)")

@@ -111,6 +111,8 @@ class Reader:
         """Return the text of a document or a marked-up file, or the list of what an archive holds."""
         _check_file(path, name, MAX_DOCUMENT_BYTES)
         status = path.stat()
+        if not status.st_size:
+            raise InvalidInput(f"{name} is empty. Download or export it again.")
         version = [FORMATS["cache"], status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         entry = self._cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:32]}.json"
         found = read_json(entry, disposable=True)
