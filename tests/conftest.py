@@ -17,7 +17,7 @@ from deskmate.server.accounts import add_user
 from deskmate.server.application import create_app
 from deskmate.server.database import Database
 from tests.scripted import ScriptedModel
-from tests.support import NOW, PASSWORD, ROOT, SECRET, serving
+from tests.support import NOW, PASSWORD, ROOT, SECRET, plant, serving
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -138,3 +138,14 @@ def model(wire, home, waits):
         os.environ.update(scripted.settings(wire))
         yield scripted
     assert scripted.violations == []
+
+
+@pytest.fixture
+def load(cli, folder):
+    """Write a list, and import it."""
+
+    def write_and_import(name, content, *options):
+        plant(folder, {name: content})
+        return cli("import", name, *options)
+
+    return write_and_import

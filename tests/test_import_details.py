@@ -9,19 +9,10 @@ import pytest
 import xlsxwriter
 
 from deskmate.study.formats import titles
-from tests.support import NOW, calendar, plant
+from tests.support import NOW, calendar
 from tests.test_settling import relay  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("server")
-
-
-@pytest.fixture
-def load(cli, folder):
-    def write_and_import(name, content):
-        plant(folder, {name: content})
-        return cli("import", name)
-
-    return write_and_import
 
 
 def event(title, start, end=None, more="", uid=None):

@@ -11,18 +11,9 @@ import responses
 import xlsxwriter
 
 from deskmate.tools import add_study_task, import_tasks
-from tests.support import NOW, calendar, plant, tree
+from tests.support import NOW, calendar, tree
 
 pytestmark = pytest.mark.usefixtures("server")
-
-
-@pytest.fixture
-def load(cli, folder):
-    def write_and_import(name, content, *options):
-        plant(folder, {name: content})
-        return cli("import", name, *options)
-
-    return write_and_import
 
 
 def essay(day, uid="event-assignment-1", more=""):

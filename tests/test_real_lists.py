@@ -12,15 +12,6 @@ from tests.test_settling import interrupted_import, relay  # noqa: F401
 pytestmark = pytest.mark.usefixtures("server")
 
 
-@pytest.fixture
-def load(cli, folder):
-    def write_and_import(name, content, *options):
-        plant(folder, {name: content})
-        return cli("import", name, *options)
-
-    return write_and_import
-
-
 def lesson(title, day, more="", uid=None):
     return f"UID:{uid or title}|SUMMARY:{title}|DTSTART:202612{day}T160000|DURATION:PT2H|RRULE:FREQ=WEEKLY{more}"
 
