@@ -14,7 +14,7 @@ from deskmate.redaction import MARK, redact
 from deskmate.study.language import drafts
 from deskmate.study.language.marks import is_together, parse_weight
 from deskmate.study.planning.steps import MAX_DEPTH, Steps
-from deskmate.study.task import Fields, Task, start_instant
+from deskmate.study.task import Fields, Task, due_day, show_due, start_instant
 from deskmate.text import count, first, fold
 
 _PLURAL = re.compile(r"(?!every |each |all ).*s")
@@ -137,3 +137,18 @@ def find_parent(desk: Desk, name: str, future_steps: Sequence[Task] = ()) -> Tas
     if len(above) >= MAX_DEPTH // 2:
         raise InvalidInput(f"Steps go {MAX_DEPTH // 2} levels deep. Choose a parent further up.")
     return parent
+
+
+def repeats_passed_over(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:
+    """Return a warning for each repeat that was moved so far that it takes the place of a later one."""
+    warnings, zone = [], desk.now.tzinfo
+    for edit in edits:
+        if edit.task and edit.fields.get("due") and "repeat" not in edit.fields:
+            following, moved = drafts.successor(edit.task, desk.now)[0], edit.expected(zone).due
+            due = Task.from_json(following, zone).due if following else None
+            if due and moved and due_day(due) <= due_day(moved):
+                warnings.append(
+                    f"{edit.task.label} repeats from its new day on, so the one of {show_due(due)} no longer counts. "
+                    "To keep that one, add it as a task."
+                )
+    return warnings

@@ -1,5 +1,7 @@
 """The commands `courses` and `grades`."""
 
+import re
+
 import click
 
 from deskmate.actions import courses as course_actions
@@ -8,6 +10,8 @@ from deskmate.settings import program
 from deskmate.study.grades import wording
 
 _STYLES = {"safe": "green", "out of reach": "red"}
+_COURSE_AND_TARGET = re.compile(r"(.{1,200} )?(?:(\d{1,3}(?:\.\d)?%)|(?<=\d )(\d\d))")
+"""As in `grades history 80%` or `grades math235 80`. In `grades math 80`, the number is the course's."""
 
 
 @click.command()
@@ -40,7 +44,10 @@ def courses(app: App, rename: tuple[str, str] | None, merge: tuple[str, str] | N
 @pass_app
 def grades(app: App, course: tuple[str, ...], target: str) -> None:
     """Show each course's average, and the mark that a target needs."""
-    standings = course_actions.grades(app.desk("grades"), " ".join(course), target)
+    words = " ".join(course)
+    if not target and (both := _COURSE_AND_TARGET.fullmatch(words)):
+        words, target = both[1] or "", both[2] or both[3]
+    standings = course_actions.grades(app.desk("grades"), words, target)
     if app.json:
         app.output.data([standing.public() | {"remarks": wording.remarks(standing)} for standing in standings])
         return

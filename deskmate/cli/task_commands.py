@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,9 @@ from deskmate.actions import lookup
 from deskmate.actions.adding import quick_add
 from deskmate.cli.app import App, pass_app
 from deskmate.desk import Desk
+from deskmate.errors import InvalidInput
 from deskmate.settings import program
+from deskmate.study.language.durations import parse_hours
 from deskmate.study.task import MAX_BATCH
 from deskmate.text import count
 from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report, update_tasks
@@ -152,9 +155,20 @@ def spent(app: App, task: str | None, hours: tuple[str, ...], day: str, period: 
         raise click.UsageError('Give the task and the time, as in `spent 12 "90 minutes"`.')
     with app.desk(f"spent {task} {' '.join(hours)}"):
         if task:
-            log_time(task, " ".join(hours), day)
+            log_time(*_task_time_and_day([task, *hours], day))
         else:
             app.output.answer(study_report(period))
+
+
+def _task_time_and_day(words: list[str], day: str) -> tuple[str, str, str]:
+    """Split `pset 2 90 min yesterday`. The time is the longest run of last words that is one."""
+    if not day and len(words) > 2 and words[-1].lower().endswith("day"):
+        *words, day = words
+    for start in range(1, len(words)):
+        with suppress(InvalidInput):
+            parse_hours(" ".join(words[start:]))
+            return " ".join(words[:start]), " ".join(words[start:]), day
+    return words[0], " ".join(words[1:]), day
 
 
 COMMANDS = [add, list_, done, edit, delete, spent]

@@ -1,5 +1,6 @@
 """Puts a request to the assistant, and shows how it ended."""
 
+import re
 import sys
 from dataclasses import asdict
 
@@ -70,6 +71,9 @@ def offer_to_save_a_key(app: App, assistant: Assistant) -> bool:
     if not key.strip():
         return False
     key = Settings(app.settings.home, values={"GEMINI_API_KEY": key}).api_key("GEMINI_API_KEY")
+    if not re.fullmatch(r"[\w.-]{20,}", key):
+        app.output.note("That is not a key, which is a long run of letters and digits. Nothing was saved.")
+        return False
     app.output.note(f"Saved in {app.settings.save('GEMINI_API_KEY', key)}")
     assistant.settings = app.settings = load_settings(app.env_file)
     return True

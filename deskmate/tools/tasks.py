@@ -163,7 +163,8 @@ def update_tasks(
     words = {name: value for name, value in locals().items() if name not in ("tasks", "reopen")}
     desk = current_desk()
     edits = editing.updates(desk, tasks, words, reopen=reopen)
-    return change_tasks(desk, edits) + desk.remark(editing.beyond_their_parents(desk, edits))
+    warnings = editing.beyond_their_parents(desk, edits) + editing.repeats_passed_over(desk, edits)
+    return change_tasks(desk, edits) + desk.remark(warnings)
 
 
 @tool(Effect.CHANGES)

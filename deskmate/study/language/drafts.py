@@ -96,7 +96,8 @@ def _deadline(text: str, now: datetime, task: Task | None) -> Fields:
         if old and is_only_a_time(fold(text)):
             text = f"{due_day(old)} at {text.removeprefix('at ')}"
         due, ends = parse_when(text, now, day=old)
-        if task and task.kind == "exam" and isinstance(old, datetime) and not isinstance(due, datetime):
+        keeps_its_time = task and (task.kind == "exam" or task.repeat)
+        if keeps_its_time and isinstance(old, datetime) and not isinstance(due, datetime):
             due = datetime.combine(due, old.timetz())
     if ends:
         return {"due": due_to_json(due), "ends": due_to_json(ends), "kind": "exam"}

@@ -110,6 +110,9 @@ class Plan:
                 for hours, by, after in self.ways_out.more_time
             ],
             "lift_the_limit": self.ways_out.lift_the_limit,
+            "is_too_late": self.ways_out.is_too_late,
+            "postpone": [about(task) for task in self.ways_out.postpone],
+            "drop_then": [about(task) for task in self.ways_out.drop_then],
         }
         return {
             "fits": not self.shortfalls,
@@ -129,6 +132,6 @@ class Plan:
     def _behind(self) -> str:
         tasks = count(len(self.overdue), "task")
         if not self.overdue_hours:
-            return f"Overdue: {tasks}, with no hours to plan."
+            return f"Overdue: {tasks}, with no estimate left."
         ending = f"cleared by {show_due(self.cleared)}" if self.cleared else "with no room to clear it"
         return f"{show_hours(self.overdue_hours)} of work is overdue ({tasks}), {ending}."

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -35,13 +35,24 @@ class WaysOut:
     """Whether it would fit with no limit on the hours of a day."""
     is_too_late: bool = False
     """Whether the clock itself has too few hours left for `more_time`."""
+    postpone: Sequence[Task] = ()
+    """Steps whose own dates are what puts their parent in `drop`."""
+    drop_then: Sequence[Task] = ()
+    """What must still go if those steps may take until their parent's deadline."""
 
     def lines(self, limit: int) -> list[str]:
         """Return a sentence for each way."""
         more = "; ".join(first([str(each) for each in self.more_time], min(limit, 3)))
         total = f" ({show_hours(sum(each.hours for each in self.more_time))} in all)" if len(self.more_time) > 1 else ""
+
+        def named(tasks: Sequence[Task]) -> str:
+            return ", ".join(first([task.label for task in tasks], limit))
+
+        still = f"; and without {named(self.drop_then)}" if self.drop_then else ""
+        gentler = f"It would fit if these steps could take until their parent is due: {named(self.postpone)}{still}."
         return [
-            f"It would fit without {', '.join(first([task.label for task in self.drop], limit))}.",
+            *([gentler] if self.postpone else []),
+            f"{'Or it' if self.postpone else 'It'} would fit without {named(self.drop)}.",
             f"It would take {more}{total}, which is more than the clock has left. Ask for a later deadline."
             if self.is_too_late
             else f"Or it would fit with {more}{total}.",
@@ -59,7 +70,27 @@ def ways_out(work: Sequence[Work], days: Sequence[Day], unlimited: Sequence[Day]
             [(each.job(), each.minutes) for each in by_deadline]
         )
     more_time = _more_time(by_deadline, Capacity(days, cuts), now)
-    return WaysOut(_to_drop(work, Capacity(days, cuts)), more_time, lift_the_limit, _is_too_late(by_deadline, now))
+    drop = _to_drop(work, Capacity(days, cuts))
+    is_too_late = _is_too_late(by_deadline, now)
+    return WaysOut(drop, more_time, lift_the_limit, is_too_late, *_to_postpone(work, drop, days, now))
+
+
+def _to_postpone(
+    work: Sequence[Work], drop: Sequence[Task], days: Sequence[Day], now: datetime
+) -> tuple[list[Task], list[Task]]:
+    """Nobody drops a paper because its draft is late. Return the steps to put off, and what must go even then."""
+    dropped = {task.id: task.last_moment(now.tzinfo) for task in drop if not task.repeat}
+    relaxed, steps = [], []
+    for each in work:
+        last = dropped.get(each.family.id)
+        if last and each.end < to_minute(last) <= days[-1].end and not each.task.repeat:
+            steps.append(each)
+            each = replace(each, end=to_minute(last))
+        relaxed.append(each)
+    if not steps:
+        return [], []
+    still = _to_drop(relaxed, Capacity(days, (moment for each in relaxed for moment in (each.start, each.end))))
+    return [each.task for each in steps if each.family not in still], still
 
 
 def _is_too_late(by_deadline: Sequence[Work], now: datetime) -> bool:
