@@ -111,6 +111,6 @@ def test_after_missed_days_the_next_repeat_is_to_come(cli, tasks):
 
 
 def test_the_next_repeat_takes_its_start_and_slot_along_and_no_mark(cli, tasks):
-    cli("add", "Quiz", "--due", "2026-12-15 14:00-15:00", "--start", "2026-12-14", "--repeat", "weekly", "--mark", 80)
-    assert "from Mon 28 Dec 2026 · exam Tue 29 Dec 2026 14:00-15:00" in cli("done", 1).out
+    cli("add", "Quiz", "--due", "2026-12-15 14:00-15:00", "--start", "2026-12-14", "--repeat", "weekly")
+    assert "from Mon 28 Dec 2026 · exam Tue 29 Dec 2026 14:00-15:00" in cli("edit", 1, "--mark", 80).out
     assert tasks("mark") == [80, None]

@@ -13,7 +13,7 @@ from deskmate.study.language.busy_time import BusyTime
 from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability, split_limits
 from deskmate.study.planning.planner import Busy, Plan, make_plan
 from deskmate.study.task import show_hours
-from deskmate.text import count, first
+from deskmate.text import count
 
 MAX_DAYS_EARLY = 14
 
@@ -29,8 +29,7 @@ def whether_it_fits(desk: Desk, saved: Saved) -> str:
         plan = _plan(desk, saved, 1)
     except DeskmateError as error:  # The change itself stands.
         return desk.remark([f"Whether everything still fits is not known: {error}"])
-    short = [f"Short by {show_hours(hours)}: {task.label}, {task.when}" for task, hours in plan.shortfalls]
-    return desk.remark([plan.verdict(), *first(short, 3), *(plan.ways_out.lines(3) if plan.ways_out else ())])
+    return desk.remark([plan.verdict(), *plan.what_is_short(3)])
 
 
 def saved_availability(desk: Desk) -> str:

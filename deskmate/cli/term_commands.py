@@ -128,7 +128,7 @@ def plan(app: App, days: int) -> None:
     from deskmate.cli.timetable import print_plan
 
     print_plan(week, everything=app.verbose)
-    if week.unestimated:
+    if sum(not task.hours for task in week.unestimated) > 1:
         app.output.note(f'To estimate many at once: {program()} edit "every quiz" --hours 1')
     return None
 

@@ -30,7 +30,7 @@ def today(app: App) -> None:
     app.output.say(
         f"\n{plan.verdict()}", "bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
     )
-    for line in plan.ways_out.lines(3) if plan.ways_out else ():
+    for line in plan.what_is_short(3):
         app.output.say(line)
     return None
 

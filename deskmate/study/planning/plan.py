@@ -68,14 +68,17 @@ class Plan:
             sentences.append(f"Not counted: {count(len(self.unestimated), 'task')} with no estimate left.")
         return " ".join(sentences)
 
+    def what_is_short(self, limit: int) -> list[str]:
+        """List the deadlines that are short, and the ways out."""
+        short = [f"Short by {show_hours(hours)}: {task.label}, {task.when}" for task, hours in self.shortfalls]
+        return [*first(short, limit), *(self.ways_out.lines(limit) if self.ways_out else ())]
+
     def remarks(self, limit: int) -> list[str]:
         """List the deadlines that are short, the ways out, and the tasks that are overdue or were not counted."""
-        short = [f"Short by {show_hours(hours)}: {task.label}, {task.when}" for task, hours in self.shortfalls]
         overdue = [f"Overdue: {task}" for task in self.overdue]
         unestimated = [f"{'Estimate used up' if task.hours else 'No estimate'}: {task}" for task in self.unestimated]
         return [
-            *first(short, limit),
-            *(self.ways_out.lines(limit) if self.ways_out else ()),
+            *self.what_is_short(limit),
             *first(overdue, limit),
             *first(unestimated, limit),
             f"Study times: {self.study_times}",
