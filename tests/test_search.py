@@ -148,3 +148,37 @@ def test_the_command_needs_no_model_and_a_sentence_is_still_a_request(folder, cl
     assert cli.json("search", "Who is the instructor?")["hits"][0]["where"] == "line 1"
     model.will("None found.")
     assert "None found." in cli("search", "for", "papers", "on", "mitosis").out
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("Is the final cumulative?!", "It is cumulative."),
+        ("What is an A* grade?", "A grade is a letter."),
+        ("prerequisites", "Pre-requisites: none."),
+        ("pre-requisites", "Prerequisites: none."),
+        ("attendance", "Your atten-\ndance counts."),
+        ("attendance", "Your atten\u00addance counts."),
+        ("lodz kobenhavn", "Łódź"),
+        ("εξεταση", "Εξέταση"),
+        ("한국어", "한국어는 어렵다"),
+        ("october", "Due Oct 6."),
+    ],
+)
+def test_punctuation_and_spelling_hide_nothing(folder, query, text):
+    plant(folder, {"x.txt": text, "y.txt": "Other."})
+    assert best(query)[0] == "x.txt, line 1"
+
+
+def test_a_code_finds_its_longer_spelling_first_and_a_folder_its_files(folder):
+    plant(folder, {"Chem/a.txt": "HW 12 is in Room 2.", "Chem/b.txt": "Homework 2 is due.", "c.txt": FILLER})
+    assert best("HW 2")[0].startswith("Chem/b.txt")
+    assert search_files("Chem").count("the name matches") == 2
+
+
+def test_no_text_of_a_deleted_document_stays_in_the_home(folder, home):
+    plant(folder, {"p.pdf": pdf("The platypus lays eggs")})
+    assert "platypus" in best("eggs")[1]
+    (folder / "p.pdf").unlink()
+    search_files("eggs")
+    assert not any(b"platypus" in path.read_bytes() for path in (home / "cache").iterdir())

@@ -6,7 +6,8 @@ from deskmate.cli.app import App, pass_app
 from deskmate.errors import InvalidInput
 from deskmate.providers import PROVIDERS, is_set_up
 
-_OPENS_A_SENTENCE = ("for", "my", "the", "through", "all", "in", "online", "and")
+_OPENS_A_SENTENCE = ("for", "my", "the", "through", "all", "in", "online")
+_JOINS_A_SENTENCE = frozenset({"for", "and", "then"})
 
 
 @click.command()
@@ -20,8 +21,9 @@ def search(app: App, words: tuple[str, ...], path: str) -> None:
     """
     from deskmate.actions.searching import find
 
-    is_a_sentence = len(words) > 1 and words[0].lower() in _OPENS_A_SENTENCE and not path and not app.json
-    if is_a_sentence and any(is_set_up(name, app.settings) for name in PROVIDERS):
+    typed = [word.lower() for word in words]
+    is_a_sentence = len(typed) > 1 and (typed[0] in _OPENS_A_SENTENCE or not _JOINS_A_SENTENCE.isdisjoint(typed))
+    if is_a_sentence and not path and not app.json and any(is_set_up(name, app.settings) for name in PROVIDERS):
         raise InvalidInput("That reads as a request. To search for those words, put them in quotes.")
     findings = find(app.desk("search"), " ".join(words), path)
     if app.json:

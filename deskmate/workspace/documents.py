@@ -114,7 +114,7 @@ class Reader:
         if not status.st_size:
             raise InvalidInput(f"{name} is empty. Download or export it again.")
         version = [FORMATS["cache"], status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-        entry = self._cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:32]}.json"
+        entry = self._entry(path)
         found = read_json(entry, disposable=True)
         if found.get("version") != version or (retry and "problem" in found):
             found = self._extract(path) | {"version": version}
@@ -123,6 +123,14 @@ class Reader:
         if "problem" in found:
             raise InvalidInput(f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it.")
         return Document([Section(*section) for section in found["sections"]], found["unread"])
+
+    def forget(self, path: Path) -> None:
+        """Remove the text that was kept of a document."""
+        with suppress(OSError):
+            self._entry(path).unlink()
+
+    def _entry(self, path: Path) -> Path:
+        return self._cache / f"{hashlib.sha256(bytes(path)).hexdigest()[:32]}.json"
 
     def _extract(self, path: Path) -> dict[str, Any]:
         thread = threading.get_ident()

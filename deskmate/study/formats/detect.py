@@ -37,7 +37,7 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
     name, path = file.name, PurePath(fold(str(file)))
     origin = origin_of_file(file)
     text = re.sub(r"\r\n?", "\n", sections[0][1]) if sections else ""
-    if path.suffix in (".pdf", ".docx", ".pptx"):
+    if path.suffix in (".pdf", ".docx", ".pptx", ".odt", ".odp", ".epub"):
         raise InvalidInput(f"{name} is a document, not a list. Have it read, and its deadlines added.")
     if not any(text.strip() for _, text in sections):
         raise InvalidInput(f"{name} is empty. Export the list again.")

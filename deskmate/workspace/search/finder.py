@@ -24,6 +24,7 @@ from deskmate.workspace.search.words import Query, spelt
 MAX_SHOWN = 8_000
 MAX_HITS = 20
 MAX_NAMES = 200
+MAX_WORKERS = 4
 
 _NEVER_TEXT = ("image", "audio", "video")
 
@@ -51,10 +52,9 @@ class Findings:
     def __str__(self) -> str:
         names = first([f"{name}: the name matches" for name in self.names], 5 if self.hits else MAX_NAMES)
         hits = [f"\n{hit.file}, {hit.where}:\n{hit.text}" for hit in self.hits]
+        asked = shorten(self.query, 80) if '"' in self.query else f'"{shorten(self.query, 80)}"'
         found = [*names, *hits, *([""] if hits and self.remarks else [])] or ["No match."]
-        return "\n".join(
-            [f'Searched {count(self.searched, "file")} for "{shorten(self.query, 80)}".', *found, *self.remarks]
-        )
+        return "\n".join([f"Searched {count(self.searched, 'file')} for {asked}.", *found, *self.remarks])
 
 
 def search(workspace: Workspace, home: Path, places: Sequence[Path], text: str, progress: Progress) -> Findings:
@@ -65,23 +65,25 @@ def search(workspace: Workspace, home: Path, places: Sequence[Path], text: str, 
 
 
 def _search(workspace: Workspace, home: Path, places: Sequence[Path], text: str, progress: Progress) -> Findings:
-    query = Query.parse(text)
     below = (path for place in places for path in (workspace.walk(place) if place.is_dir() else [place]))
     entries = list(islice(below, MAX_ENTRIES))
     names = {str(path): one_line(workspace.show(path)) for path in entries if not os.path.isdir(path)}
+    query = Query.parse(text, lambda pattern: any(_fits(name, [pattern]) for name in names.values()))
     wanted = {path: name for path, name in names.items() if _fits(name, query.patterns)}
     findings = Findings(text, len(wanted if query.words or query.phrases else names))
-    findings.names = [name for name in wanted.values() if _is_named(name, query)]
+    findings.names = [name for name in wanted.values() if _is_named(os.path.basename(name), query)]
     if query.words or query.phrases:
         readable = {path: name for path, name in wanted.items() if _may_be_text(workspace, Path(path), places)}
         with open_index(home, workspace.roots) as index:
-            _forget_what_is_gone(index, workspace, names)
+            _forget_what_is_gone(index, home, workspace, names)
             _read_what_is_new(index, home, readable, progress)
             ranked = index.best(query.expression(), readable, 10 * MAX_HITS)
             if not ranked and not query.phrases:  # Perhaps they are the starts of words.
                 ranked = index.best(query.expression(as_prefixes=True), readable, 10 * MAX_HITS)
             unread = [f"{readable[path]} {problem}" for path, problem in index.problems().items() if path in readable]
         findings.hits = _hits(ranked, readable)
+        if not (findings.hits or findings.names):  # Perhaps it is a folder's name.
+            findings.names = [name for name in wanted.values() if _is_named(name, query)]
         if unread:
             findings.remarks.append(f"Not searched: {'; '.join(first(unread, 10))}")
     if len(entries) == MAX_ENTRIES:
@@ -107,9 +109,9 @@ def _is_named(name: str, query: Query) -> bool:
             "".join(sign if sign.isalnum() else " " for sign in letters if not unicodedata.combining(sign)).split()
         )
 
-    have = f" {plain(os.path.basename(name))} "
+    have = f" {plain(name)} "
     return all(
-        f" {word} " in have if word.isdecimal() else word in have
+        f" {word} " in have if word.isdecimal() or len(word) == 1 else word in have
         for word in map(plain, [*query.telling, *query.phrases])
     )
 
@@ -127,7 +129,7 @@ def _version(path: str) -> str:
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
 
-def _forget_what_is_gone(index: Index, workspace: Workspace, seen: dict[str, str]) -> None:
+def _forget_what_is_gone(index: Index, home: Path, workspace: Workspace, seen: dict[str, str]) -> None:
     """Drop every file that has changed or that the tools may no longer read, also outside the places searched."""
 
     def is_in_reach(path: str) -> bool:
@@ -135,9 +137,10 @@ def _forget_what_is_gone(index: Index, workspace: Workspace, seen: dict[str, str
             return path in seen or os.access(workspace.locate(path), os.R_OK)
         return False
 
-    index.forget(
-        [path for path, version in index.versions().items() if version != _version(path) or not is_in_reach(path)]
-    )
+    gone = [path for path, version in index.versions().items() if version != _version(path) or not is_in_reach(path)]
+    for path in gone:
+        Reader(home).forget(Path(path))
+    index.forget(gone)
 
 
 def _read_what_is_new(index: Index, home: Path, names: dict[str, str], progress: Progress) -> None:
@@ -153,11 +156,13 @@ def _read_what_is_new(index: Index, home: Path, names: dict[str, str], progress:
         is_blank = Path(path).suffix.lower() in DOCUMENTS and not any(section.text.strip() for section in sections)
         return version, sections, "has no text; it may be a scan" if is_blank else ""
 
-    # One document is read while the one before it is indexed.
-    with ThreadPoolExecutor(1) as thread, Reader(home) as reader:
-        reading, saved = [thread.submit(read, path) for path in new[:1]], time.monotonic()
+    # A few documents are read at once, while the one before them is indexed.
+    workers = min(MAX_WORKERS, os.cpu_count() or 1, 1 + len(new) // 20)
+    with ThreadPoolExecutor(workers) as threads, Reader(home) as reader:
+        ahead = 2 * workers
+        reading, saved = [threads.submit(read, path) for path in new[:ahead]], time.monotonic()
         for done, path in enumerate(new, 1):
-            reading += [thread.submit(read, following) for following in new[done : done + 1]]
+            reading += [threads.submit(read, following) for following in new[done + ahead - 1 : done + ahead]]
             version, sections, problem = reading.pop(0).result()
             is_a_table = path.lower().endswith((".csv", ".tsv"))
             index.add(path, version, names[path], passages(sections, is_a_table=is_a_table), problem)

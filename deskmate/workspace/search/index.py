@@ -13,7 +13,7 @@ from deskmate.storage import locked, private_folder
 from deskmate.version import __version__
 from deskmate.workspace.documents import CACHE_DAYS
 from deskmate.workspace.search.passages import Passage
-from deskmate.workspace.search.words import spelt
+from deskmate.workspace.search.words import joined, spelt
 
 _SCHEMA = """
 PRAGMA secure_delete = ON;
@@ -84,7 +84,7 @@ class Index:
         (name,) = self._db.execute("SELECT name FROM files WHERE id = ?", [file]).fetchone()
         rows = self._db.execute("SELECT id, text, heading, columns FROM passages WHERE file = ?", [file])
         for number, text, heading, columns in rows:
-            yield number, spelt(text), spelt(f"{heading} {columns}"), name
+            yield number, spelt(" ".join([text, *joined(text)])), spelt(f"{heading} {columns}"), name
 
 
 class Damaged(DeskmateError):

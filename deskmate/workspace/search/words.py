@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,6 +13,8 @@ MAX_QUERY = 1_000
 # Thai, Lao, Myanmar, Khmer, Japanese, Chinese and Korean: a word is found by its run of single signs.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _SIGN = re.compile(f"([{_UNSPACED}])")
+_ACCENT = re.compile("[\u00ad\u0300-\u036f]")  # With the soft hyphen.
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _NUMBER = re.compile(r"0*([0-9]+)")
 _WORD = re.compile(rf"[{_UNSPACED}]+|[0-9]+|(?:(?![{_UNSPACED}])[^\s\x00-@\[-`{{-¿\u2000-\u206f\u3000-\u303f])+")
 _PHRASE = re.compile('["“„«「]([^"“”„«»「」]+)["”“»」]')
@@ -26,8 +29,10 @@ _EMPTY = frozenset(_EMPTY_WORDS.split())
 _ALIKE_WORDS = (
     "professor instructor lecturer teacher prof; book textbook text reading; exam test midterm examination; "
     "homework hw assignment; grade grading mark score; worth weight percent; miss absence absent attendance attend; "
-    "cheat plagiarism dishonesty integrity; email contact mail; due deadline; room location; meet lecture time; "
-    "ta assistant; disability accommodation; ai chatgpt; prerequisite prereq; buy purchase; remote online zoom"
+    "cheat plagiarism dishonesty misconduct; email contact mail; due deadline; room location; meet lecture time; "
+    "ta assistant; disability accommodation; ai chatgpt; prerequisite prereq; buy purchase; remote online zoom; "
+    "sick ill illness medical; makeup make-up; january jan; february feb; march mar; april apr; august aug; "
+    "september sep sept; october oct; november nov; december dec"
 )
 _ALIKE = {word: group.split() for group in _ALIKE_WORDS.split("; ") for word in group.split()}
 
@@ -35,8 +40,14 @@ _ALIKE = {word: group.split() for group in _ALIKE_WORDS.split("; ") for word in 
 def spelt(text: str) -> str:
     """Return text as it is indexed. "HW2", "hw-02" and "HW 2" come out alike."""
     if not text.isascii():
-        text = _SIGN.sub(r" \1 ", unicodedata.normalize("NFKC", text).casefold())
+        text = _SIGN.sub(r" \1 ", _plain(text))
     return _NUMBER.sub(r" \1 ", text)
+
+
+def joined(text: str) -> list[str]:
+    """Return each word that has a hyphen without it, so that "pre-requisite" is also "prerequisite"."""
+    pieces = [piece.replace("-", "") for piece in text.replace("-\n", "-").split() if "-" in piece.strip("-")]
+    return [word for piece in pieces if (word := piece.strip(".,:;?!()\"'")).isalpha()]
 
 
 @dataclass(frozen=True)
@@ -48,18 +59,19 @@ class Query:
     """Each must occur."""
     patterns: list[str]
     """Only files with such a name count."""
+    joined: list[str]
 
     @classmethod
-    def parse(cls, text: str) -> "Query":
+    def parse(cls, text: str, fits_a_file: Callable[[str], bool]) -> "Query":
         """Read a question, words, "quoted phrases" and *.patterns, in any mixture."""
         if len(text) > MAX_QUERY:
             raise BadArgument(f"The query is over {MAX_QUERY:,} characters. Ask one short question.")
         phrases = [" ".join(_words(phrase)) for phrase in _PHRASE.findall(text)]
         pieces = _PHRASE.sub(" ", text).split()
-        patterns = [piece for piece in pieces if _is_a_pattern(piece)]
-        query = cls(
-            _words(" ".join(piece for piece in pieces if piece not in patterns)), list(filter(None, phrases)), patterns
-        )
+        # "A*" and "*late*" are words, unless they name a file.
+        patterns = [piece for piece in pieces if _is_a_pattern(piece) and ("*." in piece or fits_a_file(piece))]
+        rest = " ".join(piece for piece in pieces if piece not in patterns)
+        query = cls(_words(rest), list(filter(None, phrases)), patterns, joined(_plain(rest)))
         if not (query.words or query.phrases or query.patterns):
             raise BadArgument("The query is empty. Give a question, or the words to look for.")
         return query
@@ -72,11 +84,13 @@ class Query:
     def expression(self, *, as_prefixes: bool = False) -> str:
         """Return it for MATCH: any word will do, and words that stand together count for more."""
         telling = self.telling
-        terms = [term for word in telling for term in _terms(word)]
+        terms = [term for word in (*telling, *self.joined) for term in _terms(word)]
         if as_prefixes:
             return " OR ".join(f'"{term}"*' for term in terms)
         alike = [other for word in telling for other in _ALIKE.get(word, _ALIKE.get(word.removesuffix("s"), []))]
         pairs = [f"{one} {two}" for one, two in pairwise(self.words) if one in telling and two in telling]
+        numbered = [(one, two) for one, two in pairwise(self.words) if two.isdecimal()]
+        pairs += [f"{other} {two}" for one, two in numbered for other in _ALIKE.get(one, ()) if other != one]
         # Each word that was typed stands twice, so it weighs twice as much as one that only means the same.
         scored = [*terms, *dict.fromkeys([*terms, *alike]), *map(spelt, pairs), *map(spelt, self.phrases)]
         required = [f'body: "{spelt(phrase)}"' for phrase in self.phrases]
@@ -84,7 +98,12 @@ class Query:
 
 
 def _words(text: str) -> list[str]:
-    return [word.lstrip("0") or "0" for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold())]
+    return [word.lstrip("0") or "0" for word in _WORD.findall(_plain(text))]
+
+
+def _plain(text: str) -> str:
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return unicodedata.normalize("NFC", bare).casefold().translate(_STROKED)
 
 
 def _terms(word: str) -> list[str]:
@@ -95,5 +114,5 @@ def _terms(word: str) -> list[str]:
 
 
 def _is_a_pattern(piece: str) -> bool:
-    has_a_wildcard = "*" in piece or "?" in piece.rstrip("?")
+    has_a_wildcard = "*" in piece or "?" in piece.rstrip("?!).,'")
     return has_a_wildcard and piece.strip("*") != "" and not (piece.startswith("**") and piece.endswith("**"))
