@@ -59,6 +59,14 @@ def test_ids_never_shift_and_the_same_words_add_nothing(cli):
     assert listed(cli) == [(2, "Work"), (4, "Choir")]
 
 
+def test_several_ids_follow_one_remove(cli):
+    for text in ("gym Monday", "choir Tuesday", "away Wednesday"):
+        cli("busy", text)
+    assert cli("busy", "--remove", 1, 9).status == 1 and len(listed(cli)) == 3
+    assert cli("busy", "--remove", 1, 3).status == 0
+    assert listed(cli) == [(2, "Choir")]
+
+
 def test_a_dry_run_gives_the_verdict_and_saves_nothing(cli):
     cli("add", "Essay", "--hours", 8, "--due", "saturday")
     assert "does not fit" in cli("busy", "tomorrow", "--dry-run").text and listed(cli) == []

@@ -19,6 +19,26 @@ READINGS = {
     "away 22 to 24 Jan": TRIP,
     "away Jan 22–24": TRIP,
     "away from the 22nd to the 24th": TRIP,
+    "away the weekend of Jan 23": "Away · Sat 23 Jan to Sun 24 Jan, 2 whole days",
+    "away the weekend of the 27th": "Away · Sat 26 Dec to Sun 27 Dec, 2 whole days",
+    "away weekend of 22 Jan": TRIP,
+    "weekend trip Jan 22-24": TRIP.replace("Away", "Trip"),
+    "away Jan 23 weekend": "Away · Sat 23 Jan to Sun 24 Jan, 2 whole days",
+    "Jan 5 and the weekend": "Busy · Tue 5 Jan, all day; Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
+    "away the week of Feb 17": "Away · Mon 15 Feb to Sun 21 Feb, 7 whole days",
+    "away week of Feb 14": "Away · Sun 14 Feb to Sat 20 Feb, 7 whole days",
+    "away the week of Dec 21": "Away · Fri 25 Dec to Sun 27 Dec, 3 whole days",
+    "away the week starting Feb 17": "Away · Wed 17 Feb to Tue 23 Feb, 7 whole days",
+    "work Tuesday 9-5 the week of Feb 15": "Work · Tue 16 Feb, 09:00-17:00",
+    "reading week feb 15-19": "Reading week · Mon 15 Feb to Fri 19 Feb, 5 whole days",
+    "half term 15 Feb to 19 Feb": "Half term · Mon 15 Feb to Fri 19 Feb, 5 whole days",
+    "ill since saturday": "Ill · Sat 19 Dec to Fri 25 Dec, 7 whole days",
+    "ill since yesterday": "Ill · Thu 24 Dec to Fri 25 Dec, 2 whole days",
+    "ill since saturday until monday": "Ill · Sat 19 Dec to Mon 28 Dec, 10 whole days",
+    "not free Thursday": "Busy · Thu 31 Dec, all day",
+    "I won't be available Thursday": "Busy · Thu 31 Dec, all day",
+    "no studying Thursday": "Busy · Thu 31 Dec, all day",
+    "free concert Thursday": "Concert · Thu 31 Dec, all day",
     "away 22 and 24 Jan": "Away · Fri 22 Jan, all day; Away · Sun 24 Jan, all day",
     "trip to Paris 20 Dec to 3 Jan": "Trip to Paris · Sun 20 Dec to Sun 3 Jan, 15 whole days",
     "9 to 3 Jan 22": "Busy · Fri 22 Jan, 09:00-15:00",
@@ -62,6 +82,9 @@ def test_busy_time_is_read(text):
         ("weekdays 9-5 except Friday 1-5", "except friday"),
         ("away 24 Jan to 22 Jan", "before it starts"),
         ("away 3/4", "either number"),
+        ("away the weekend of Jan 20", "not at a weekend"),
+        ("reading week Feb 15", '"week"'),
+        ("ill since tomorrow", "still to come"),
         ("30 Feb", "no such date"),
         ("today 6am to 8am", "has passed"),
         ("x" * 301, "over 300"),
@@ -69,6 +92,29 @@ def test_busy_time_is_read(text):
 )
 def test_what_is_unclear_is_asked(text, reason):
     with pytest.raises(InvalidInput, match=reason):
+        parse_busy(text, NOW)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "free saturday",
+        "I'm available on Monday after 5pm",
+        "I can study Thursday",
+        "can't study Monday but free Tuesday",
+        "no work this thursday",
+        "not working Monday",
+        "I don't have class tomorrow",
+        "off work Monday",
+        "no longer away next week",
+        "shift cancelled friday",
+        "shift moved to Sunday",
+        "work saturday 9-5 instead of sunday",
+        "work saturday not sunday",
+    ],
+)
+def test_time_that_is_freed_is_never_saved_as_busy(text):
+    with pytest.raises(InvalidInput, match="busy --remove"):
         parse_busy(text, NOW)
 
 
@@ -80,7 +126,7 @@ def test_any_words_give_entries_that_can_be_stored_or_a_question(text):
     try:
         entries = parse_busy(text, NOW)
     except InvalidInput as error:
-        assert "Write it like" in str(error)
+        assert "Write it like" in str(error) or "busy --remove" in str(error)
     else:
         assert entries and [BusyTime.from_stored(each.stored()) for each in entries] == entries
 

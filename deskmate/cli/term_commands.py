@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import re
+
 import click
 
 from deskmate.cli.app import App, pass_app
@@ -91,7 +93,7 @@ def availability(
 
 @click.command()
 @click.argument("text", nargs=-1)
-@click.option("--remove", multiple=True, metavar="ID", help="Remove a busy time or a calendar.")
+@click.option("--remove", multiple=True, metavar="ID", help="Remove busy times or calendars.")
 @pass_app
 def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
     """Add, list or remove time when you cannot study.
@@ -107,6 +109,8 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
     if len(text) > 2 and _ASKS_FOR_MORE & set(words.lower().split()):
         raise InvalidInput("That reads as a request. If it is all busy time, put it in quotes.")
     desk = app.desk(" ".join(["busy", *text, *(f"--remove {each}" for each in remove)]))
+    if remove and all(re.fullmatch(r"[#\d, ]+|and", each) for each in text):  # As in `--remove 4 5`.
+        text, remove = (), (*remove, *re.findall(r"\d+", words))
     if text or remove:
         change_busy(desk, [words] if text else [], remove)
     elif app.json:

@@ -15,7 +15,8 @@ from deskmate.study.language.clock import split_time
 from deskmate.study.language.day_spans import DAY, Span, read_span
 from deskmate.study.language.deadlines import add_months, parse_deadline
 from deskmate.study.language.durations import parse_hours
-from deskmate.study.language.words import MONTH, WEEKDAYS, weekdays_in
+from deskmate.study.language.free_time import FreeTime
+from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS, weekday_number, weekdays_in
 from deskmate.study.task import due_day, show_due
 from deskmate.text import shorten
 
@@ -38,12 +39,15 @@ def parse_busy(text: str, now: datetime) -> list[BusyTime]:
         if len(text) > MAX_LENGTH:
             raise InvalidInput(f"it is over {MAX_LENGTH} characters")
         title, pieces = split_busy(text)
+        pieces = _with_since(pieces, now)
         entries = _repeating(title, pieces, now) if _repeats(pieces) else _once(title, pieces, now)
         for entry in entries:
             if entry.end <= entry.start:
                 raise InvalidInput("it ends before it starts")
             if entry.is_over(now):
                 raise InvalidInput(f"{entry.when} has passed")
+    except FreeTime:
+        raise
     except InvalidInput as reason:
         raise InvalidInput(
             f'The busy time "{shorten(text, 80)}" is unclear: {reason}. Write it like "shift Saturday 9am to 3pm", '
@@ -64,6 +68,25 @@ def _take(pieces: list[Piece], pattern: str) -> list[Piece]:
     taken = pieces[match.start() : match.end()]
     del pieces[match.start() : match.end()]
     return taken
+
+
+def _with_since(pieces: list[Piece], now: datetime) -> list[Piece]:
+    """Turn "since Saturday" into a first day in the past. With no end, it lasts through today."""
+    since = re.search("s[dw]", _kinds(pieces))
+    if not since:
+        return pieces
+    before, day, after = pieces[: since.start()], pieces[since.start() + 1], pieces[since.end() :]
+    if re.fullmatch(WEEKDAY, day.text):
+        first = now.date() - timedelta((now.weekday() - weekday_number(day.text)) % 7)
+    else:
+        first = _day(day.text, now, _LOOK_BACK)
+    if first > now.date():
+        raise InvalidInput(f'"since {day.text}" would be {show_due(first)}, which is still to come')
+    if not re.search("[oun]", _kinds(after)) and not _repeats(before + after):
+        after = [Piece("u", "until"), Piece("d", "today"), *after]
+    elif re.match("[ou]w", _kinds(after)):  # "Until Monday" counts from today, and not from the first day.
+        after[1] = Piece("d", str(_day(after[1].text, now)))
+    return [*before, Piece("f", "from"), Piece("d", str(first)), *after]
 
 
 def _repeats(pieces: list[Piece]) -> bool:
@@ -272,14 +295,28 @@ def _days_of_a_month(text: str, now: datetime) -> Days:
 
 def _week_or_month(text: str, now: datetime) -> Days:
     today, ahead = now.date(), int("next" in text)
-    if "week" in text:
+    if dated := re.fullmatch(r"(week|weekend) of (.+)", text):
+        first, last = _week_of(_day(dated[2], now, look_back=6), is_weekend=dated[1] == "weekend")
+    elif "week" in text:
         last = today + timedelta(6 - today.weekday() + 7 * ahead)
         first = last - timedelta(1 if "weekend" in text else 6)
     else:
         month = re.search(rf"\b{MONTH}\b.*", text)
         last = _day(f"end of {month[0]}", now) if month else add_months(today, ahead, 31)
         first = last if "end of" in text else last.replace(day=1)
-    return max(first, today), last
+    return (max(first, today) if last >= today else first), last
+
+
+def _week_of(day: date, *, is_weekend: bool) -> Days:
+    """Return the week or the weekend that a date names. The date itself is always part of it."""
+    monday = day - timedelta(day.weekday())
+    if not is_weekend:  # Where weeks begin on Sunday, people name them by it.
+        return (day, day + timedelta(6)) if day.weekday() == 6 else (monday, monday + timedelta(6))
+    if day == monday:
+        return day - timedelta(2), day
+    if day.weekday() < 4:
+        raise InvalidInput(f"{show_due(day)} is not at a weekend")
+    return min(day, monday + timedelta(5)), monday + timedelta(6)
 
 
 def _day(text: str, now: datetime, look_back: int = 0) -> date:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from deskmate.errors import InvalidInput
 from deskmate.study.language.day_spans import CLOCK, CLOCKS, with_plain_clocks
+from deskmate.study.language.free_time import refuse_free_time
 from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS
 
 _TH = "(?:st|nd|rd|th)"
@@ -19,7 +20,7 @@ _TO = r" ?(?:-|to|until|till|through|thru) ?"
 _NO_CLOCK = r"\b(?![:.]\d| ?[ap]m\b)"
 # The month is the last word of "22 to 24 Jan", but the first of the date in "9 to 3 Jan 22".
 _ITS_MONTH = rf" ?(?:of )?{MONTH}\b(?! {_NUMBER}{_NO_CLOCK}(?!{_TO}\d))"
-_AFTER_A_LINK = r"(?:(?<=\bon )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil )|(?<=\btill ))"
+_AFTER_A_LINK = r"(?:(?<=\bon )|(?<=\bto )|(?<=\bfrom )|(?<=\buntil )|(?<=\btill )|(?<=\bof ))"
 
 _KINDS = {
     # Days of one month.
@@ -45,6 +46,7 @@ _KINDS = {
     "p": r"(?:morning|afternoon|evening|night)s?|overnight|(?:all|the whole|(?:the )?rest of the) day",
     "x": r"except(?: for)?|but not",
     "f": r"from|starting|beginning",
+    "s": r"since",
     "u": r"until|till|ending",
     "o": r"to|through|thru",
     "a": r"after",
@@ -65,6 +67,8 @@ _TIME_WORD = re.compile(
     r"(?:bi)?(?:week|month|year|night)ly|next|last|other|half|quarter|early|late|later|soon|pm|lunchtime|"
     r"until|till|after|before|since|twice|utc|gmt|[ecmp][sd]t|ces?t"
 )
+_A_WEEK = re.compile(r"(?:the )?week(?:end)?")
+_A_RUN_OF_DAYS = re.compile("[rk]|[dw][ou][dw]|[dw]n")
 _NO_TIMES = ("day off", "day trip", "day shift", "late shift", "early shift", "may be", "1th aid")
 _OFTEN_MISSPELT = (
     *WEEKDAYS,
@@ -102,15 +106,31 @@ def split_busy(text: str) -> tuple[str, list[Piece]]:
         only_a_dash = piece.text == "-" and (not index or found[index - 1].kind == "word")
         if piece.kind == "word" or links_nothing or only_a_dash:
             phrases[-1].append(piece.text)
+        elif (
+            pieces and not {"and", "or", "also", "plus"} & set(phrases[-1]) and (week := _dated_week(pieces[-1], piece))
+        ):
+            pieces[-1] = week
+            phrases.append([])
         else:
             pieces.append(piece)
             phrases.append([])
     if shift := re.search(r"\b(morning|afternoon|evening|night) shift", text, re.I):
         phrases = [[f"{shift[1].lower()} shift" if word == "shift" else word for word in each] for each in phrases]
+    has_a_run = bool(_A_RUN_OF_DAYS.search("".join(piece.kind for piece in pieces)))
+    for index, phrase in enumerate(phrases):
+        refuse_free_time(" ".join(phrase), between_times=0 < index < len(phrases) - 1)
     for phrase in phrases:
-        _refuse_times(phrase)
+        _refuse_times(phrase, has_a_run)
     title = " ".join(as_typed.get(word, word) for phrase in phrases for word in _trimmed(phrase))
     return title[:1].upper() + title[1:] or "Busy", pieces
+
+
+def _dated_week(first: Piece, second: Piece) -> Piece | None:
+    """Join "the weekend" to the date that says which one: "the weekend of Jan 23", "23-24 Jan weekend"."""
+    for week, day in ((first, second), (second, first)):
+        if _A_WEEK.fullmatch(week.text) and day.kind in "dr":
+            return day if day.kind == "r" else Piece("k", f"{week.text.removeprefix('the ')} of {day.text}")
+    return None
 
 
 def _plain(text: str) -> str:
@@ -118,14 +138,19 @@ def _plain(text: str) -> str:
     text = re.sub(r"\bthis (?=morning|afternoon|evening)", "today ", with_plain_clocks(text))
     text = re.sub(r"(?<=[a-z]{3})\.(?= |$)| o'clock", "", text)
     text = re.sub(r"\b(every|each|other) weekend\b", r"\1 weekends", text)
+    text = re.sub(r"\b(?:the )?(?<!next )(?<!this )(?<!all )(week(?:end)?) (?:of|commencing)\b", r"the \1 of", text)
+    text = re.sub(r"\bthe week (?:starting|beginning)\b", "for a week from", text)
     # "22 and 24 Jan" are two dates.
     text = re.sub(rf"\b(?<![:-])(?<!to )({_NUMBER}) (?:and|&) ({_NUMBER}) ({MONTH})\b", r"\1 \3, \2 \3", text)
     return re.sub(r"\btonight\b", "today night", text)
 
 
-def _refuse_times(phrase: list[str]) -> None:
+def _refuse_times(phrase: list[str], has_a_run: bool) -> None:
     for before, word, after in zip(["", *phrase], phrase, [*phrase[1:], ""], strict=False):
         if f"{word} {after}" in _NO_TIMES:
+            continue
+        names_the_run = word in ("week", "term") and before and not _FILLER.fullmatch(before)
+        if has_a_run and (names_the_run or f"{word} {after}" == "half term"):  # As in "reading week Feb 15-19".
             continue
         is_a_label = before in ("room", "hall", "building") or (before.isalpha() and re.fullmatch(r"[1-9]\d\d", word))
         is_a_number = word[0].isdigit() and not (is_a_label and not _FILLER.fullmatch(before))
