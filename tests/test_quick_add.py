@@ -25,8 +25,27 @@ def test_labelled_lines(case):
         "laundry every saturday morning": "Laundry · due Sat 26 Dec 2026 09:00 · every Saturday",
         "prep every 2 weeks starting Feb 1": "Prep · due Mon 1 Feb 2027 · every 2 weeks",
         "pay rent 1st of every month": "Pay rent · due Fri 1 Jan 2027 · every month on day 1",
+        "set 5.2 due mon 2h high priority": "Set 5.2 · 2 h · due Mon 28 Dec 2026 · high priority",
+        "URGENT email tutor monday": "Email tutor · due Mon 28 Dec 2026 · high priority",
+        "essay monday !!": "Essay · due Mon 28 Dec 2026 · high priority",
+        "tidy notes (not urgent)": "Tidy notes · low priority",
+        "urgent care essay": "Urgent care essay",
+        "essay on why reform is urgent": "Essay on why reform is urgent",
+        "midterm feb 11 7-9pm room MC 2065": "Midterm · exam Thu 11 Feb 2027 19:00-21:00 · room MC 2065",
+        "webwork due sundays at midnight 1 hr": "Webwork · 1 h · due Sun 27 Dec 2026 23:59 · every Sunday",
+        "cards mon/wed/sat": "Cards · due Sat 26 Dec 2026 · every Monday, Wednesday, Saturday",
+        "take-home out feb 1 due feb 3": "Take-home · from Mon 1 Feb 2027 · due Wed 3 Feb 2027",
+        "lab is released on feb 1, due feb 3": "Lab · from Mon 1 Feb 2027 · due Wed 3 Feb 2027",
+        "form to fill out monday": "Form to fill out · due Mon 28 Dec 2026",
+        "anatomy test next fri period 3": "Anatomy test period 3 · exam Fri 1 Jan 2027",
+        "biweekly reflection starting jan 15": "Reflection · due Fri 15 Jan 2027 · every 2 weeks",
+        "CHEM 120 lab report due next tues": "CHEM 120 lab report · CHEM 120 · due Tue 29 Dec 2026",
+        "CS246 notes #Exams": "CS246 notes · Exams",
+        "FAFSA 2027 form": "FAFSA 2027 form",
+        "ISO 9001 summary": "ISO 9001 summary",
         "Textbook section 7H": "Textbook section 7H",
         "Sonnet analysis — due March 3": "Sonnet analysis · due Wed 3 Mar 2027",
+        "sheet 2--due monday": "Sheet 2 · due Mon 28 Dec 2026",
         "essay (draft, due friday)": "Essay (draft) · due Fri 1 Jan 2027",
         "essay Feb 1 to Feb 5": "Essay · from Mon 1 Feb 2027 · due Fri 5 Feb 2027",
         "quiz opens Monday worth 15%": "Quiz · from Mon 28 Dec 2026 · worth 15%",
@@ -41,6 +60,7 @@ def test_a_line_is_stored_as_it_was_meant(cli, line, receipt):
     ("line", "named"),
     {
         "essay Feb 30": "Feb 30",
+        "ask tutor (can't reply until March 3)": "until March 3",
         "essay 3/4": "3/4",
         "essay next week": "next week",
         "essay due wnsdy": "due wnsdy",
@@ -61,6 +81,19 @@ def test_what_looks_like_a_date_or_a_repeat_and_is_not_taken_is_named(line, name
 def test_a_guess_is_shown_with_the_receipt(cli):
     text = cli("add", "essay due wendesday").text
     assert "due Wed 30 Dec 2026" in text and 'Read "wendesday" as Wednesday.' in text
+
+
+@pytest.mark.parametrize(
+    ("line", "remark"),
+    {
+        "discussion post every wed and reply by sunday": "Sun 17 Jan 2027, but after that it repeats every Wednesday",
+        "physics final 20 April 9am 3 hours": 'Read "3 hours" as time to revise',
+        "tutor tue/thu": "those days of every week",
+    }.items(),
+)
+def test_a_line_with_two_readings_says_which_was_taken(line, remark):
+    (said,) = read_quick_add(line, NOW).remarks
+    assert remark in said
 
 
 def test_no_exam_wins_over_the_line(cli, tasks):

@@ -1,8 +1,7 @@
 """The commands for a whole term: import, export, availability, busy time and the plan."""
 
-from pathlib import Path
-
 import re
+from pathlib import Path
 
 import click
 

@@ -23,7 +23,7 @@ class Line:
 
     def __init__(self, text: str) -> None:
         text = _FIELD.sub(lambda field: f"{field[1]}: {field[2] or ''}", " ".join(text.replace(GAP, " ").split()))
-        text = re.sub(r"(?<=\w)([–—])(?=due\b)", r" \1 ", text, flags=re.I)
+        text = re.sub(r"(?<=\w)([–—]|--)(?=due\b)", r" \1 ", text, flags=re.I)
         self.words = text.split()
         self._typed = text.split()
         hidden = _QUOTED.sub(lambda quoted: re.sub(r"\S", '"', quoted[0]), text)  # What is quoted is a title.

@@ -16,6 +16,9 @@ LONGEST_DEADLINE = 10  # words
 MAX_DATE_WORDS = 80
 """Of words that can be part of a date, since every run of them is tried. A title has room for some 50 words."""
 
+PERIOD = r"(?:(?:period|block) \w\d?|\d(?:st|nd|rd|th) (?:period|block))"
+"""A lesson of the school day, whose time only the student knows."""
+
 _PLAINLY_A_DAY = re.compile(
     rf"\b(?!sat\b|sun\b){WEEKDAY}\b|\b(to(day|night|morrow)|tmrw?)\b|\bin \w+ (hour|day|week|month)|\d ?[ap]\.?m\b"
     rf"|\b{MONTH}\.? (the )?\d|\d(st|nd|rd|th)?[ -]?(of )?{MONTH}\b|\d{{4}}[-/]\d\d?[-/]\d\d?|\d[/.-]\d\d?[/.-]\d{{4}}"
@@ -57,6 +60,7 @@ _HALF_AFTER = re.compile(
 )
 _BARE_RANGE = re.compile(r"(?<!from )(?<![\d:./-])\d\d? ?(?:[-–]|to|and) ?\d\d?(?![\d:./-]| ?[ap]\.?m|h)")
 _NAMES_A_THING = re.compile(r"the|an?|of|about|since|last|my|black|good|cyber|palm|easter|ash|bloody|super|usa|i|we")
+_WAITS = re.compile(r"\b(?:not|cannot|(?:wo|ca|do|is)n['’]?t|wait|away|closed)\b(?! due)")
 _GOES_ON = re.compile(r"in|at|on|to|for|with|about|re|and|then|from|before|after|via|or|if|so|please|room|[#@!].*")
 
 
@@ -168,11 +172,14 @@ def _may_be_a_date(phrase: str, role: str, is_exam: bool) -> bool:
 
 def _stands_apart(line: Line, mention: Mention, now: datetime) -> bool:
     """Whether a date is about the task, and not part of a name, as in "Black Friday sales"."""
+    if line.key(mention.start) in ("until", "till") and _WAITS.search(line.phrase(mention.start - 4, mention.start)):
+        return False
     if mention.role in ("due", "by"):
         return True
     before = GAP if line.breaks_before(mention.start) else line.key(mention.start - 1)
     is_last = line.breaks_before(mention.end) or bool(_MARKER.match(line.phrase(mention.end, mention.end + 4)))
-    goes_on = is_last or bool(_GOES_ON.fullmatch(line.key(mention.end)))
+    in_a_period = re.fullmatch(PERIOD, line.phrase(mention.end, mention.end + 2))
+    goes_on = is_last or bool(in_a_period or _GOES_ON.fullmatch(line.key(mention.end)))
     if _NAMES_A_THING.fullmatch(before) or due_day(mention.due).year < now.year - 1:
         return False
     if mention.role == "start" and line.key(mention.start) == "from":

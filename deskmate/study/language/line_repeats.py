@@ -6,7 +6,7 @@ from datetime import datetime
 from deskmate.errors import InvalidInput
 from deskmate.study.language.line import Line
 from deskmate.study.language.repeats import parse_repeat
-from deskmate.study.language.words import WEEKDAY, WEEKDAYS
+from deskmate.study.language.words import WEEKDAY, WEEKDAYS, weekdays_in
 
 LONGEST_REPEAT = 14  # words
 
@@ -16,6 +16,8 @@ _ADVERB = re.compile(
     rf"(?<!\S)(?:daily|nightly|(?:bi-?)?weekly|fortnightly|monthly|everyday"
     rf"|once a (?:day|week|month)|(?:on )?{_PLURAL})(?!\S)"
 )
+_LISTED_DAYS = re.compile(rf"(?<!\S)(?:on )?(?P<days>{WEEKDAY}(?:/{WEEKDAY}){{1,6}})(?!\S)")
+_BOUNDS_A_SERIES = re.compile(r"(?<!\S)(?:starting|beginning|until)(?!\S)")
 _UNTIL = re.compile(r"(?<!\S)(?:until|till|ending)(?!\S)")
 _UNREAD_ENDING = re.compile(
     r"(?<!\S)(?:(?:until|till|except)(?: [^ \0]+){1,3}|for (?:the next )?\w+ (?:day|week|month)s?\b|\d+ times\b)"
@@ -35,16 +37,36 @@ def take_repeat(line: Line, now: datetime) -> str:
             end = _longest(line, start, "", now)
             if end and _is_cut_short(line, end):
                 continue
-            if end and (pattern is _EVERY or line.breaks_before(end) or _FOLLOWS_AN_ADVERB.fullmatch(line.key(end))):
+            if end and (pattern is _EVERY or _adverb_repeats(line, start, end)):
                 words = line.phrase(start, end)
                 line.take(start, end)
                 return words + _take_ending(line, words, now)
+    for start, end, match in line.find(_LISTED_DAYS):
+        if _days_repeat(line, start, weekdays_in(match["days"])):
+            line.remarks.append(f'Read "{line.typed(start, end)}" as those days of every week.')
+            line.take(start, end)
+            words = f"every {match['days']}"
+            return words + _take_ending(line, words, now)
     return ""
 
 
 def repeats_left(line: Line) -> list[tuple[int, int]]:
     """Return the places of what still looks like a repeat."""
     return [(start, end) for start, end, _ in line.find(_LOOKS_LIKE_ONE)]
+
+
+def _adverb_repeats(line: Line, start: int, end: int) -> bool:
+    """Whether "weekly" is the repeat. Before a noun it is only if the line gives the series a start or an end."""
+    if line.breaks_before(end) or _FOLLOWS_AN_ADVERB.fullmatch(line.key(end)):
+        return True
+    return start == 0 and line.words[end].islower() and any(line.find(_BOUNDS_A_SERIES))
+
+
+def _days_repeat(line: Line, start: int, days: set[int]) -> bool:
+    """Whether "mon/wed" is a timetable. "Thu/fri" and "due tue/thu" may mean either day, once."""
+    if line.key(start - 1) in ("this", "next", "last"):
+        return False
+    return len(days) > 2 or (1 < max(days) - min(days) < 6 and line.key(start - 1) not in ("due", "by"))
 
 
 def _is_cut_short(line: Line, end: int) -> bool:

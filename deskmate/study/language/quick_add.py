@@ -12,10 +12,11 @@ from deskmate.study.language.durations import DURATION
 from deskmate.study.language.line import DASHES, GAP, Line
 from deskmate.study.language.line_dates import Mention, names_a_day
 from deskmate.study.language.line_repeats import repeats_left, take_repeat
+from deskmate.study.language.line_tags import leading_code, take_tags
 from deskmate.study.language.repeats import Repeat, parse_repeat
 from deskmate.study.language.slots import parse_when, show_when
-from deskmate.study.language.words import MONTH, NUMBERED
-from deskmate.study.task import due_day
+from deskmate.study.language.words import NUMBERED
+from deskmate.study.task import due_day, show_due
 
 MAX_LENGTH = 1_000
 
@@ -24,22 +25,23 @@ _DURATION = re.compile(
     rf"(?P<all>(?:-|\d+(?:[-–]| to | or ))?{DURATION})"
     r"(?: of(?: (?:revision|work)(?=$| \0))?)?(?: for it)?(?!\S)"
 )
-_COURSE = re.compile(
-    rf"(?<!\S)[#@](?:[a-z]{{2,5}} (?!\d+ ?(?:m|mins?|minutes|h|hours|pages|words)\b|\d+ {MONTH} ?$)\d{{3,4}}[a-z]?"
-    r"|(?!noon|midnight)[^\W\d][\w-]*)(?!\S)"
-)
-_PRIORITY = re.compile(r"(?<!\S)!(high|low)(?!\S)")
+_LEFT_BY_A_REPEAT = re.compile(r"(?<!\S)(?:is )?due(?= \0)")
 _WEIGHT = re.compile(
     r"(?<!\S)(?P<said>worth |weight(?:ed)? |counts (?:for )?)?(?P<weight>\d{1,3}(?:[.,]\d\d?)? ?(?:%|percent))"
     r"(?P<of> of (?:the |my )?(?:final |course )?(?:grade|mark))?(?!\S)"
 )
 _PLACE = re.compile(
     r"(?:(?<!\S)(?:in|at|@) |(?<=\0 ))(?P<place>(?:(?!in |at )[\w'-]{1,20} ){0,3}"
-    r"(?:hall|room|rm|building|lab|gym|theat(?:re|er)|auditorium|cent(?:re|er)|library)(?: [a-z]?[\d.-]{0,6}[a-z]?)?"
+    r"(?:hall|room|rm|building|lab|gym|theat(?:re|er)|auditorium|cent(?:re|er)|library)"
+    r"(?: [a-z]{1,4}[ -]?\d[\d.-]{0,5}[a-z]?| [a-z]?[\d.-]{0,6}[a-z]?)?"
     r"|[a-z]{1,4} ?\d{2,4}[a-z]?(?<! \d\d))(?=$| \0)"
 )
 _EXAM = re.compile(r"\b(?:exam(?:ination)?|mid-?term|finals?|test|viva)\b", re.I)
-_ENDS_AS_AN_EXAM = re.compile(rf"{_EXAM.pattern}(?: #?(?:\d\d?|i{{1,3}}))?(?:$|:| [(–—-])", re.I)
+_ENDS_AS_AN_EXAM = re.compile(
+    rf"{_EXAM.pattern}(?: #?(?:\d\d?|i{{1,3}}))?(?:$|:| [(–—-]|,? (?:in )?{line_dates.PERIOD}$)", re.I
+)
+_HANDED_OUT = re.compile(r"(?<!\S)(?:(?:is|comes|goes|handed|given) )?(?:out|released|assigned|posted|issued|unlocks)$")
+_TAKES_OUT = re.compile(r"fill|print|work|check|find|figure|sort|write|take|send|hand|try|clean|clear|move|night")
 _ABOUT_AN_EXAM = re.compile(
     r"\b(?:for|about|before|after|to|study|revise|review|prep\w*|practi[cs]e|past|sample|take-home|write|read"
     r"|book|grade|mark|make|print|fix|run|submit|finish|check|schedule|order|buy|unit)\b",
@@ -70,7 +72,7 @@ def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collecti
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes.")
     line = Line(text)
-    found: dict[str, Any] = _take_tags(line)
+    found: dict[str, Any] = take_tags(line)
     if "weight" not in known:
         found["weight"] = _take_weight(line)
     if "hours" not in known:
@@ -86,21 +88,13 @@ def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collecti
     deadline = None if "due" in known else _take_dates(line, found, now, look_back)
     if deadline or "due" in known or "exam" in known:
         _take_exam(line, found, deadline, known)
+    if found.get("repeat"):
+        for start, end, _ in line.find(_LEFT_BY_A_REPEAT):
+            line.take(start, end)
+    if "parent" not in known:  # A step takes its parent's course.
+        found.setdefault("course", leading_code(line.title, now.year))
     words = {"title": line.title} | {name: value for name, value in found.items() if value}
     return Reading(words, line.remarks)
-
-
-def _take_tags(line: Line) -> dict[str, str]:
-    found = {}
-    for start, end, priority in line.find(_PRIORITY):
-        found["priority"] = priority[1]
-        line.take(start, end)
-    tags = [(start, end) for start, end, _ in line.find(_COURSE)]
-    if tags:  # A task has one course. "#BIO" is surer than "@home", and other tags stay in the title.
-        start, end = min(tags, key=lambda tag: line.key(tag[0])[0] != "#")
-        found["course"] = line.typed(start, end)[1:]
-        line.take(start, end)
-    return found
 
 
 def _take_weight(line: Line) -> str:
@@ -155,6 +149,11 @@ def _take_dates(line: Line, found: dict[str, Any], now: datetime, look_back: int
         for words in left
     ]
     on = due_day(day.due) if day else None
+    if day and on and found.get("repeat") and (rule := parse_repeat(found["repeat"], now)).first(on) != on:
+        line.remarks.append(
+            f"The first deadline is {show_due(on)}, but after that it repeats {rule}. "
+            "If those are two things to do, add each as a task of its own."
+        )
     if not clock and not day and "morning" in found.get("repeat", ""):
         clock = Mention(0, 0, "", "9am", *parse_when("9am", now))
     if found.get("repeat") and not day and (start or clock):
@@ -196,9 +195,19 @@ def _choose(line: Line, mentions: list[Mention]) -> tuple[Mention | None, Mentio
         for other in mentions:
             if other.end == day.start - 1 and not other.has_no_day and due_day(other.due) < due_day(day.due):
                 start = replace(other, end=day.start)
+    if day and day.role and not start:
+        start = next(filter(None, (_handed_out(line, each) for each in days if each is not day)), None)
     clocks = [each for each in mentions if each.has_no_day]
     has_time = day and isinstance(day.due, datetime)
     return start, day, clocks[-1] if clocks and not has_time else None
+
+
+def _handed_out(line: Line, mention: Mention) -> Mention | None:
+    """Return the start that "out Feb 1" or "released Monday" gives. "Print out Monday" gives none."""
+    words = _HANDED_OUT.search(line.phrase(mention.start - 2, mention.start))
+    if mention.role or not words or (words[0] == "out" and _TAKES_OUT.fullmatch(line.key(mention.start - 2))):
+        return None
+    return replace(mention, start=mention.start - len(words[0].split()), role="start")
 
 
 def _take_exam(line: Line, found: dict[str, Any], deadline: Mention | None, known: Collection[str]) -> None:
@@ -212,6 +221,11 @@ def _take_exam(line: Line, found: dict[str, Any], deadline: Mention | None, know
     found["exam"] = deadline is not None
     if has_slot and not _EXAM.search(name) and "exam" not in known:
         line.remarks.append("With a start and an end it is kept as an exam, and that time is busy.")
+    if found.get("hours") and deadline and isinstance(deadline.due, datetime) and not has_slot:
+        line.remarks.append(
+            f'Read "{found["hours"]}" as time to revise. The length of the exam itself is written like '
+            '"9am for 3 hours" or "9-12".'
+        )
     if place and place[0]:
         start, end, match = place
         found["place"] = line.typed(end - len(match["place"].split()), end)
