@@ -25,6 +25,7 @@ READINGS = {
     "weekend trip Jan 22-24": TRIP.replace("Away", "Trip"),
     "away Jan 23 weekend": "Away · Sat 23 Jan to Sun 24 Jan, 2 whole days",
     "Jan 5 and the weekend": "Busy · Tue 5 Jan, all day; Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
+    "today, the weekend": "Busy · Fri 25 Dec, all day; Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
     "away the week of Feb 17": "Away · Mon 15 Feb to Sun 21 Feb, 7 whole days",
     "away week of Feb 14": "Away · Sun 14 Feb to Sat 20 Feb, 7 whole days",
     "away the week of Dec 21": "Away · Fri 25 Dec to Sun 27 Dec, 3 whole days",

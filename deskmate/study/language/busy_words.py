@@ -128,7 +128,7 @@ def split_busy(text: str) -> tuple[str, list[Piece]]:
 def _dated_week(first: Piece, second: Piece) -> Piece | None:
     """Join "the weekend" to the date that says which one: "the weekend of Jan 23", "23-24 Jan weekend"."""
     for week, day in ((first, second), (second, first)):
-        if _A_WEEK.fullmatch(week.text) and day.kind in "dr":
+        if _A_WEEK.fullmatch(week.text) and day.kind in "dr" and re.search(r"\d", day.text):
             return day if day.kind == "r" else Piece("k", f"{week.text.removeprefix('the ')} of {day.text}")
     return None
 
