@@ -96,6 +96,12 @@ def test_a_line_with_two_readings_says_which_was_taken(line, remark):
     assert remark in said
 
 
+def test_an_imported_line_gets_no_course_from_its_title(cli, tasks, tmp_path):
+    (tmp_path / "list.md").write_text("- [ ] CHEM 120 lab due 2027-02-05\n- [ ] essay #HIST\n")
+    cli("import", tmp_path / "list.md")
+    assert dict(tasks("title", "course")) == {"CHEM 120 lab": None, "essay": "HIST"}
+
+
 def test_no_exam_wins_over_the_line(cli, tasks):
     cli("add", "lab test monday 2-3pm", "--no-exam")
     assert tasks("kind", "ends") == [("task", None)]

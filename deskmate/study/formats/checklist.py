@@ -67,7 +67,8 @@ def _with_typed_fields(title: str, marked: dict[str, Any], now: datetime) -> Rea
     if "due" in marked:
         return Reading({"title": title} | marked, [])
     try:
-        reading = read_quick_add(title, now, LOOK_BACK_DAYS, known=marked.keys())
+        # No course is guessed from a title, since the course helps to match a task when the list is imported again.
+        reading = read_quick_add(title, now, LOOK_BACK_DAYS, known={*marked, "course"})
     except InvalidInput as error:
         return Reading({"title": title} | marked, [f"the whole line is the title, and no date is taken. {error}"])
     return Reading(reading.words | marked, reading.remarks)

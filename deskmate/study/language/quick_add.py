@@ -91,7 +91,7 @@ def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collecti
     if found.get("repeat"):
         for start, end, _ in line.find(_LEFT_BY_A_REPEAT):
             line.take(start, end)
-    if "parent" not in known:  # A step takes its parent's course.
+    if "course" not in known and "parent" not in known:  # A step takes its parent's course.
         found.setdefault("course", leading_code(line.title, now.year))
     words = {"title": line.title} | {name: value for name, value in found.items() if value}
     return Reading(words, line.remarks)
