@@ -17,6 +17,8 @@ _SHAPES = re.compile(
     r"|(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics(?![a-z])|token=))[^\s\"')]*",  # A calendar feed.
     re.ASCII,
 )
+_SIGNS = ("eyJ", "AIza", "AQ.", "sk-", "://")
+"""Each shape has one of these in it. Looking for them first is far quicker."""
 
 _known: set[str] = set()
 """The secrets of every set of settings in this process. What one account hides, all hide."""
@@ -32,7 +34,7 @@ def redact(text: str) -> str:
     """Return the text without its secrets."""
     for secret in sorted(_known.copy(), key=len, reverse=True):  # One may be the start of another.
         text = text.replace(secret, MARK)
-    return _SHAPES.sub(_replacement, text)
+    return _SHAPES.sub(_replacement, text) if any(sign in text for sign in _SIGNS) else text
 
 
 def redact_all(value: Any, depth: int = 50) -> Any:

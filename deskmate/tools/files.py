@@ -2,7 +2,7 @@
 
 from typing_extensions import TypedDict
 
-from deskmate.actions import creating, exporting, reading
+from deskmate.actions import creating, reading
 from deskmate.desk import current_desk, tool
 from deskmate.desk.file_changes import sha256, write_text
 from deskmate.desk.file_moves import apply_moves
@@ -194,4 +194,6 @@ def export_tasks(path: str) -> str:
     Returns:
         What was written.
     """
+    from deskmate.actions import exporting
+
     return exporting.export_in_workspace(current_desk(), path)

@@ -83,7 +83,7 @@ class _Outline:
                 continue
             if not is_a_row and not (is_a_sheet or self._is_a_table):
                 self._columns = ""
-            for piece in _cut(line, _ROW if is_a_row else _PIECE):
+            for piece in (line,) if len(line) <= _PIECE else _cut(line, _ROW if is_a_row else _PIECE):
                 yield _Piece(number, piece, self._heading, self._columns)
             if is_a_row:
                 self._columns = self._columns or line[:_PIECE]

@@ -15,7 +15,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _SIGN = re.compile(f"([{_UNSPACED}])")
 _ACCENT = re.compile("[\u00ad\u0300-\u036f]")  # With the soft hyphen.
 _STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
-_NUMBER = re.compile(r"0*([0-9]+)")
+_NUMBER = re.compile(r"[0-9][0-9]*")  # Spelt so, it is found several times as fast as with a plus.
 _WORD = re.compile(rf"[{_UNSPACED}]+|[0-9]+|(?:(?![{_UNSPACED}])[^\s\x00-@\[-`{{-¿\u2000-\u206f\u3000-\u303f])+")
 _PHRASE = re.compile('["“„«「]([^"“”„«»「」]+)["”“»」]')
 
@@ -41,12 +41,13 @@ def spelt(text: str) -> str:
     """Return text as it is indexed. "HW2", "hw-02" and "HW 2" come out alike."""
     if not text.isascii():
         text = _SIGN.sub(r" \1 ", _plain(text))
-    return _NUMBER.sub(r" \1 ", text)
+    return _NUMBER.sub(lambda number: f" {number[0].lstrip('0') or 0} ", text)
 
 
 def joined(text: str) -> list[str]:
     """Return each word that has a hyphen without it, so that "pre-requisite" is also "prerequisite"."""
-    pieces = [piece.replace("-", "") for piece in text.replace("-\n", "-").split() if "-" in piece.strip("-")]
+    with_hyphens = [piece for piece in text.replace("-\n", "-").split() if "-" in piece] if "-" in text else []
+    pieces = [piece.replace("-", "") for piece in with_hyphens if "-" in piece.strip("-")]
     return [word for piece in pieces if (word := piece.strip(".,:;?!()\"'")).isalpha()]
 
 
