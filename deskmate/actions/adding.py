@@ -41,6 +41,17 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]]) -> list[TaskEdit]:
 
 def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
     """Add the task that a line describes. What is `given` outright wins over what the line says."""
+    edit, remarks = _read(desk, text, given)
+    return change_tasks(desk, [edit]) + desk.remark([*remarks, *beyond_their_parents(desk, [edit])])
+
+
+def preview_quick_add(desk: Desk, text: str) -> tuple[Task, list[str]]:
+    """Return the task that `quick_add` would add, and its remarks."""
+    edit, remarks = _read(desk, text, {})
+    return edit.expected(desk.now.tzinfo), remarks
+
+
+def _read(desk: Desk, text: str, given: Mapping[str, str | bool | None]) -> tuple[TaskEdit, list[str]]:
     known = {name: value for name, value in given.items() if value not in ("", None)}
     reading = read_quick_add(text, desk.now, known=known)
     words: dict[str, Any] = reading.words | known
@@ -51,4 +62,4 @@ def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
         edit = replace(
             edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")}
         )
-    return change_tasks(desk, [edit]) + desk.remark([*reading.remarks, *beyond_their_parents(desk, [edit])])
+    return edit, reading.remarks

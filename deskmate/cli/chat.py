@@ -36,7 +36,7 @@ Say what you want, such as "Add 3 hours of biology homework, due Friday". #file:
   /new              start a new conversation
   /help             show this
   quit, exit        leave (so does Ctrl-D; Ctrl-C only cancels a turn)"""
-_NEVER_END = ("serve", "mcp")
+_NEVER_END = ("serve", "mcp", "web")
 
 
 class _History(FileHistory):

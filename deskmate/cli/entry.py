@@ -16,6 +16,7 @@ from deskmate.cli import (
     term_commands,
     tool_commands,
     undo_commands,
+    web_command,
     week_commands,
 )
 from deskmate.cli.app import App, pass_app, shared_options
@@ -57,6 +58,7 @@ def deskmate(app: App) -> int:
 
 for _command in (
     *week_commands.COMMANDS,
+    web_command.web,
     *task_commands.COMMANDS,
     *term_commands.COMMANDS,
     *course_commands.COMMANDS,

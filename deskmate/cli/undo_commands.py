@@ -5,7 +5,7 @@ from datetime import datetime
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.journal import RETENTION_DAYS, Turn
+from deskmate.journal import RETENTION_DAYS
 from deskmate.settings import program
 from deskmate.study.task import show_due
 from deskmate.text import first
@@ -40,7 +40,7 @@ def history(app: App, everything: bool) -> None:
                     "turn": turn.id,
                     "at": at.isoformat(),
                     "request": turn.request,
-                    "state": _state(turn),
+                    "state": turn.state,
                     "changes": turn.summary,
                 }
                 for turn, at in zip(turns, times, strict=True)
@@ -48,19 +48,11 @@ def history(app: App, everything: bool) -> None:
         )
     for turn, at in zip(turns, times, strict=True):
         app.output.say(
-            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {_state(turn)}", "bold" if turn.can_be_undone else "dim"
+            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {turn.state}", "bold" if turn.can_be_undone else "dim"
         )
         for line in first(turn.summary, 3):
             app.output.say(f"       {line}", "" if turn.can_be_undone else "dim")
     return app.output.note(f"Take one back with: {program()} undo NUMBER" if turns else "Nothing has been changed yet.")
-
-
-def _state(turn: Turn) -> str:
-    if turn.states == {"undone"}:
-        return "undone"
-    if turn.states & {"undone", "left"}:
-        return "partly undone"
-    return "broken off" if "started" in turn.states else "done"
 
 
 COMMANDS = [undo_, history]

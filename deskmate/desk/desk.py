@@ -97,6 +97,11 @@ class Desk(Context):
         self._blocks.pop().__exit__(None, None, None)
 
     @property
+    def turn(self) -> int | None:
+        """The number by which `undo` knows this turn, once it has changed something."""
+        return self._turn if self.changed_something else None
+
+    @property
     def changed_something(self) -> bool:
         """Whether anything was, or may have been, changed."""
         return any(receipt.status in ("done", "unknown") for receipt in self.receipts)

@@ -64,6 +64,15 @@ class Turn:
     states: set[State]
 
     @property
+    def state(self) -> str:
+        """How it stands, in a word or two."""
+        if self.states == {"undone"}:
+            return "undone"
+        if self.states & {"undone", "left"}:
+            return "partly undone"
+        return "broken off" if "started" in self.states else "done"
+
+    @property
     def can_be_undone(self) -> bool:
         """Whether undo has yet to deal with some of it."""
         return bool(self.states & {"started", "done"})

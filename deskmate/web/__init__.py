@@ -1,0 +1,1 @@
+"""The page: a front door in the browser, on this machine only."""

@@ -1,0 +1,50 @@
+"""Puts the screens together, with the routes that all of them use."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+
+from deskmate.errors import DeskmateError
+from deskmate.redaction import redact
+from deskmate.web.guard import guard
+from deskmate.web.page import ThePage, question_of, report
+from deskmate.web.screens import ask, courses, history, setup, tasks, today, week
+from deskmate.web.site import Site
+
+router = APIRouter()
+
+
+@router.get("/pulse")
+def pulse(page: ThePage) -> Response:
+    """Let the page notice changes that were made elsewhere, and an approval that waits."""
+    return JSONResponse({"pulse": page.site.pulse(), "question": question_of(page.site.jobs.asking())})
+
+
+@router.post("/answer")
+def answer(page: ThePage) -> Response:
+    """Approve or decline, and report how the job goes on."""
+    job = page.site.jobs.get(page.text("job"))
+    if job is None:
+        return PlainTextResponse("That question is no longer open. History shows what was changed.", 409)
+    job.assistant.answer(page.text("id"), page.text("approved") == "yes")
+    return report(job)
+
+
+def create_app(site: Site) -> FastAPI:
+    """Return the page's application."""
+    mimetypes.add_type("text/javascript", ".js")  # The registry of Windows may call it plain text.
+    app = FastAPI(openapi_url=None, exception_handlers={DeskmateError: _explain})
+    app.state.site = site
+    app.middleware("http")(guard)
+    app.include_router(router)
+    for screen in (today, week, tasks, courses, ask, history, setup):
+        app.include_router(screen.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    return app
+
+
+async def _explain(_: Request, error: DeskmateError) -> Response:
+    return PlainTextResponse(redact(str(error)), 400)

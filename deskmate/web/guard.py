@@ -1,0 +1,55 @@
+"""Keeps out every page and program but the browser that `web` opened."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+
+from fastapi import Request, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse
+
+from deskmate.web.site import Site
+
+MAX_BODY = 25 * 1024**2
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Frame-Options": "DENY",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+async def guard(request: Request, go_on: Callable[[Request], Awaitable[Response]]) -> Response:
+    """Answer a request only if it is ours, and tell the browser to load nothing from elsewhere."""
+    response = _refusal_or_login(request, request.app.state.site) or await go_on(request)
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _refusal_or_login(request: Request, site: Site) -> Response | None:
+    port, host = request.scope["server"][1], request.headers.get("host")
+    if host not in (f"127.0.0.1:{port}", f"localhost:{port}"):  # Another site's name may have been pointed here.
+        return PlainTextResponse("This page answers only at 127.0.0.1.", 403)
+    cookie = f"deskmate-{port}"  # A browser shares cookies between the ports of a host.
+    if request.method == "GET" and _same(request.query_params.get("token"), site.token):
+        response = RedirectResponse("/", 303)
+        response.set_cookie(cookie, site.session, httponly=True, samesite="lax")
+        return response
+    if not _same(request.cookies.get(cookie), site.session):
+        return PlainTextResponse("Run `deskmate web` again, and open the address that it prints.", 403)
+    if request.method in ("GET", "HEAD"):
+        return None
+    if request.headers.get("origin") != f"http://{host}" or not _same(request.headers.get("x-xsrf-token"), site.xsrf):
+        return PlainTextResponse("That did not come from Deskmate's page, so nothing was changed. Reload it.", 403)
+    length = request.headers.get("content-length", "")
+    if not length.isdecimal() or int(length) > MAX_BODY:
+        return PlainTextResponse(f"That is over {MAX_BODY // 1024**2} MB. Send a smaller file.", 413)
+    return None
+
+
+def _same(given: str | None, secret: str) -> bool:
+    return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())

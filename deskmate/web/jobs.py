@@ -1,0 +1,94 @@
+"""Work that a form started. It runs in a thread of its own, so it can wait for an approval across a reload."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from deskmate.agent.assistant import Assistant
+from deskmate.agent.outcome import Outcome
+from deskmate.desk import Desk
+from deskmate.desk.events import Question
+
+REMEMBERED = 500
+
+
+class Job:
+    """One turn at a desk."""
+
+    def __init__(self, key: str, assistant: Assistant, label: str, work: Callable[[Desk], Any]) -> None:
+        self.key, self.assistant = key, assistant
+        self.outcome: Outcome | None = None
+        self.turn: int | None = None
+        """Its number in the journal, if it changed something."""
+        self._moved_on = threading.Condition()
+        self._thread = threading.Thread(target=self._run, args=(label, work), daemon=True)
+        assistant.listener = lambda _: self._wake()
+
+    @property
+    def question(self) -> Question | None:
+        """What it is waiting to have approved."""
+        return next(iter(self.assistant.questions), None)
+
+    @property
+    def may_be_tried_again(self) -> bool:
+        """Whether it has ended without changing anything, for certain."""
+        return self.outcome is not None and all(receipt.status == "failed" for receipt in self.outcome.receipts)
+
+    def start(self) -> None:
+        """Begin the work."""
+        self._thread.start()
+
+    def wait(self) -> None:
+        """Return when it has ended, or needs an answer."""
+        with self._moved_on:
+            self._moved_on.wait_for(lambda: self.outcome or self.question)
+
+    def _run(self, label: str, work: Callable[[Desk], Any]) -> None:
+        def at_the_desk(desk: Desk) -> Any:
+            try:
+                return work(desk)
+            finally:
+                self.turn = desk.turn
+
+        try:
+            self.outcome = self.assistant.run(label, at_the_desk)
+        except Exception:  # A fault of ours. The page must not wait for ever.
+            logging.getLogger(__name__).exception("A change failed")
+            self.outcome = Outcome(
+                1, error="Deskmate failed unexpectedly. History shows what was changed, if anything."
+            )
+        self._wake()
+
+    def _wake(self) -> None:
+        with self._moved_on:
+            self._moved_on.notify_all()
+
+
+class Jobs:
+    """The latest jobs, by a key that a form has again when it is sent again."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, Job] = {}
+        self._lock = threading.Lock()
+
+    def once(self, job: Job) -> Job:
+        """Start a job, unless one with its key has been started. Return the one that counts."""
+        with self._lock:
+            earlier = self._by_key.get(job.key)
+            if earlier and not earlier.may_be_tried_again:
+                return earlier
+            self._by_key[job.key] = job
+            for key in [key for key, old in self._by_key.items() if old.outcome][:-REMEMBERED]:
+                del self._by_key[key]
+            job.start()
+            return job
+
+    def get(self, key: str) -> Job | None:
+        """Return the job with this key."""
+        return self._by_key.get(key)
+
+    def asking(self) -> Job | None:
+        """Return a job that waits for an answer."""
+        with self._lock:
+            return next((job for job in self._by_key.values() if job.question), None)

@@ -1,0 +1,66 @@
+"""Serves the page on loopback, once for each home."""
+
+import html
+import socket
+import threading
+import time
+import webbrowser
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from filelock import FileLock, Timeout
+
+from deskmate.errors import DeskmateError
+from deskmate.storage import private_folder, read_json, remove_private, write_json, write_private
+from deskmate.web.application import create_app
+from deskmate.web.site import Site
+
+
+def serve(site: Site, port: int, announce: Callable[[str], object], *, browser: bool) -> None:
+    """Serve until Ctrl-C. If the page is being served already, only open that."""
+    folder = private_folder(site.load_settings().home / "web")
+    record = folder / "running.json"
+
+    def open_it(address: str) -> None:
+        announce(address)
+        if browser:
+            _open_in_a_browser(address, folder)
+
+    try:
+        lock = FileLock(folder / "lock", mode=0o600).acquire(blocking=False)
+    except Timeout:
+        time.sleep(0.5)  # It may have started just now, and be about to write its address.
+        if not (address := read_json(record, disposable=True).get("address")):
+            raise DeskmateError("The page is just starting or stopping. Try again.") from None
+        return open_it(address)
+    with lock, _listen(port) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={site.token}"
+        write_json(record, {"address": address})
+        config = uvicorn.Config(create_app(site), log_level="error", ws="none", timeout_graceful_shutdown=2)
+        try:
+            open_it(address)
+            return uvicorn.Server(config).run([listener])
+        finally:
+            remove_private(record)
+            remove_private(folder / "open.html")
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise DeskmateError(f"Cannot listen on port {port}: {error.strerror}. Choose another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _open_in_a_browser(address: str, folder: Path) -> None:
+    """Go through a private file, because other users can read a browser's command line."""
+    target = html.escape(address)
+    redirect = (
+        f'<!doctype html><meta http-equiv="refresh" content="0;url={target}"><a href="{target}">Open Deskmate</a>'
+    )
+    write_private(folder / "open.html", redirect.encode())
+    # A browser in the terminal would not return, and so the page would never be served.
+    threading.Thread(target=webbrowser.open, args=[(folder / "open.html").as_uri()], daemon=True).start()

@@ -1,0 +1,108 @@
+"""What a route works with: it shows a screen, or makes a change."""
+
+import hashlib
+import secrets
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, JSONResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.datastructures import FormData
+
+from deskmate.desk import Desk
+from deskmate.study.planning.today import in_days
+from deskmate.study.task import show_due, show_hours, show_percent
+from deskmate.text import count, first, printable
+from deskmate.web.jobs import Job
+from deskmate.web.site import Site
+
+MAX_FIELDS = 25_000
+
+templates = Environment(
+    loader=PackageLoader("deskmate.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+templates.filters |= {"hours": show_hours, "due": show_due, "percent": show_percent, "of": count, "in_days": in_days}
+
+
+@dataclass
+class Page:
+    """One request from the browser."""
+
+    site: Site
+    request: Request
+    form: FormData
+
+    def text(self, name: str) -> str:
+        """Return a field of the form, or else of the address."""
+        return next(iter(self.texts(name)), "")
+
+    def texts(self, name: str) -> list[str]:
+        """Return each value of a field, such as a row of checkboxes."""
+        values = self.form.getlist(name) or self.request.query_params.getlist(name)
+        return [value.strip() for value in values if isinstance(value, str)]
+
+    def show(self, template: str, gather: Callable[[Desk], dict[str, Any]]) -> HTMLResponse:
+        """Fill a template with what `gather` finds. If that fails, the screen says why."""
+        pulse = self.site.pulse()  # Taken first, so that a change made meanwhile is not missed.
+        outcome = self.site.assistant().run(template, lambda desk: gather(desk) | {"now": desk.now})
+        if outcome.error:
+            return self.render("problem.html", problem=outcome.error, pulse=pulse)
+        return self.render(template, **outcome.value, pulse=pulse)
+
+    def render(self, template: str, **values: Any) -> HTMLResponse:
+        """Fill a template."""
+        shared = {"path": self.request.url.path, "xsrf": self.site.xsrf, "colour": self.site.colour, "pulse": ""}
+        return HTMLResponse(templates.get_template(template).render(shared | values, once=secrets.token_hex(8)))
+
+    def change(self, label: str, work: Callable[[Desk], Any]) -> JSONResponse:
+        """Do some work as one turn, which History calls `label`. The same form, sent again, gets the same reply."""
+        sent = [
+            (name, value if isinstance(value, str) else (value.filename, value.size))
+            for name, value in self.form.multi_items()
+        ]
+        key = hashlib.sha256(ascii([self.request.url.path, sent]).encode()).hexdigest()
+        return report(self.site.jobs.once(Job(key, self.site.assistant(), label, work)))
+
+
+def report(job: Job) -> JSONResponse:
+    """Wait until a job has ended or has a question, and tell the page."""
+    while not job.outcome:
+        if asked := question_of(job):
+            return JSONResponse({"question": asked})
+        job.wait()
+    outcome = job.outcome
+    lines = [{"status": receipt.status, "text": receipt.text} for receipt in outcome.receipts]
+    lines.sort(key=lambda line: line["status"] == "done")  # What went wrong is never cut off.
+    more = [f"… and {len(lines) - 5:,} more"] if len(lines) > 5 else []
+    return JSONResponse(
+        {
+            "ok": outcome.ok and outcome.value is not False,
+            "receipts": lines[:5],
+            "notes": [printable(note) for note in (*more, *first(outcome.notes, 8))],
+            "error": printable(outcome.error),
+            "turn": job.turn,
+        }
+    )
+
+
+def question_of(job: Job | None) -> dict[str, str] | None:
+    """Return what the page needs in order to ask for an approval."""
+    if not (job and (question := job.question)):
+        return None
+    return {"job": job.key, "id": question.id, "text": printable(question.text), "preview": printable(question.preview)}
+
+
+async def _page(request: Request) -> AsyncIterator[Page]:
+    async with request.form(max_fields=MAX_FIELDS) as form:
+        yield Page(request.app.state.site, request, form)
+
+
+ThePage = Annotated[Page, Depends(_page)]

@@ -1,0 +1,5 @@
+"""The screen Ask."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

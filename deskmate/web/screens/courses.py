@@ -1,0 +1,5 @@
+"""The screen Courses."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The screen Setup."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

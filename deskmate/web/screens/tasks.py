@@ -1,0 +1,5 @@
+"""The screen Tasks."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

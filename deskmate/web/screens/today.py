@@ -1,0 +1,64 @@
+"""The first screen: the verdict, today's blocks, what is due, and quick add."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from deskmate.actions.adding import preview_quick_add, quick_add
+from deskmate.actions.schedule import current_plan
+from deskmate.desk import Desk
+from deskmate.study.planning import today
+from deskmate.tools import complete_tasks, log_time
+from deskmate.web.page import ThePage
+
+MAX_ROWS = 12
+
+router = APIRouter()
+
+
+@router.get("/")
+def screen(page: ThePage) -> Response:
+    """Show today."""
+
+    def gather(desk: Desk) -> dict[str, Any]:
+        plan = current_plan(desk, 2)
+        return {
+            "plan": plan,
+            "agenda": today.agenda(plan, plan.days[0]),
+            "tomorrow": plan.on(plan.days[1]),
+            "due": today.due_soon(plan),
+            "days_until": lambda task: today.days_until(plan, task),
+            "is_empty": not desk.client.page(1)[1],
+            "most": MAX_ROWS,
+        }
+
+    return page.show("today.html", gather)
+
+
+@router.get("/today/reading")
+def reading(page: ThePage) -> Response:
+    """Show how a line would be read. Nothing is added."""
+    outcome = page.site.assistant().run("read a line", lambda desk: preview_quick_add(desk, page.text("line")))
+    task, remarks = outcome.value or (None, [outcome.error])
+    return page.render("reading.html", task=task, remarks=remarks)
+
+
+@router.post("/today/add")
+def add(page: ThePage) -> Response:
+    """Add the task that a line describes."""
+    line = page.text("line")
+    return page.change(f"add {line}", lambda desk: quick_add(desk, line))
+
+
+@router.post("/today/done")
+def done(page: ThePage) -> Response:
+    """Tick a task off."""
+    task = page.text("task")
+    return page.change(f"done {task}", lambda _: complete_tasks([task]))
+
+
+@router.post("/today/worked")
+def worked(page: ThePage) -> Response:
+    """Log a block as worked."""
+    task, time = page.text("task"), f"{page.text('minutes')} minutes"
+    return page.change(f"spent {task} {time}", lambda _: log_time(task, time))

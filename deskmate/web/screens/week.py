@@ -1,0 +1,5 @@
+"""The screen Week."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,57 @@
+"""What all screens share while the page is being served."""
+
+import secrets
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from deskmate.agent.assistant import Assistant
+from deskmate.settings import Settings
+from deskmate.study.grades.codes import course_key
+from deskmate.toolkit import ToolLike
+from deskmate.tools import BUILT_IN_TOOLS
+from deskmate.web.jobs import Jobs
+
+COLOURS = 10
+_STALE_SECONDS = 300
+"""The clock moves the plan on, and another computer may have changed a hosted server's tasks."""
+
+
+@dataclass
+class Site:
+    """The settings, the secrets that admit one browser, and the work under way."""
+
+    load_settings: Callable[[], Settings]
+    folders: Sequence[Path] = ()
+    tools: Sequence[ToolLike] = tuple(BUILT_IN_TOOLS)
+    provider: str = ""
+    model: str = ""
+    token: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    """Stands in the address that `web` prints, and is traded for the session's cookie."""
+    session: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    xsrf: str = field(default_factory=secrets.token_urlsafe, repr=False)
+    jobs: Jobs = field(default_factory=Jobs)
+    _colours: dict[str, int] = field(default_factory=dict)
+
+    def assistant(self, *, for_a_model: bool = False) -> Assistant:
+        """Return a new assistant, with the settings as they are now."""
+        tools = self.tools if for_a_model else ()
+        return Assistant(self.load_settings(), tools, self.folders, provider=self.provider, model=self.model)
+
+    def pulse(self) -> str:
+        """Return a value that changes whenever the screens may have."""
+        turns = [(turn.id, sorted(turn.states), turn.summary) for turn in self.assistant().desk("").journal.turns()]
+        return f"{zlib.crc32(ascii(turns).encode())}-{int(time.time() // _STALE_SECONDS)}"
+
+    def colour(self, course: str | None) -> str:
+        """Return a course's class in the style sheet. Its name picks one, and the next if another course has that."""
+        key = course_key(course)
+        if not key:
+            return "c-none"
+        if key not in self._colours:
+            wish, taken = zlib.crc32(ascii(key).encode()), set(self._colours.values())
+            free = (colour for step in range(COLOURS) if (colour := (wish + step) % COLOURS) not in taken)
+            self._colours[key] = next(free, wish % COLOURS)
+        return f"c{self._colours[key]}"

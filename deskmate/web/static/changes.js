@@ -1,0 +1,61 @@
+// Sends a change, asks for any approval that it needs, and shows its receipts.
+
+import { refresh } from "./screen.js";
+import { toast } from "./toasts.js";
+
+const NO_REPLY =
+  "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while `deskmate web` " +
+  "still runs. Otherwise look in History.";
+
+let underWay = 0;
+
+export const isBusy = () => underWay > 0;
+
+/** POST some fields, and return the reply. A failure is a reply with an `error`. */
+export async function post(address, fields) {
+  const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
+  const headers = { "X-XSRF-Token": document.querySelector("meta[name=xsrf]").content };
+  try {
+    const response = await fetch(address, { method: "POST", body, headers });
+    return response.ok ? await response.json() : { error: await response.text() };
+  } catch {
+    return { error: NO_REPLY };
+  }
+}
+
+/** Make a change. If it fails, the form keeps what was typed. */
+export function change(address, fields, form) {
+  return seeThrough(() => post(address, fields), form);
+}
+
+/** Take up a question that was asked before a reload. */
+export function approve(question) {
+  return seeThrough(() => ({ question }));
+}
+
+async function seeThrough(begin, form) {
+  underWay += 1;
+  try {
+    let reply = await begin();
+    while (reply.question) {
+      const { job, id } = reply.question;
+      reply = await post("/answer", { job, id, approved: await ask(reply.question) });
+    }
+    if (reply.ok) form?.reset();
+    toast(reply, () => change("/history/undo", { turn: reply.turn, once: crypto.randomUUID() }));
+    form?.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
+    await refresh();
+    return reply;
+  } finally {
+    underWay -= 1;
+  }
+}
+
+function ask(question) {
+  const dialog = document.getElementById("approval");
+  dialog.querySelector("h2").textContent = question.text;
+  dialog.querySelector("pre").textContent = question.preview;
+  dialog.returnValue = "no";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}

@@ -1,0 +1,56 @@
+// Runs on every screen: sends its forms, and notices changes that were made elsewhere.
+
+import { approve, change, isBusy } from "./changes.js";
+import { refresh } from "./screen.js";
+import { toast } from "./toasts.js";
+
+const PULSE_MS = 1500;
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  try {
+    await change(form.getAttribute("action"), new FormData(form, event.submitter), form);
+  } finally {
+    form.ariaBusy = null;
+  }
+});
+
+// By the second click of a double click, another row's button may have moved under the pointer.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
+document.addEventListener("input", (event) => {
+  if (event.target.form) event.target.form.dataset.typed = "";
+});
+document.addEventListener("reset", (event) => delete event.target.dataset.typed);
+
+let isLost = false;
+
+async function feelThePulse() {
+  try {
+    const response = await fetch("/pulse");
+    if (!response.ok) throw new Error(await response.text());
+    const { pulse, question } = await response.json();
+    isLost = false;
+    if (isBusy()) return;
+    const shown = document.querySelector("main").dataset.pulse;
+    if (question) await approve(question);
+    else if (shown && shown !== pulse) await refresh();
+  } catch (error) {
+    const why = error instanceof TypeError ? "Deskmate has stopped. Run `deskmate web` again." : error.message;
+    if (!isLost) toast({ error: why });
+    isLost = true;
+  }
+}
+
+async function keepUp() {
+  if (!document.hidden) await feelThePulse();
+  setTimeout(keepUp, PULSE_MS);
+}
+
+keepUp();

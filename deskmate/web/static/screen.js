@@ -1,0 +1,30 @@
+// Draws the screen again from the server, without losing what the user is in the middle of.
+
+const FOCUSABLE = "a[href], button, input:not([type=hidden]), select, textarea, summary";
+
+let latest = 0;
+
+/** Kept as they are: a form with an id that was typed into, and anything with an id and `data-keep`. */
+export async function refresh() {
+  const mine = ++latest;
+  const html = await fetch(location.href).then((response) => (response.ok ? response.text() : ""), () => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
+  if (!fresh || mine !== latest) return;
+
+  const main = document.querySelector("main");
+  const focused = document.activeElement;
+  const place = [...main.querySelectorAll(FOCUSABLE)].indexOf(focused);
+  const scrolled = [...main.querySelectorAll("[id][data-scrolls]")].map((old) => [old.id, old.scrollLeft, old.scrollTop]);
+  const twin = (old) => fresh.querySelector(`#${CSS.escape(old.id)}`);
+
+  for (const old of main.querySelectorAll("details[id]")) twin(old)?.toggleAttribute("open", old.open);
+  for (const old of main.querySelectorAll("form[id][data-typed], [id][data-keep]")) twin(old)?.replaceWith(old);
+  main.replaceChildren(...fresh.childNodes);
+  main.dataset.pulse = fresh.dataset.pulse;
+  for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
+  if (place >= 0) {
+    const same = focused.isConnected ? focused : focused.id && document.getElementById(focused.id);
+    (same || main.querySelectorAll(FOCUSABLE)[place] || main).focus({ preventScroll: true });
+  }
+  document.dispatchEvent(new Event("refreshed"));
+}

@@ -1,0 +1,31 @@
+// The receipts of the last change, with its undo. All of it is set as text.
+
+const MARKS = { done: "✓", failed: "✗", unknown: "?" };
+
+function element(tag, className, text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+function button(text, action) {
+  const made = element("button", "", text);
+  made.addEventListener("click", action, { once: true });
+  return made;
+}
+
+export function toast({ ok, receipts = [], notes = [], error, turn }, undo) {
+  const lines = element("div", "grow");
+  lines.append(...receipts.map(({ status, text }) => element("p", status, `${MARKS[status]} ${text}`)));
+  lines.append(...notes.map((note) => element("p", "note", note)));
+  if (error) lines.append(element("p", "failed", error));
+  if (!lines.childElementCount) lines.append(element("p", "note", "Nothing was changed."));
+
+  const box = element("div", ok ? "toast" : "toast problem");
+  const close = button("×", () => box.remove());
+  close.ariaLabel = "Close";
+  box.append(lines, ...(turn ? [button("Undo", undo)] : []), close);
+  document.getElementById("toasts").replaceChildren(box);
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.getElementById("toasts").replaceChildren();
+});

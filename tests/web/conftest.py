@@ -1,0 +1,48 @@
+"""The page in a real browser, against the real task server."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from deskmate import load_settings
+from deskmate.web.application import create_app
+from deskmate.web.site import Site
+from tests.support import serving
+
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+        program = next(found, playwright.chromium.executable_path)
+        if not Path(program).exists():
+            pytest.skip("The page's browser tests need Chromium: install it, or run `playwright install chromium`")
+        with playwright.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK]) as browser:
+            yield browser
+
+
+@pytest.fixture
+def site(server, folder):
+    """The page, being served at `site.url`."""
+    site = Site(load_settings, [folder])
+    with serving(create_app(site)) as site.url:
+        yield site
+
+
+@pytest.fixture
+def page(browser, site):
+    """A tab that is logged in. A script's error, or anything that the content policy blocks, fails the test."""
+    faults = []
+    with browser.new_context(base_url=site.url, viewport={"width": 1280, "height": 860}) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.goto(f"/?token={site.token}")
+        yield page
+    assert faults == []
