@@ -5,6 +5,16 @@ from datetime import timedelta
 from deskmate.actions.busy import change_busy
 from deskmate.tools import add_study_tasks, complete_tasks, log_time, set_availability, update_tasks
 
+SCREENS = {
+    "Today": "/",
+    "Week": "/week",
+    "Tasks": "/tasks",
+    "Estimates": "/tasks/estimates",
+    "Courses": "/courses",
+    "Ask": "/ask",
+    "History": "/history",
+    "Set-up": "/setup",
+}
 # For each course: its weekly work, that work's hours and first day, its exam's day, and its marks so far.
 COURSES = {
     "MATH 235": ("Problem set", 3, -11, 17, ["18/20", "16/20"]),

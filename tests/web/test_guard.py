@@ -1,0 +1,72 @@
+"""Who may reach the page, and the command that serves it. These need no browser."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+
+from tests.support import command, free_port, interruptible, press_ctrl_c, wait_for
+
+
+@pytest.fixture
+def tab(site):
+    with requests.Session() as session:
+        session.get(f"{site.url}/?token={site.token}")
+        session.headers.update({"Origin": site.url, "X-XSRF-Token": site.xsrf})
+        yield session
+
+
+def test_the_token_is_traded_for_a_cookie_that_scripts_cannot_read(site):
+    for path in ("/", "/pulse", "/static/main.js", "/?token=", "/?token=wrong", "/?token=é"):
+        assert requests.get(site.url + path).status_code == 403
+    reply = requests.get(f"{site.url}/?token={site.token}", allow_redirects=False)
+    assert reply.headers["Location"] == "/" and "HttpOnly" in reply.headers["Set-Cookie"]
+    assert site.token not in reply.headers["Set-Cookie"]
+
+
+def test_a_screen_may_not_be_framed_or_load_anything_foreign(site, tab):
+    policy = tab.get(site.url).headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy and "unsafe" not in policy
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": None},
+        {"X-XSRF-Token": None},
+        {"X-XSRF-Token": "wrong"},
+        {"Cookie": "none=1"},
+    ],
+)
+def test_a_change_from_elsewhere_is_refused(site, tab, tasks, headers):
+    assert tab.post(f"{site.url}/today/add", {"line": "Essay"}, headers=headers).status_code == 403
+    assert tasks() == []
+
+
+def test_a_form_that_is_sent_again_makes_one_change(site, tab, tasks):
+    def send(once):
+        return tab.post(f"{site.url}/today/add", {"line": "Essay", "once": once}).json()
+
+    with ThreadPoolExecutor(4) as threads:
+        replies = list(threads.map(send, "aaaa"))
+    assert replies == [send("a")] * 4 and replies[0]["ok"] and tasks("title") == ["Essay"]
+    assert send("b")["ok"] and len(tasks()) == 2
+
+
+def test_a_second_web_names_the_one_that_runs_and_ctrl_c_ends_it(server, home):
+    port = free_port()
+    first = interruptible("web", "--no-browser", "--port", str(port))
+    try:
+        wait_for((home / "web/running.json").exists)
+        second = subprocess.run(command("web", "--no-browser"), capture_output=True, text=True, check=True, timeout=60)
+        address = second.stdout.strip()
+        assert address.startswith(f"http://127.0.0.1:{port}/?token=")
+        assert "<h1>" in requests.get(address).text
+        press_ctrl_c(first)
+        assert first.communicate(timeout=60)[0].strip() == address
+    finally:
+        first.kill()
+    assert not (home / "web/running.json").exists()
