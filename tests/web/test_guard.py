@@ -65,7 +65,7 @@ def test_a_second_web_names_the_one_that_runs_and_ctrl_c_ends_it(server, home):
         address = second.stdout.strip()
         assert address.startswith(f"http://127.0.0.1:{port}/?token=")
         assert "<h1>" in requests.get(address).text
-        press_ctrl_c(first)
+        press_ctrl_c()
         assert first.communicate(timeout=60)[0].strip() == address
     finally:
         first.kill()
