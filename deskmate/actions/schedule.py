@@ -32,6 +32,11 @@ def whether_it_fits(desk: Desk, saved: Saved) -> str:
     return desk.remark([plan.verdict(), *plan.what_is_short(3)])
 
 
+def current_availability(desk: Desk) -> Availability:
+    """Return the study times and limits that the plan uses."""
+    return _availability(saved_week.load(desk))
+
+
 def saved_availability(desk: Desk) -> str:
     """Say which study times, limits and calendars the plan uses."""
     return _describe(desk, saved_week.load(desk))

@@ -1,11 +1,11 @@
 """Puts a request to the assistant, and shows how it ended."""
 
-import re
 import sys
 from dataclasses import asdict
 
 import click
 
+from deskmate.actions.setting_up import could_be_a_key
 from deskmate.agent.assistant import Assistant
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.outcome import Outcome
@@ -71,7 +71,7 @@ def offer_to_save_a_key(app: App, assistant: Assistant) -> bool:
     if not key.strip():
         return False
     key = Settings(app.settings.home, values={"GEMINI_API_KEY": key}).api_key("GEMINI_API_KEY")
-    if not re.fullmatch(r"[\w.-]{20,}", key):
+    if not could_be_a_key(key):
         app.output.note("That is not a key, which is a long run of letters and digits. Nothing was saved.")
         return False
     app.output.note(f"Saved in {app.settings.save('GEMINI_API_KEY', key)}")

@@ -35,7 +35,12 @@ class NotFound(InvalidInput):
 def current_folder() -> list[Path]:
     """Return the current folder, unless it is too wide to take unasked: a home folder, or one above it."""
     current = Path.cwd().resolve()
-    return [] if Path.home().resolve().is_relative_to(current) or current.parent == current else [current]
+    return [] if is_too_wide(current) else [current]
+
+
+def is_too_wide(folder: Path) -> bool:
+    """Whether a resolved folder is the home folder, one above it, or a drive."""
+    return Path.home().resolve().is_relative_to(folder) or folder.parent == folder
 
 
 def allowed_folders(settings: Settings, named: Sequence[Path]) -> list[Path]:

@@ -1,5 +1,163 @@
-"""The screen Setup."""
+"""The screen Set-up. Of a feed's address only the host is ever shown, and of a key nothing."""
 
-from fastapi import APIRouter
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, Response
+
+from deskmate.actions import feeds, importing, saved_week, schedule, timetables
+from deskmate.actions.busy import change_busy
+from deskmate.actions.setting_up import FOLDERS, KEY, save_folders, save_key
+from deskmate.desk import Desk
+from deskmate.errors import InvalidInput, SettingsError
+from deskmate.providers import GEMINI_TERMS, is_set_up
+from deskmate.study.language.deadlines import DateOrder
+from deskmate.study.language.durations import parse_hours
+from deskmate.web.page import Page, ThePage
+from deskmate.web.uploads import uploads
+
+_DATE_ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
 
 router = APIRouter()
+
+
+@router.get("/setup")
+def screen(page: ThePage) -> Response:
+    """Show the steps, and which are done."""
+
+    def gather(desk: Desk) -> dict[str, Any]:
+        saved = saved_week.load(desk)
+        return {
+            "tasks": desk.client.page(1)[1],
+            "hosts": list(dict.fromkeys(urlsplit(address).hostname for address in feeds.saved_feeds(desk))),
+            "has_times": "week" in saved,
+            "availability": schedule.current_availability(desk),
+            "most_days_early": schedule.MAX_DAYS_EARLY,
+            "timetables": [(each["id"], each["name"], bool(each["address"])) for each in saved["calendars"]],
+            "folder": desk.settings.get(FOLDERS),
+            "open_folders": _open_folders(desk),
+            "has_key": is_set_up("gemini", desk.settings),
+            "terms": GEMINI_TERMS,
+        }
+
+    return page.show("setup.html", gather)
+
+
+@router.post("/setup/feed")
+def add_feed(page: ThePage) -> Response:
+    """Import a feed, and keep its address."""
+    address = page.text("address")
+    return page.change("import (feed)", lambda desk: feeds.import_feed(desk, address))
+
+
+@router.post("/setup/refresh")
+def refresh(page: ThePage) -> Response:
+    """Fetch the saved feeds and timetables again."""
+    return page.change(
+        "import (feeds)",
+        lambda desk: all([feeds.import_feeds(desk, feeds.saved_feeds(desk)), timetables.refresh(desk)]),
+    )
+
+
+@router.post("/setup/forget")
+def forget_feeds(page: ThePage) -> Response:
+    """Stop refreshing the feeds of a host."""
+    host = page.text("host")
+    return page.change("forget a feed", lambda desk: feeds.forget_feeds(desk, host))
+
+
+@router.post("/setup/file")
+def import_files(page: ThePage) -> Response:
+    """Import the files that were dropped or chosen."""
+    files, options = uploads(page), importing.table_options((), _DATE_ORDERS.get(page.text("order")))
+
+    def work(desk: Desk) -> None:
+        for file in files:
+            with file.on_disk(desk.settings.home) as path:
+                importing.import_file(desk, path, options)
+
+    return page.change(f"import {', '.join(file.name for file in files)}", work)
+
+
+@router.post("/setup/times")
+def save_times(page: ThePage) -> Response:
+    """Save the study times and the limits."""
+    times, most, early = page.text("times"), page.text("most"), page.text("early")
+    if "://" in times + most:  # An error would quote it.
+        raise InvalidInput("That is an address. Paste it under Timetable.")
+    if early not in map(str, range(schedule.MAX_DAYS_EARLY + 1)):
+        raise InvalidInput(f"Choose from 0 to {schedule.MAX_DAYS_EARLY} days early.")
+    try:
+        max_hours = 0 if most.lower() in ("", "none") else parse_hours(most)
+    except InvalidInput:
+        raise InvalidInput("The daily limit is unclear. Give hours, such as 4, or leave it empty.") from None
+
+    def work(desk: Desk) -> None:
+        before = schedule.current_availability(desk)
+        schedule.save_availability(  # A field that was left alone gives way to a limit in the words.
+            desk,
+            times,
+            max_hours=None if max_hours == (before.max_hours or 0) else max_hours,
+            days_early=None if int(early) == before.days_early else int(early),
+        )
+
+    return page.change("set study times", work)
+
+
+@router.post("/setup/timetable/address")
+def add_timetable_address(page: ThePage) -> Response:
+    """Keep study out of the classes at an address."""
+    address = page.text("address")
+    return page.change("add a timetable (address)", lambda desk: schedule.save_availability(desk, "", [address]))
+
+
+@router.post("/setup/timetable/file")
+def add_timetable_files(page: ThePage) -> Response:
+    """Keep study out of the classes in some files."""
+    files = uploads(page)
+
+    def work(desk: Desk) -> None:
+        for file in files:
+            with file.on_disk(desk.settings.home) as path:
+                schedule.save_availability(desk, "", [path])
+
+    return page.change(f"add the timetable {', '.join(file.name for file in files)}", work)
+
+
+@router.post("/setup/timetable/remove")
+def remove_timetable(page: ThePage) -> Response:
+    """Forget a timetable."""
+    number = page.text("timetable")
+    return page.change("remove a timetable", lambda desk: change_busy(desk, remove=[number]))
+
+
+@router.post("/setup/folder")
+def folder(page: ThePage) -> Response:
+    """Save the course folder."""
+    return _change_setting(page, FOLDERS, page.text("folder"), save_folders)
+
+
+@router.post("/setup/key")
+def key(page: ThePage) -> Response:
+    """Save a Gemini key."""
+    return _change_setting(page, KEY, page.text("key"), save_key)
+
+
+def _change_setting(page: Page, name: str, value: str, save: Callable[[Desk, str], None]) -> Response:
+    def work(desk: Desk) -> None:
+        save(desk, value)
+        if page.site.load_settings().get(name) != value:
+            raise SettingsError(
+                f"{name} is also set in your environment or in another .env, which wins. Remove it there."
+            )
+
+    return page.change(f"set {name}", work)
+
+
+def _open_folders(desk: Desk) -> list[str] | None:
+    """Return None if one has gone. This is the screen on which to correct that, so it must still show."""
+    try:
+        return list(map(str, desk.folders))
+    except SettingsError:
+        return None
