@@ -148,7 +148,7 @@ class Assistant:
             outcome.status, outcome.error, outcome.cause = INTERRUPTED, "Interrupted.", error
         finally:
             self._running.remove(desk)
-            outcome.receipts = desk.receipts
+            outcome.receipts, outcome.turn = desk.receipts, desk.turn
 
 
 def _nobody_listens(event: Event) -> None:

@@ -30,6 +30,8 @@ class Outcome:
     provider: str | None = None
     model: str | None = None
     usage: Usage = field(default_factory=Usage)
+    turn: int | None = None
+    """The number by which `undo` knows it, if it changed something."""
 
     @property
     def ok(self) -> bool:
