@@ -1,6 +1,7 @@
 """What all screens share while the page is being served."""
 
 import secrets
+import threading
 import time
 import zlib
 from collections.abc import Callable, Sequence
@@ -12,6 +13,7 @@ from deskmate.settings import Settings
 from deskmate.study.grades.codes import course_key
 from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
+from deskmate.web.chat import Chat
 from deskmate.web.jobs import Jobs
 
 COLOURS = 10
@@ -34,6 +36,15 @@ class Site:
     xsrf: str = field(default_factory=secrets.token_urlsafe, repr=False)
     jobs: Jobs = field(default_factory=Jobs)
     _colours: dict[str, int] = field(default_factory=dict)
+    _chat: Chat | None = None
+    _one_chat: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def chat(self) -> Chat:
+        """The conversation, which all tabs share."""
+        with self._one_chat:
+            self._chat = self._chat or Chat(self.assistant(for_a_model=True), self.load_settings)
+            return self._chat
 
     def assistant(self, *, for_a_model: bool = False) -> Assistant:
         """Return a new assistant, with the settings as they are now."""

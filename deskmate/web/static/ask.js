@@ -1,0 +1,101 @@
+// Sends requests and searches, and draws the conversation again whenever it has moved on.
+
+import { post } from "./changes.js";
+import { refresh } from "./screen.js";
+import { toast } from "./toasts.js";
+
+const RUNNING_MS = 300;
+const IDLE_MS = 1500;
+
+const byId = (id) => document.getElementById(id);
+
+// It stands outside <main>, because a screen reader does not follow a live region that is replaced.
+const voice = Object.assign(document.createElement("p"), { className: "unseen", ariaLive: "polite" });
+document.querySelector("header.side").append(voice);
+
+let followsTheEnd = true;
+let timer;
+let latestSearch = 0;
+
+async function keepUp() {
+  const reply = await fetch("/ask/version").then((response) => response.json()).catch(() => null);
+  if (reply && byId("talk") && reply.version !== byId("talk").dataset.version) {
+    // Otherwise the focus could pass from a button that is gone to one that was never chosen.
+    const focused = document.activeElement.closest(".chat button");
+    await refresh();
+    if (focused && document.activeElement.id !== focused.id) byId("request")?.focus({ preventScroll: true });
+  }
+  clearTimeout(timer);
+  timer = setTimeout(keepUp, byId("talk")?.hasAttribute("data-running") ? RUNNING_MS : IDLE_MS);
+}
+
+async function send(form, button) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const fields = new FormData(form, button);
+  const reply = await post(form.getAttribute("action"), fields);
+  form.ariaBusy = null;
+  if (reply.error) return toast(reply);
+  if (form.id === "request-form") {
+    if (byId("request").value === fields.get("request")) form.reset();
+    form.elements.once.value = crypto.randomUUID();
+  }
+  followsTheEnd = true;
+  byId("toasts").replaceChildren();
+  byId("request").focus({ preventScroll: true });
+  await keepUp();
+}
+
+async function search(form) {
+  const mine = ++latestSearch;
+  const [searching, findings] = [byId("searching"), byId("findings")];
+  searching.hidden = false;
+  findings.replaceChildren();
+  const response = await fetch(`/ask/search?${new URLSearchParams(new FormData(form))}`).catch(() => null);
+  const text = await response?.text();
+  if (mine !== latestSearch) return;
+  searching.hidden = true;
+  if (response?.ok) findings.innerHTML = text; // The server has escaped it.
+  else findings.textContent = text || "Deskmate did not answer. Run `deskmate web` again.";
+}
+
+function showTheEnd() {
+  if (followsTheEnd && document.querySelector(".entry")) byId("talk").scrollTo(0, byId("talk").scrollHeight);
+}
+
+function sayTheEnd() {
+  const parts = document.querySelectorAll(".entry:last-child :is(.receipt, [data-say])");
+  const text = [...parts].map((part) => part.textContent).join(" ");
+  if (voice.textContent !== text) voice.textContent = text;
+}
+
+// It captures, so as to come before the listener that sends every other form as a change.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.id !== "search" && !form.getAttribute("action")?.startsWith("/ask/")) return;
+  event.preventDefault();
+  if (form.id === "search") search(form);
+  else send(form, event.submitter);
+}, { capture: true });
+
+document.addEventListener("keydown", (event) => {
+  if (event.target.id !== "request" || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  if (event.target.value.trim()) event.target.form.requestSubmit();
+});
+
+document.addEventListener("click", (event) => {
+  if (!event.target.matches(".example")) return;
+  byId("request").value = event.target.textContent;
+  byId("request").focus();
+});
+
+document.addEventListener("scroll", ({ target }) => {
+  if (target.id === "talk") followsTheEnd = target.scrollHeight - target.scrollTop - target.clientHeight < 40;
+}, { capture: true });
+
+document.addEventListener("refreshed", showTheEnd);
+document.addEventListener("refreshed", sayTheEnd);
+
+showTheEnd();
+keepUp();
