@@ -1,7 +1,7 @@
 """Turns words about existing tasks into edits for the desk. Steps follow what happens to their parent."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,6 +48,29 @@ def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reope
         step.id: step for task in marked for step in steps.below(task) if step.is_open and step.id not in named
     }
     return edits + [TaskEdit("complete", step, {"done": True, "repeat": None}) for step in handed_in.values()]
+
+
+def unchanged_since(desk: Desk, versions: Mapping[int, int]) -> list[Task]:
+    """Return the tasks with these ids, as long as each still has the version that the user was looking at."""
+    tasks = desk.client.by_id(versions)
+    if gone := [f"#{number}" for number in versions if number not in tasks]:
+        raise InvalidInput(f"Nothing was changed: {', '.join(first(gone, 3))} can no longer be found. See History.")
+    if changed := [task.label for task in tasks.values() if task.version != versions[task.id]]:
+        raise InvalidInput(
+            f"Nothing was saved: {', '.join(first(changed, 3))} changed meanwhile. Look at what is new, then go on."
+        )
+    return [tasks[number] for number in versions]
+
+
+def estimates(desk: Desk, hours: Iterable[tuple[Task, str]]) -> list[TaskEdit]:
+    """Return the edits that give each task an estimate of its own."""
+    edits = []
+    for task, words in hours:
+        try:
+            edits.append(TaskEdit("update", task, drafts.edits({"hours": words}, desk.now, task)))
+        except InvalidInput as error:
+            raise InvalidInput(f"{task.label}: {error}") from None
+    return edits
 
 
 def _passing_on_the_repeat(desk: Desk, edit: TaskEdit) -> list[TaskEdit]:

@@ -1,5 +1,158 @@
-"""The screen Tasks."""
+"""The screen Tasks: a list to search and filter, an editor for one task or many, and a pass over missing estimates."""
 
-from fastapi import APIRouter
+import math
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Response
+
+from deskmate.actions import editing, lookup
+from deskmate.actions.courses import all_courses, course_names
+from deskmate.actions.schedule import current_plan
+from deskmate.desk import Desk
+from deskmate.desk.task_changes import change_tasks
+from deskmate.errors import InvalidInput
+from deskmate.study.task import Task
+from deskmate.text import first
+from deskmate.tools import add_study_task, complete_tasks, delete_tasks, log_time, update_tasks
+from deskmate.web.page import Page, ThePage
+
+MAX_ESTIMATES = 500
+
+_CLEARABLE = ("hours", "due", "start", "course", "notes", "repeat", "parent", "place", "weight", "mark", "link")
+_SEEN = re.compile(r"([0-9]{1,9}):([0-9]{1,9})")
 
 router = APIRouter()
+
+
+@router.get("/tasks")
+def screen(page: ThePage) -> Response:
+    """Show a page of tasks, and the editor of the one that is open."""
+    filters = {
+        "q": page.text("q"),
+        "course": page.text("course"),
+        "status": _one_of(page.text("status"), "done", "all"),
+        "due": _one_of(page.text("due"), "overdue", "this week"),
+    }
+    wanted = lookup.Wanted(filters["q"], filters["course"], filters["status"] or "open", filters["due"])
+
+    def gather(desk: Desk) -> dict[str, Any]:
+        tasks, total, number = _page_of(desk, wanted, _number(page.text("page")) or 1)
+        found = desk.client.by_id([_number(page.text("open"))]).values()
+        opened = next(map(course_names(desk).on, found), None)
+        if opened and all(task.id != opened.id for task in tasks):
+            tasks = [opened, *tasks]
+
+        def address(**changes: object) -> str:
+            query = filters | {"page": number if number > 1 else ""} | changes
+            return f"/tasks?{urlencode({name: value for name, value in query.items() if value})}".rstrip("?")
+
+        return {
+            "tasks": tasks,
+            "total": total,
+            "number": number,
+            "pages": math.ceil(total / lookup.PAGE),
+            "opened": opened,
+            "is_missing": bool(page.text("open")) and not opened,
+            "is_empty": not tasks and not desk.client.page(1)[1],
+            "steps": lookup.steps_around(desk, tasks),
+            "courses": [course.name for course in all_courses(desk)],
+            "filters": filters,
+            "address": address,
+        }
+
+    return page.show("tasks.html", gather)
+
+
+@router.post("/tasks/change")
+def change(page: ThePage) -> Response:
+    """Edit, finish, reopen or delete tasks, unless one has changed since the form was drawn."""
+    versions, verb = _versions(page.texts("task")), page.text("do") or "edit"
+    ids = [str(number) for number in versions]
+    calls: dict[str, Callable[[], str]] = {
+        "edit": lambda: update_tasks(ids, **_changed_fields(page)),
+        "done": lambda: complete_tasks(ids),
+        "reopen": lambda: update_tasks(ids, reopen=True),
+        "delete": lambda: delete_tasks(ids),
+    }
+    if not ids or verb not in calls:
+        raise InvalidInput("Select some tasks, and then choose what to do with them.")
+
+    def work(desk: Desk) -> str:
+        editing.unchanged_since(desk, versions)
+        return calls[verb]()
+
+    return page.change(f"{verb} {' '.join(first(ids, 8))}", work)
+
+
+@router.post("/tasks/step")
+def add_step(page: ThePage) -> Response:
+    """Add a step to a task."""
+    title, hours, parent = page.text("title"), page.text("hours"), page.text("parent")
+    return page.change(f"add {title}", lambda _: add_study_task(title, hours, parent=parent))
+
+
+@router.post("/tasks/spent")
+def spent(page: ThePage) -> Response:
+    """Log time on a task."""
+    task, time, day = page.text("task"), page.text("time"), page.text("day")
+    return page.change(f"spent {task} {time}", lambda _: log_time(task, time, day))
+
+
+@router.get("/tasks/estimates")
+def estimates(page: ThePage) -> Response:
+    """Show the tasks that the plan cannot count."""
+    return page.show("estimates.html", lambda desk: {"tasks": current_plan(desk, 1).unestimated, "most": MAX_ESTIMATES})
+
+
+@router.post("/tasks/estimates")
+def estimate(page: ThePage) -> Response:
+    """Save the estimates that were filled in, all or none."""
+    given = {seen: hours for seen, hours in zip(page.texts("task"), page.texts("hours"), strict=False) if hours}
+    if not given:
+        raise InvalidInput('No estimate was filled in. Type one, such as "2" or "45 min".')
+    versions = _versions(given)
+
+    def work(desk: Desk) -> str:
+        tasks = editing.unchanged_since(desk, versions)
+        return change_tasks(desk, editing.estimates(desk, zip(tasks, given.values(), strict=True)))
+
+    return page.change("give estimates", work)
+
+
+def _page_of(desk: Desk, wanted: lookup.Wanted, number: int) -> tuple[list[Task], int, int]:
+    """Return a page's tasks, how many match, and its number. A page past the end gives way to the last."""
+    tasks, total = lookup.matching_tasks(desk, wanted, min(number, 10**6))
+    last = max(1, math.ceil(total / lookup.PAGE))
+    return _page_of(desk, wanted, last) if number > last else (tasks, total, number)
+
+
+def _changed_fields(page: Page) -> dict[str, Any]:
+    """Return the arguments of `update_tasks`. The form sends only what was changed, so an empty field was emptied."""
+    if "title" in page.form and not page.text("title"):
+        raise InvalidInput("A task needs a title. Type one.")
+    words = {name: page.text(name).replace("\r\n", "\n") or "none" for name in _CLEARABLE if name in page.form}
+    return words | {
+        "title": page.text("title"),
+        "priority": _one_of(page.text("priority"), "low", "normal", "high") or None,
+        "exam": {"exam": True, "task": False}.get(page.text("kind")),
+    }
+
+
+def _versions(values: Iterable[str]) -> dict[int, int]:
+    """Read values such as "12:3", which is task 12 as it was at version 3."""
+    matches = [_SEEN.fullmatch(value) for value in values]
+    versions = {int(match[1]): int(match[2]) for match in matches if match}
+    if len(versions) < len(matches):
+        raise InvalidInput("That form does not say which tasks it is for. Reload the page.")
+    return versions
+
+
+def _one_of(text: str, *choices: str) -> str:
+    return text if text in choices else ""
+
+
+def _number(text: str) -> int:
+    return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else 0
