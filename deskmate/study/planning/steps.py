@@ -45,9 +45,13 @@ class Steps:
         """Return the hours that it takes with its steps."""
         return max(task.hours or 0, sum(self.size(step) for step in self.of(task)))
 
+    def own_hours(self, task: Task) -> float:
+        """Return the part of its estimate that its steps leave over."""
+        return max(0, (task.hours or 0) - sum(self.size(step) for step in self.of(task)))
+
     def hours_left(self, task: Task) -> float:
         """Return the hours of work that are still its own."""
-        return max(0, self._own(task) - task.spent_hours - self._credit.get(task.id, 0)) if task.is_open else 0
+        return max(0, self.own_hours(task) - task.spent_hours - self._credit.get(task.id, 0)) if task.is_open else 0
 
     def progress(self, task: Task) -> str:
         """Return "2 of 5 steps done", or "" if it has none."""
@@ -70,12 +74,9 @@ class Steps:
             ),
         )
 
-    def _own(self, task: Task) -> float:
-        return max(0, (task.hours or 0) - sum(self.size(step) for step in self.of(task)))
-
     def _pass_down(self, parent: Task) -> None:
         """Share out what was logged on a parent beyond its own hours: to finished steps, then to the others in turn."""
-        surplus = parent.spent_hours + self._credit.get(parent.id, 0) - self._own(parent)
+        surplus = parent.spent_hours + self._credit.get(parent.id, 0) - self.own_hours(parent)
         for step in sorted(self.of(parent), key=lambda step: (step.is_open, step.id)) if surplus > 0 else ():
             unlogged = self.size(step) - sum(each.spent_hours for each in (step, *self.below(step)))
             self._credit[step.id] = min(surplus, max(0, unlogged))
