@@ -32,9 +32,18 @@ def hide(secrets: Iterable[str]) -> None:
 
 def redact(text: str) -> str:
     """Return the text without its secrets."""
-    for secret in sorted(_known.copy(), key=len, reverse=True):  # One may be the start of another.
-        text = text.replace(secret, MARK)
-    return _SHAPES.sub(_replacement, text) if any(sign in text for sign in _SIGNS) else text
+    # All are found before any is replaced, since one may be the start of another.
+    known = [secret for secret in _known.copy() if secret in text]
+    spans = [match.span() for secret in known for match in re.finditer(re.escape(secret), text)]
+    if any(sign in text for sign in _SIGNS):
+        shaped = (match for match in _SHAPES.finditer(text) if not _is_a_name(match))
+        spans += [(match.start(), match.start() + len(match[0].rstrip(".,:;"))) for match in shaped]
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            pieces += [text[done:start], MARK]
+        done = max(done, end)
+    return "".join([*pieces, text[done:]])
 
 
 def redact_all(value: Any, depth: int = 50) -> Any:
@@ -48,7 +57,6 @@ def redact_all(value: Any, depth: int = 50) -> Any:
     return redact(value) if isinstance(value, str) else value
 
 
-def _replacement(match: re.Match[str]) -> str:
-    # "sk-learn-notes-for-week-3" is a name. A key has a long run of letters and digits.
-    is_a_name = match["maybe"] and not re.search(r"[A-Za-z0-9]{16}", match["maybe"])
-    return match[0] if is_a_name else MARK
+def _is_a_name(match: re.Match[str]) -> bool:
+    """Tell "sk-learn-notes-for-week-3" from a key, which has a long run of letters and digits."""
+    return bool(match["maybe"]) and not re.search(r"[A-Za-z0-9]{16}", match["maybe"])

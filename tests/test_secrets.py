@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from deskmate.redaction import redact
+from deskmate.redaction import hide, redact
 from deskmate.settings import load_settings
 from deskmate.text import clip
 from deskmate.tools import add_study_tasks, list_tasks
@@ -102,3 +102,8 @@ def test_the_mark_never_replaces_a_stored_secret(cli):
     cli("add", "Essay", "--notes", notes)
     assert "would replace a secret" in cli("edit", 1, "--notes", "key [secret], and bring a pen").text
     assert cli("edit", 1, "--hours", 2).status == cli("edit", 1, "--notes", "gone").status == 0
+
+
+def test_a_known_secret_does_not_shield_a_longer_one():
+    hide(["https://portal.example/f"])
+    assert redact("See https://portal.example/feeds/private.ics, then go") == "See [secret], then go"
