@@ -94,6 +94,12 @@ document.addEventListener("click", async (event) => {
   goTo(link.dataset.then);
 });
 
+// Escape closes the editor, unless that would lose what was typed.
+document.addEventListener("keydown", ({ key, target }) => {
+  const editor = target.closest("#editor");
+  if (key === "Escape" && editor && !editor.querySelector("[data-typed]")) document.getElementById("close-editor").click();
+});
+
 document.addEventListener("formdata", ({ target, formData }) => {
   if (!target.matches(".only-changes")) return;
   for (const field of target.querySelectorAll(".field > [name]")) {

@@ -12,6 +12,13 @@ function button(text, action) {
   return made;
 }
 
+/** Show these in place of the last. If that has the focus, it goes back to the screen. */
+function show(...boxes) {
+  const toasts = document.getElementById("toasts");
+  if (toasts.contains(document.activeElement)) document.querySelector("main").focus({ preventScroll: true });
+  toasts.replaceChildren(...boxes);
+}
+
 export function toast({ ok, receipts = [], notes = [], error, turn }, undo) {
   const lines = element("div", "grow");
   lines.append(...receipts.map(({ status, text }) => element("p", status, `${MARKS[status]} ${text}`)));
@@ -20,12 +27,12 @@ export function toast({ ok, receipts = [], notes = [], error, turn }, undo) {
   if (!lines.childElementCount) lines.append(element("p", "note", "Nothing was changed."));
 
   const box = element("div", ok ? "toast" : "toast problem");
-  const close = button("×", () => box.remove());
+  const close = button("×", () => show());
   close.ariaLabel = "Close";
   box.append(lines, ...(turn ? [button("Undo", undo)] : []), close);
-  document.getElementById("toasts").replaceChildren(box);
+  show(box);
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") document.getElementById("toasts").replaceChildren();
+  if (event.key === "Escape") show();
 });
