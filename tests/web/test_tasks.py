@@ -113,3 +113,22 @@ def test_estimates_are_given_in_one_turn_or_not_at_all(page, cli, tasks):
     assert tasks("hours") == [3, 0.75, None, 2]
     press(page, "Undo")
     expect(page.get_by_role("heading", name="3 tasks to estimate")).to_be_visible()
+
+
+def test_old_deadlines_are_reached_from_estimates_and_the_keyboard_keeps_its_place(page, site):
+    assert site.assistant().run("add", lambda _: add_study_tasks([{"title": "Essay", "due": "2026-12-01"}])).ok
+    page.goto("/tasks/estimates")
+    page.get_by_role("link", name="Choose which are done").click()
+    title = page.get_by_role("link", name="Essay")
+    title.press("Enter")
+    page.get_by_label("Title").press("Escape")
+    expect(page.locator("#editor")).to_have_count(0)
+    expect(title).to_be_focused()
+
+    title.press("Enter")
+    page.get_by_label("Title").fill("Long essay")
+    page.keyboard.press("Escape")
+    press(page, "Save")
+    expect(page.get_by_role("status")).to_contain_text("Long essay")
+    page.get_by_role("button", name="Undo").press("Enter")
+    expect(page.locator("main")).to_be_focused()

@@ -104,7 +104,12 @@ def spent(page: ThePage) -> Response:
 @router.get("/tasks/estimates")
 def estimates(page: ThePage) -> Response:
     """Show the tasks that the plan cannot count."""
-    return page.show("estimates.html", lambda desk: {"tasks": current_plan(desk, 1).unestimated, "most": MAX_ESTIMATES})
+
+    def gather(desk: Desk) -> dict[str, Any]:
+        plan = current_plan(desk, 1)
+        return {"tasks": plan.unestimated, "overdue": len(plan.overdue), "most": MAX_ESTIMATES}
+
+    return page.show("estimates.html", gather)
 
 
 @router.post("/tasks/estimates")
