@@ -14,7 +14,7 @@ _SHAPES = re.compile(
     r"|AIza[\w-]{30,}|(?<![A-Z])AQ\.[\w-]{20,}(?:\.[\w-]+)*"  # Google's keys.
     r"|(?:(?<![a-z])|(?<=\\[nt])|(?<=%3d))(?P<maybe>sk-[\w-]{20,})"  # OpenAI's keys.
     r"|(?<=://)[^/\s:@]*+:[^/\s\"]{1,500}(?=@)"  # A password in an address.
-    r"|(?:webcals?://|https?://[^\s\"]{0,500}?(?:\.ics(?![a-z])|token=))[^\s\"')]*",  # A calendar feed.
+    r"|(?:webcals?://(?![\s,])|https?://[^\s\"]{0,500}?(?:\.ics(?![a-z])|token=))[^\s\"')]*",  # A calendar feed.
     re.ASCII,
 )
 _SIGNS = ("eyJ", "AIza", "AQ.", "sk-", "://")
