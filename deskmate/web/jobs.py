@@ -8,7 +8,7 @@ from typing import Any
 from deskmate.agent.assistant import Assistant
 from deskmate.agent.outcome import Outcome
 from deskmate.desk import Desk
-from deskmate.desk.events import Question
+from deskmate.desk.events import Question, Receipt
 
 REMEMBERED = 500
 
@@ -45,19 +45,22 @@ class Job:
             self._moved_on.wait_for(lambda: self.outcome or self.question)
 
     def _run(self, label: str, work: Callable[[Desk], Any]) -> None:
+        receipts: list[Receipt] = []
+
         def at_the_desk(desk: Desk) -> Any:
             try:
                 return work(desk)
             finally:
                 self.turn = desk.turn
+                receipts.extend(desk.receipts)
 
         try:
             self.outcome = self.assistant.run(label, at_the_desk)
         except Exception:  # A fault of ours. The page must not wait for ever.
             logging.getLogger(__name__).exception("A change failed")
-            self.outcome = Outcome(
-                1, error="Deskmate failed unexpectedly. History shows what was changed, if anything."
-            )
+            receipts.append(Receipt("unknown", "This may have been done only in part"))
+            error = "Deskmate failed unexpectedly. History shows what was changed, if anything."
+            self.outcome = Outcome(1, error=error, receipts=receipts)
         self._wake()
 
     def _wake(self) -> None:

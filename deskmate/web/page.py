@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 
 from deskmate.desk import Desk
 from deskmate.study.planning.today import in_days
@@ -64,11 +64,8 @@ class Page:
 
     def change(self, label: str, work: Callable[[Desk], Any]) -> JSONResponse:
         """Do some work as one turn, which History calls `label`. The same form, sent again, gets the same reply."""
-        sent = [
-            (name, value if isinstance(value, str) else (value.filename, value.size))
-            for name, value in self.form.multi_items()
-        ]
-        key = hashlib.sha256(ascii([self.request.url.path, sent]).encode()).hexdigest()
+        sent = [(name, _fingerprint(value)) for name, value in self.form.multi_items()]
+        key = hashlib.sha256(ascii([self.request.url.path, self.request.url.query, sent]).encode()).hexdigest()
         return report(self.site.jobs.once(Job(key, self.site.assistant(), label, work)))
 
 
@@ -98,6 +95,15 @@ def question_of(job: Job | None) -> dict[str, str] | None:
     if not (job and (question := job.question)):
         return None
     return {"job": job.key, "id": question.id, "text": printable(question.text), "preview": printable(question.preview)}
+
+
+def _fingerprint(value: str | UploadFile) -> str:
+    if isinstance(value, str):
+        return value
+    value.file.seek(0)
+    digest = hashlib.sha256(value.file.read()).hexdigest()
+    value.file.seek(0)
+    return f"{digest} {value.filename}"
 
 
 async def _page(request: Request) -> AsyncIterator[Page]:

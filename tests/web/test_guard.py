@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
+from deskmate.actions.adding import quick_add
 from tests.support import command, free_port, interruptible, press_ctrl_c, wait_for
 
 
@@ -70,3 +71,26 @@ def test_a_second_web_names_the_one_that_runs_and_ctrl_c_ends_it(server, home):
     finally:
         first.kill()
     assert not (home / "web/running.json").exists()
+
+
+def test_a_change_that_broke_off_on_a_fault_is_not_made_again(site, tab, tasks, monkeypatch):
+    def add_and_break(desk, line):
+        quick_add(desk, line)
+        raise RuntimeError
+
+    monkeypatch.setattr("deskmate.web.screens.today.quick_add", add_and_break)
+    replies = [tab.post(f"{site.url}/today/add", {"line": "Essay", "once": "a"}).json() for _ in range(2)]
+    assert tasks("title") == ["Essay"]
+    assert replies[0] == replies[1] and replies[0]["turn"] and "unexpectedly" in replies[0]["error"]
+
+
+def test_a_form_that_differs_in_any_way_is_another_change(site, tab, tasks):
+    for title in ("Essay", "Notes"):
+        tab.post(f"{site.url}/setup/file", {"once": "a"}, files={"file": ("list.csv", f"title\n{title}\n")})
+    for line in ("Quiz", "Lab"):
+        tab.post(f"{site.url}/today/add?line={line}", {"once": "a"})
+    assert sorted(tasks("title")) == ["Essay", "Lab", "Notes", "Quiz"]
+
+
+def test_the_advice_on_a_feeds_address_is_not_taken_for_a_secret(site, tab):
+    assert "https:// or webcal://, so" in tab.post(f"{site.url}/setup/feed", {"address": "canvas"}).json()["error"]
