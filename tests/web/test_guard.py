@@ -94,3 +94,10 @@ def test_a_form_that_differs_in_any_way_is_another_change(site, tab, tasks):
 
 def test_the_advice_on_a_feeds_address_is_not_taken_for_a_secret(site, tab):
     assert "https:// or webcal://, so" in tab.post(f"{site.url}/setup/feed", {"address": "canvas"}).json()["error"]
+
+
+def test_a_key_or_a_feed_pasted_into_quick_add_does_not_become_a_title(site, tab, tasks):
+    for line in ("AQ." + "k3y" * 10, f"{site.url}/feeds/user_abc.ics"):
+        reply = tab.post(f"{site.url}/today/add", {"line": line})
+        assert reply.status_code == 400 and "Set-up" in reply.text and line not in reply.text
+    assert tasks() == []

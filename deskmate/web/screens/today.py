@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from deskmate.actions.adding import preview_quick_add, quick_add
 from deskmate.actions.schedule import current_plan
 from deskmate.desk import Desk
+from deskmate.errors import InvalidInput
 from deskmate.study.planning import today
 from deskmate.tools import complete_tasks, log_time
 from deskmate.web.page import ThePage
@@ -47,6 +48,8 @@ def reading(page: ThePage) -> Response:
 def add(page: ThePage) -> Response:
     """Add the task that a line describes."""
     line = page.text("line")
+    if page.site.load_settings().redact(line) != line:  # As a title, it would be on every screen.
+        raise InvalidInput("That holds a key or a private address. Take it out. A feed or a key belongs in Set-up.")
     return page.change(f"add {line}", lambda desk: quick_add(desk, line))
 
 
