@@ -19,7 +19,7 @@ def web(app: App, port: int | None, no_browser: bool) -> None:
 
     if app.dry_run or app.yes:
         raise click.UsageError("The page asks for each approval itself. Leave out --dry-run and --yes.")
-    given = app.assistant()
-    site = Site(lambda: load_settings(app.env_file), given.folders, list(given.tools), app.provider, app.model)
+    tools = list(app.assistant().tools)
+    site = Site(lambda: load_settings(app.env_file), app.workspace, tools, app.provider, app.model)
     with suppress(KeyboardInterrupt):
         serve(site, port or 0, click.echo, browser=not no_browser)

@@ -14,7 +14,6 @@ from deskmate.desk.events import Call, Event, Note, Progress, Question, Receipts
 from deskmate.errors import InvalidInput
 from deskmate.journal import Journal
 from deskmate.providers.history import Exchange
-from deskmate.settings import Settings
 
 Step = Call | Receipts | Note
 
@@ -61,11 +60,11 @@ class Entry:
 class Chat:
     """Runs one request at a time, each in a thread, through one assistant."""
 
-    def __init__(self, assistant: Assistant, load_settings: Callable[[], Settings]) -> None:
+    def __init__(self, assistant: Assistant, as_set_up_now: Callable[[], Assistant]) -> None:
         self.entries: list[Entry] = []
         self.version = ""
         """Changes whenever there is something new to show."""
-        self._assistant, self._load_settings = assistant, load_settings
+        self._assistant, self._as_set_up_now = assistant, as_set_up_now
         self._sent: set[tuple[str, str]] = set()
         self._undone: dict[int, str] = {}
         self._lock = threading.Lock()
@@ -126,7 +125,8 @@ class Chat:
             if (once, request) in self._sent:
                 return
             self._refuse_if_running()
-            self._assistant.settings = self._load_settings()
+            fresh = self._as_set_up_now()
+            self._assistant.settings, self._assistant.folders = fresh.settings, fresh.folders
             self._assistant.conversation.news += self._undos_since_last_time()
             self._sent.add((once, request))
             self.entries.append(Entry(request))

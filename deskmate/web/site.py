@@ -15,6 +15,7 @@ from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
 from deskmate.web.chat import Chat
 from deskmate.web.jobs import Jobs
+from deskmate.workspace.paths import current_folder
 
 COLOURS = 10
 _STALE_SECONDS = 300
@@ -27,6 +28,7 @@ class Site:
 
     load_settings: Callable[[], Settings]
     folders: Sequence[Path] = ()
+    """With none, the course folder from Set-up or, until there is one, the current folder."""
     tools: Sequence[ToolLike] = tuple(BUILT_IN_TOOLS)
     provider: str = ""
     model: str = ""
@@ -43,13 +45,15 @@ class Site:
     def chat(self) -> Chat:
         """The conversation, which all tabs share."""
         with self._one_chat:
-            self._chat = self._chat or Chat(self.assistant(for_a_model=True), self.load_settings)
+            self._chat = self._chat or Chat(self.assistant(for_a_model=True), self.assistant)
             return self._chat
 
     def assistant(self, *, for_a_model: bool = False) -> Assistant:
         """Return a new assistant, with the settings as they are now."""
         tools = self.tools if for_a_model else ()
-        return Assistant(self.load_settings(), tools, self.folders, provider=self.provider, model=self.model)
+        settings = self.load_settings()
+        folders = self.folders or (() if settings.get("DESKMATE_FOLDERS") else current_folder())
+        return Assistant(settings, tools, folders, provider=self.provider, model=self.model)
 
     def pulse(self) -> str:
         """Return a value that changes whenever the screens may have."""

@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
+from deskmate import load_settings
 from deskmate.actions.adding import quick_add
+from deskmate.web.site import Site
 from tests.support import command, free_port, interruptible, press_ctrl_c, wait_for
 
 
@@ -101,3 +103,11 @@ def test_a_key_or_a_feed_pasted_into_quick_add_does_not_become_a_title(site, tab
         reply = tab.post(f"{site.url}/today/add", {"line": line})
         assert reply.status_code == 400 and "Set-up" in reply.text and line not in reply.text
     assert tasks() == []
+
+
+def test_a_course_folder_takes_the_place_of_the_current_one(folder, tmp_path, monkeypatch):
+    site = Site(load_settings)
+    assert list(site.assistant().desk("").folders) == [folder]
+    (tmp_path / "Courses").mkdir()
+    monkeypatch.setenv("DESKMATE_FOLDERS", str(tmp_path / "Courses"))
+    assert [each.name for each in site.assistant().desk("").folders] == ["Courses"]

@@ -65,7 +65,8 @@ class Plan:
         else:
             sentences = [self._behind(), "The coming deadlines fit."]
         if self.unestimated:
-            sentences.append(f"Not counted: {count(len(self.unestimated), 'task')} with no estimate left.")
+            left = " left" if any(task.hours for task in self.unestimated) else ""
+            sentences.append(f"Not counted: {count(len(self.unestimated), 'task')} with no estimate{left}.")
         return " ".join(sentences)
 
     def what_is_short(self, limit: int) -> list[str]:
@@ -135,6 +136,6 @@ class Plan:
     def _behind(self) -> str:
         tasks = count(len(self.overdue), "task")
         if not self.overdue_hours:
-            return f"Overdue: {tasks}, with no estimate left."
+            return f"Overdue: {tasks}."
         ending = f"cleared by {show_due(self.cleared)}" if self.cleared else "with no room to clear it"
         return f"{show_hours(self.overdue_hours)} of work is overdue ({tasks}), {ending}."
