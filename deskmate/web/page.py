@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.datastructures import FormData, UploadFile
 
 from deskmate.desk import Desk
+from deskmate.redaction import redact
 from deskmate.study.planning.today import in_days
 from deskmate.study.task import show_due, show_hours, show_percent
 from deskmate.text import count, first, printable
@@ -94,7 +95,12 @@ def question_of(job: Job | None) -> dict[str, str] | None:
     """Return what the page needs in order to ask for an approval."""
     if not (job and (question := job.question)):
         return None
-    return {"job": job.key, "id": question.id, "text": printable(question.text), "preview": printable(question.preview)}
+    return {
+        "job": job.key,
+        "id": question.id,
+        "text": printable(redact(question.text)),
+        "preview": printable(redact(question.preview)),
+    }
 
 
 def _fingerprint(value: str | UploadFile) -> str:
