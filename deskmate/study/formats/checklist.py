@@ -58,8 +58,10 @@ def _read_item(found: Found, where: str, text: str, is_done: bool, now: datetime
         found.remark(where, f'no deadline: "{other[0]}" is a day to work on it. Mark a deadline with 📅')
     found.remarks += [shorten(f"{where.capitalize()}: {remark}", 250) for remark in reading.remarks]
     words = {"link": first_link(text)} | reading.words | {"done": is_done or None}
-    said = str(marked.get("due")) if marked.keys() & {"due", "repeat"} else " ".join(_FIELD.sub("", text).split())
-    found.add(where, words, now, said=said, start_said=marked.get("start", said if words.get("start") else ""))
+    line = " ".join(_FIELD.sub("", text).split())
+    said = str(marked.get("due")) if marked.keys() & {"due", "repeat"} else line
+    start_said = marked.get("start", said if words.get("start") else "")
+    found.add(where, words, now, said=said, start_said=start_said, line=line)
 
 
 def _with_typed_fields(title: str, marked: dict[str, Any], now: datetime) -> Reading:

@@ -26,6 +26,8 @@ from deskmate.text import clip, shorten
 
 LOOK_BACK_DAYS = 183
 """In a list, a date with no year is the nearest one, be it past or coming."""
+MAX_WORDS = 200
+"""How many of their last characters an entry keeps of the list's own words."""
 _DETAILS = {"start": "start", "ends": "end", "link": "link", "weight": "weight", "mark": "mark"}
 """The fields that cost a remark, and not the task, if they cannot be read. Each has its name in the remark."""
 
@@ -42,6 +44,8 @@ class Entry:
     """The words that gave its deadline. "Monday" has not moved just because a week has passed."""
     start_said: str = ""
     """The words that gave its start."""
+    line: str = ""
+    """In a checklist, its words as they were typed, with their Markdown."""
     id: str = ""
     """What the list's other entries call it."""
     parent: str = ""
@@ -82,7 +86,7 @@ class Found:
                 fields |= _detail(name, value, fields, now) if value not in (None, "") else {}
             except InvalidInput as error:
                 self.remark(where, f"no {_DETAILS[name]}: {str(error).partition('. ')[0]}")
-        more = {name: text[-200:] for name, text in more.items()}
+        more = {name: text[-MAX_WORDS:] for name, text in more.items()}
         return self.entries.append(Entry(where, fields, key[:200], **more))
 
     def remark(self, where: str, gap: str) -> None:

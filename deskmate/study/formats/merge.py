@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from itertools import islice
 
-from deskmate.study.formats.found import Entry, Found, origin_of
+from deskmate.study.formats.found import MAX_WORDS, Entry, Found, origin_of
 from deskmate.study.formats.markup import plain, without_relations
 from deskmate.study.task import Fields, Task, due_from_json, due_instant, due_to_json, show_due, start_instant
 from deskmate.text import fold
@@ -44,7 +44,8 @@ def merge(found: Found, stored: Sequence[Task], now: datetime) -> Merge:
     tasks = [task for task in stored if task.source or not task.deleted]
     sources = [_source(entry, found.origin) for entry in found.entries]
     tasks_in_order = sorted(tasks, key=lambda task: (task.deleted, task.id))
-    pairs = _match(sources, tasks_in_order, _restored(found, tasks_in_order))
+    signs = [source | {"line": entry.line} for entry, source in zip(found.entries, sources, strict=True)]
+    pairs = _match(signs, tasks_in_order, _restored(found, tasks_in_order))
     result = Merge(matches=pairs)
     for index, (entry, source) in enumerate(zip(found.entries, sources, strict=True)):
         task = pairs.get(index)
@@ -108,8 +109,13 @@ def _match(sources: list[Fields], tasks: list[Task], pairs: dict[int, Task]) -> 
 
     for names in ("key origin", "key title course", "said origin title course", "title course due"):
         pair_by(names, lambda task: task.source)
-    # A line that an earlier release took whole as its title.
-    pair_by("said origin", lambda task: task.source, lambda source, task: task.title == source["said"])
+    # A checklist's line that is as it was, but from which an earlier release took another title.
+    pair_by("line origin", lambda task: _with_line(task, "said"))
+    pair_by(
+        "line origin",
+        lambda task: _with_line(task, "title"),
+        lambda source, task: (task.source or {}).get("due") in (None, source["due"]),
+    )
     # Tasks that were typed in, or that a backup names by id.
     for names in ("key title", "key course due", "title course due"):
         pair_by(names, lambda task: None if task.deleted else task.fields() | {"key": f"#{task.id}"})
@@ -127,6 +133,11 @@ def _match(sources: list[Fields], tasks: list[Task], pairs: dict[int, Task]) -> 
     return pairs
 
 
+def _with_line(task: Task, name: str) -> Fields | None:
+    """Return a task's source, with one of its texts as the `line`, cut as an entry's is."""
+    return task.source and task.source | {"line": str(task.source.get(name) or "")[-MAX_WORDS:]}
+
+
 def _sign(fields: Fields | None, names: str) -> tuple[str, ...] | None:
     """Return the values to match on, or None if the first is missing."""
     if not fields or not fields.get(names.partition(" ")[0]):
@@ -140,8 +151,8 @@ def _days_apart(one: str | None, other: str | None) -> int:
 
 def _changes(task: Task, source: Fields, remarks: list[str], now: datetime) -> Fields:
     mine, before, changes = task.fields(), task.source or {}, {}
-    if source["said"] and source["said"] == before.get("said"):
-        source["due"] = before.get("due")
+    if source["said"] and source["said"] == before.get("said") and before.get("due"):
+        source["due"] = before["due"]
     for name, value in _followed(source).items():
         last_said = before.get(name)
         if value in (last_said, mine[name]):
