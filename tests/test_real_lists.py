@@ -1,11 +1,14 @@
 """Lists and calendars in the shapes that real apps and courses give them."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 import responses
 
 from deskmate.study.formats.calendars import classes_between
+from deskmate.study.formats.checklist import read_checklist
+from deskmate.study.formats.merge import merge
+from deskmate.study.task import Task
 from tests.support import BERLIN, calendar, plant
 from tests.test_settling import interrupted_import, relay  # noqa: F401
 
@@ -33,6 +36,39 @@ def test_a_timetable_names_what_takes_no_time(cli, folder):
     plant(folder, {"t.ics": calendar(lesson("Choir", 14, FREE), lesson("Lab", 15), trip)})
     told = " ".join(cli("availability", "--timetable", "t.ics").out.split())
     assert "2 events in the next" in told and '1 marked "free": "Choir"' in told and '1 all-day: "Trip"' in told
+
+
+def test_the_verdict_names_free_events_that_it_takes_as_study_time(cli, folder):
+    breakfast = lesson("Breakfast", 14, FREE).replace("T16", "T06")
+    plant(folder, {"t.ics": calendar(lesson("Choir", 14, FREE), breakfast, lesson("Lab", 15))})
+    cli("availability", "daily 16:00-18:00", "--timetable", "t.ics")
+    plan = cli.json("plan")
+    assert plan["verdict"].startswith('It fits. Taken as study time: 1 event marked "free" (Choir).')
+    assert [each["title"] for each in plan["classes"]] == ["Lab"]
+    cli("busy", "Choir every monday 16:00-18:00")
+    assert cli.json("plan")["verdict"] == "It fits."
+
+
+@pytest.mark.parametrize(
+    ("line", "old_title", "old_due", "old_said", "title"),
+    [
+        ("Read [Part 3](http://x) 📅 2027-03-15", "Read [Part 3](http://x)", True, "2027-03-15", "Read Part 3"),
+        ("Quiz - [portal](http://x) 📅 2027-03-15", "Quiz - [portal](http://x)", True, "2027-03-15", "Quiz - portal"),
+        ("Quiz - [portal](http://x) due 15 March", "Quiz - [portal](http://x)", True, None, "Quiz - portal"),
+        ("Slides due 15 March - [portal](http://x)", None, False, "None", "Slides"),
+        ("Sheet due 15 March (on paper)", None, False, "None", "Sheet (on paper)"),
+        ("Memo, due **15 March**", None, False, None, "Memo"),
+    ],
+)
+def test_a_line_that_the_first_release_read_otherwise_updates_its_task(line, old_title, old_due, old_said, title):
+    """None stands for the whole line."""
+    fields = {"title": old_title or line, "due": "2027-03-15" if old_due else None}
+    source = fields | {"origin": "list", "key": "", "said": old_said or line, "priority": "normal", "done": False}
+    stored = Task(1, fields["title"], due=date(2027, 3, 15) if old_due else None, source=source)
+    now = datetime(2027, 1, 1, tzinfo=BERLIN)
+    result = merge(read_checklist(f"- [ ] {line}", "list", now), [stored], now)
+    ((_, changes),) = result.updates
+    assert not result.new and (changes["title"], (fields | changes)["due"]) == (title, "2027-03-15")
 
 
 def test_series_that_share_a_uid_keep_their_own_exceptions():

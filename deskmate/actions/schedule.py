@@ -84,7 +84,7 @@ def _plan(desk: Desk, saved: Saved, days: int) -> Plan:
     def busy_between(start: datetime, end: datetime) -> list[Busy]:
         entries = map(BusyTime.from_stored, saved["busy"])
         from_words = [Busy(*times, entry.title, "busy") for entry in entries for times in entry.between(start, end)]
-        return timetables.classes(saved["calendars"], start, end) + from_words
+        return timetables.events(saved["calendars"], start, end) + from_words
 
     plan = make_plan(desk.client.all(), _availability(saved), busy_between, desk.now, days)
     return replace(plan, study_times=_describe(desk, saved))

@@ -46,20 +46,21 @@ def put(saved: Saved, calendar: Calendar) -> None:
     saved["calendars"].append({"id": saved_week.new_id(saved), **calendar})
 
 
-def classes(calendars: list[Calendar], start: datetime, end: datetime) -> list[Busy]:
+def events(calendars: list[Calendar], start: datetime, end: datetime) -> list[Busy]:
     """Return their events in a period. One that is in two calendars comes once."""
     if not calendars:
         return []
-    from deskmate.study.formats.calendars import classes_between
+    from deskmate.study.formats.calendars import events_between
 
-    return sorted({each for calendar in calendars for each in classes_between(calendar["calendar"], start, end)})
+    return sorted({each for calendar in calendars for each in events_between(calendar["calendar"], start, end)})
 
 
 def coming_events(desk: Desk, calendars: list[Calendar]) -> str:
     """Count the next two weeks' events and name those passed over, so that the user sees how they were read."""
     from deskmate.study.formats.calendars import passed_over
 
-    parts = [f"{count(len(classes(calendars, desk.now, desk.now + timedelta(14))), 'event')} in the next 14 days"]
+    classes = sum(each.kind == "class" for each in events(calendars, desk.now, desk.now + timedelta(14)))
+    parts = [f"{count(classes, 'event')} in the next 14 days"]
     for calendar in calendars:
         for reason, titles in passed_over(calendar["calendar"]).items():
             names = ", ".join(first([f'"{shorten(title, 40)}"' for title in dict.fromkeys(titles)], 3))
@@ -85,12 +86,12 @@ def refresh(desk: Desk) -> bool:
 
 
 def _refresh(desk: Desk, calendar: Calendar) -> None:
-    events = coming_events(desk, [calendar])
+    coming = coming_events(desk, [calendar])
     with saved_week.changing(desk) as saved:
         earlier = next((each for each in saved["calendars"] if each["address"] == calendar["address"]), None)
         if earlier and _content(earlier) != _content(calendar):
             earlier.update(calendar)
-            saved_week.save(desk, saved, "your busy time", f", with a new copy of {calendar['name']} ({events})")
+            saved_week.save(desk, saved, "your busy time", f", with a new copy of {calendar['name']} ({coming})")
         elif earlier:
             desk.output.note(f"The classes in {calendar['name']} have not changed.")
 

@@ -22,6 +22,8 @@ from deskmate.study.planning.planner import Busy
 from deskmate.study.task import MAX_BATCH, Due, due_day, due_instant, show_due, start_instant
 from deskmate.text import count, fold, shorten
 
+_FREE = 'marked "free"'
+
 
 class _Item(NamedTuple):
     """An entry that is a task, or says when one opens or locks."""
@@ -50,6 +52,11 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
 
 def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
     """Return the busy time in a timetable. `passed_over` names the events that take none."""
+    return [each for each in events_between(text, start, end) if each.kind == "class"]
+
+
+def events_between(text: str, start: datetime, end: datetime) -> list[Busy]:
+    """Return a timetable's classes, and the events that would be classes if they were not marked "free"."""
     with _readable():
         calendar, zone = parse_calendar(text), start.tzinfo
         events = calendar.walk("VEVENT")
@@ -57,14 +64,16 @@ def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
         prepare(events, start.date(), end.date())
         # Making an event of each date is slow, and only needed where a series has exceptions.
         entries = Counter(event["UID"] for event in events)
-        titles = {event["UID"]: _busy_title(event, heeds_free) for event in events if entries[event["UID"]] == 1}
-        classes = []
+        labels = {event["UID"]: _label(event, heeds_free) for event in events if entries[event["UID"]] == 1}
+        found = []
         dates: list[Any] = recurring_ical_events.of(calendar).occurrences_between(start, end)
         for each in filter(lasts, dates):
-            title = titles[each.uid] if each.uid in titles else _busy_title(each.as_component(False), heeds_free)
-            if title is not None:
-                classes.append(Busy(_local(each.start, zone), _local(each.end, zone), title))
-        return sorted(classes)
+            title, reason = labels.get(each.uid) or _label(each.as_component(False), heeds_free)
+            if reason in ("", _FREE):
+                found.append(
+                    Busy(_local(each.start, zone), _local(each.end, zone), title, "free" if reason else "class")
+                )
+        return sorted(found)
 
 
 def count_classes(text: str) -> int:
@@ -210,12 +219,12 @@ def _why_not_busy(event: Any, heeds_free: bool) -> str:
         return "cancelled"
     if not lasts(event):
         return "with no length" if isinstance(event.start, datetime) else "all-day"
-    return 'marked "free"' if heeds_free and text_of(event, "TRANSP") == "TRANSPARENT" else ""
+    return _FREE if heeds_free and text_of(event, "TRANSP") == "TRANSPARENT" else ""
 
 
-def _busy_title(event: Any, heeds_free: bool) -> str | None:
-    """Return an event's title, or None if it leaves its time free."""
-    return None if _why_not_busy(event, heeds_free) else text_of(event, "SUMMARY")
+def _label(event: Any, heeds_free: bool) -> tuple[str, str]:
+    """Return an event's title and, if it leaves its time free, the reason."""
+    return text_of(event, "SUMMARY"), _why_not_busy(event, heeds_free)
 
 
 def _local(moment: datetime, zone: tzinfo | None) -> datetime:

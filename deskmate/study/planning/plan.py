@@ -1,12 +1,13 @@
 """A plan, and how it is put into words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
 from deskmate.study.planning.ways_out import WaysOut
 from deskmate.study.task import Task, show_due, show_hours
-from deskmate.text import count, first
+from deskmate.text import count, first, shorten
 
 
 class Busy(NamedTuple):
@@ -15,8 +16,8 @@ class Busy(NamedTuple):
     start: datetime
     end: datetime
     title: str
-    kind: Literal["class", "busy", "exam"] = "class"
-    """A class comes from a calendar, and other busy time from the user's words."""
+    kind: Literal["class", "busy", "exam", "free"] = "class"
+    """A class comes from a calendar, and other busy time from the user's words. One marked "free" takes no time."""
 
 
 class Block(NamedTuple):
@@ -54,6 +55,8 @@ class Plan:
     """The same for exams. Of one that repeats, only the next."""
     worked_today: float
     study_times: str
+    marked_free: Sequence[Busy] = ()
+    """The events whose time counts as study time, since their calendar marks them "free"."""
 
     def verdict(self) -> str:
         """Say how far behind the user is, whether the coming deadlines fit, and what could not be counted."""
@@ -67,6 +70,12 @@ class Plan:
         if self.unestimated:
             left = " left" if any(task.hours for task in self.unestimated) else ""
             sentences.append(f"Not counted: {count(len(self.unestimated), 'task')} with no estimate{left}.")
+        if self.marked_free:
+            titles = dict.fromkeys(shorten(each.title, 40) for each in self.marked_free)
+            sentences.append(
+                f'Taken as study time: {count(len(self.marked_free), "event")} marked "free" '
+                f"({', '.join(first(list(titles), 3))}). Add any that you attend with `busy`."
+            )
         return " ".join(sentences)
 
     def what_is_short(self, limit: int) -> list[str]:

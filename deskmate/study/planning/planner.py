@@ -4,6 +4,7 @@
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import islice, pairwise
@@ -54,7 +55,9 @@ def make_plan(
     sittings = [
         each for task in tasks if task.kind == "exam" for each in occurrences(task, now, end) if not each.is_over(now)
     ]
-    busy = [*busy_between(midnights[0], end), *(Busy(*each.slot, each.title, "exam") for each in sittings if each.slot)]
+    events = busy_between(midnights[0], end)
+    busy = [each for each in events if each.kind != "free"]
+    busy += [Busy(*each.slot, each.title, "exam") for each in sittings if each.slot]
     taken = [(to_minute(each.start), math.ceil(each.end.timestamp() / 60)) for each in busy]
     free = without(availability.spans(today - timedelta(1), last, zone), [(0, math.ceil(now.timestamp() / 60)), *taken])
     unlimited = _days(free, [to_minute(midnight) for midnight in midnights])
@@ -99,7 +102,13 @@ def make_plan(
         exams=list(next_exams.values()),
         worked_today=round(worked, 4),
         study_times=str(availability),
+        marked_free=[each for each in events if each.kind == "free" and _overlaps(each, free)],
     )
+
+
+def _overlaps(event: Busy, spans: Sequence[Span]) -> bool:
+    following = bisect_right(spans, to_minute(event.start), key=lambda span: span[1])
+    return following < len(spans) and spans[following][0] < to_minute(event.end)
 
 
 def _last_day(tasks: Sequence[Task], availability: Availability, now: datetime, days: int, overdue: float) -> date:
