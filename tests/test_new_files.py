@@ -211,3 +211,36 @@ def test_markdown_becomes_a_word_document(cli, folder):
     assert "more cells" in cli.tool("write_file", path="t.docx", content="|a|b|\n|-|-|\n|size|is |x| here|").text
     assert "too deeply" in cli.tool("write_file", path="deep.docx", content=">" * 60 + " x").text
     assert cli("undo", "--yes").status == 0 and tree(folder) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2*3*4 and a*b*c", r"$\{a_1 * b\}$, \(x\) and $$a \\ b$$", r"\[ x \]", "[^1]: Smith (2020)", "[1]: http://x"],
+)
+def test_formulas_and_sources_reach_a_word_document_as_typed(cli, folder, text):
+    cli.tool("write_file", path="s.docx", content=f"{text}\n\n**$5** or *$10*")
+    assert [paragraph.text for paragraph in docx.Document(folder / "s.docx").paragraphs] == [text, "$5 or $10"]
+
+
+def test_a_tar_may_start_with_the_letters_of_a_zip(cli, folder):
+    plant(folder, {"PKU/a.txt": "A"})
+    with tarfile.open(folder / "a.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+        archive.add(folder / "PKU", "PKU")
+    assert unpack(cli, "a.tar").status == 0 and files(folder / "out") == {"PKU/a.txt": "A"}
+
+
+def test_an_old_windows_zip_is_listed_and_unpacked_under_the_same_names(cli, folder):
+    unslashed = zipfile.ZipInfo("d")
+    unslashed.external_attr = stat.FILE_ATTRIBUTE_DIRECTORY
+    make_zip(folder / "a.zip", {unslashed: "", "d/@ving.txt": "A"})
+    (folder / "a.zip").write_bytes((folder / "a.zip").read_bytes().replace(b"@ving", "Øving".encode("cp850")))
+    assert "d/Øving.txt" in cli.tool("read_file", path="a.zip").text
+    assert unpack(cli).status == 0 and files(folder / "out") == {"d/Øving.txt": "A"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_no_receipt_says_that_a_pipe_was_copied(cli, folder):
+    plant(folder, {"a.txt": "A"})
+    os.mkfifo(folder / "p.txt")
+    told = copy(cli, ("*.txt", "out/")).text
+    assert "Copied a.txt" in told and "Copied p.txt" not in told and "a pipe or a device: p.txt" in told

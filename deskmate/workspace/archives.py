@@ -20,6 +20,7 @@ from deskmate.workspace.disk import explain
 from deskmate.workspace.new_files import check_limits, chunks
 
 _OPENERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError, RuntimeError)
 _ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800
 _LARGEST_READ = 4 * 1024**2
@@ -43,7 +44,7 @@ def entries(path: Path, name: str) -> Iterator[Entry]:
     with _explained(name):
         with path.open("rb") as file:
             start = file.read(8)
-        if start.startswith(b"PK"):
+        if start.startswith(_ZIP_STARTS):
             yield from _zip_entries(path, name)
         else:
             opener = next((each for magic, each in _OPENERS.items() if start.startswith(magic)), open)
@@ -61,16 +62,20 @@ def _zip_entries(path: Path, name: str) -> Iterator[Entry]:
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
             raise InvalidInput(f"{name} is compressed by a method other than Deflate. Ask the user to unpack it.")
         for member in members:
-            inner, mode = _zip_name(member), member.external_attr >> 16
+            inner, mode = zip_name(member), member.external_attr >> 16
             kind: Kind = "file" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else "link or device"
-            if inner.endswith(("/", "\\")) or stat.S_ISDIR(mode):
+            if inner.endswith(("/", "\\")) or stat.S_ISDIR(mode) or _is_a_dos_folder(member):
                 kind = "folder"
             modified = time.mktime((*member.date_time, 0, 0, -1))
             content = _content(partial(archive.open, member), name)
             yield Entry(inner, kind, member.file_size, modified, bool(mode & stat.S_IXUSR), content)
 
 
-def _zip_name(member: zipfile.ZipInfo) -> str:
+def _is_a_dos_folder(member: zipfile.ZipInfo) -> bool:
+    return bool(member.external_attr & stat.FILE_ATTRIBUTE_DIRECTORY) and not member.file_size
+
+
+def zip_name(member: zipfile.ZipInfo) -> str:
     """Return an entry's name. macOS writes UTF-8 without saying so, and Windows writes its old DOS alphabet."""
     from charset_normalizer import from_bytes
 

@@ -52,6 +52,9 @@ class CopyPlan:
             for path in paths:
                 if not path.exists():
                     raise InvalidInput(f"{self._workspace.show(path)} is a link that leads nowhere. Name a file.")
+                if not (path.is_file() or path.is_dir()):
+                    self._pass_over_device(path)
+                    continue
                 if is_pattern and target.is_relative_to(path):
                     continue
                 wanted = str(target.resolve() / path.name) if into else text
@@ -65,9 +68,12 @@ class CopyPlan:
         if source.is_file():
             self._files.append((source, destination))
         elif not source.is_dir():
-            self.new.remarks.append(f"Not copied, as it is a pipe or a device: {self._workspace.show(source)}")
+            self._pass_over_device(source)
         else:
             self._add_folder(source, self._workspace.locate(str(destination)).resolve())
+
+    def _pass_over_device(self, path: Path) -> None:
+        self.new.remarks.append(f"Not copied, as it is a pipe or a device: {self._workspace.show(path)}")
 
     def _add_folder(self, source: Path, destination: Path) -> None:
         self.new.add_folder(destination)

@@ -14,6 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
@@ -26,6 +27,12 @@ MAX_COLUMNS = 63
 """Word's own limit."""
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(
+    r"\$\$[^$]+\$\$|\$(?=\S)[^$\n]+(?<=\S)\$(?!\d)"  # "$5 or $10" is money.
+    r"|\\\((?:(?!\\\().)+?\\\)|\\\[\s(?:(?!\\\[).)+?\\\]"
+    r"|(?<=[A-Za-z\d])\*(?=[A-Za-z\d])|(?<=\d)\*\*(?=\d)",  # As in 2*3*4.
+    re.S,
+)
 _ALIGNMENTS = {"text-align:center": WD_ALIGN_PARAGRAPH.CENTER, "text-align:right": WD_ALIGN_PARAGRAPH.RIGHT}
 
 
@@ -34,6 +41,8 @@ def word_document(markdown: str) -> tuple[bytes, list[str]]:
     if len(markdown) > MAX_CHARACTERS:
         raise InvalidInput(f"A Word file takes up to {MAX_CHARACTERS:,} characters. Split the text into several files.")
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+    parser.disable("reference")  # It would take a source or a footnote, "[1]: Smith", out of the text.
+    parser.inline.ruler.before("escape", "formula", _formula)
     tokens = parser.parse(markdown.removeprefix("\ufeff"))
     if any(token.level >= MAX_NESTING - 1 for token in tokens):  # The parser drops what lies deeper.
         raise InvalidInput("The lists or quotations are nested too deeply for a Word file. Use fewer levels.")
@@ -46,6 +55,17 @@ def word_document(markdown: str) -> tuple[bytes, list[str]]:
     file = io.BytesIO()
     writer.document.save(file)
     return file.getvalue(), writer.remarks
+
+
+def _formula(state: StateInline, only_looking: bool) -> bool:
+    """Take a formula as plain text. Markdown would drop its stars and backslashes."""
+    formula = _FORMULA.match(state.src, state.pos, state.posMax)
+    if not formula:
+        return False
+    if not only_looking:
+        state.pending += formula[0]
+    state.pos = formula.end()
+    return True
 
 
 def _check_rows(markdown: str, tokens: list[Token]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from deskmate.errors import InvalidInput
 from deskmate.text import count, one_line
+from deskmate.workspace.archives import zip_name
 from deskmate.workspace.extract import Sections, Unread
 
 MAX_LISTED = 2_000
@@ -15,7 +16,7 @@ def listing(path: Path, unread: Unread) -> Sections:
     """Yield the name and size of each file."""
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
-            files = [(_name(member), member.file_size) for member in archive.infolist() if not member.is_dir()]
+            files = [(zip_name(member), member.file_size) for member in archive.infolist() if not member.is_dir()]
     elif tarfile.is_tarfile(path):
         with tarfile.open(path) as tar:
             files = [(member.name, member.size) for member in tar if not member.isdir()]
@@ -24,11 +25,3 @@ def listing(path: Path, unread: Unread) -> Sections:
     unread["more file name"] += len(files[MAX_LISTED:])
     lines = [f"{one_line(name)} · {count(size, 'byte')}" for name, size in files[:MAX_LISTED]]
     yield "", "\n".join([f"An archive of {count(len(files), 'file')}. Unpack it to read them.", *lines])
-
-
-def _name(member: zipfile.ZipInfo) -> str:
-    """macOS writes names in UTF-8 without saying so, and `zipfile` then reads them as code page 437."""
-    try:
-        return member.filename.encode("cp437").decode()
-    except UnicodeError:
-        return member.filename
