@@ -191,3 +191,49 @@ def test_threads_that_share_a_reader_each_get_their_own_document(folder, tmp_pat
 def test_a_failed_download_is_called_empty(folder):
     plant(folder, {"a.pdf": "", "a.srt": ""})
     assert "a.pdf is empty" in read_file("a.pdf") and read_file("a.srt").endswith("(empty)")
+
+
+def open_document(kind, body, manifest=""):
+    spaces = " ".join(f'xmlns:{name}="urn:{name}"' for name in ("office", "table", "text", "draw"))
+    content = f"<office:document-content {spaces}><office:body>{body}</office:body></office:document-content>"
+    mimetype = f"application/vnd.oasis.opendocument.{kind}"
+    return zipped({"mimetype": mimetype, "META-INF/manifest.xml": f"<m>{manifest}</m>", "content.xml": content})
+
+
+def ods_row(*cells):
+    def cell(content):
+        if isinstance(content, tuple):
+            return '<table:table-cell office:value-type="{0}" office:{0}-value="{1}"/>'.format(*content)
+        return f'<table:table-cell office:value-type="string"><text:p>{content}</text:p></table:table-cell>'
+
+    return f"<table:table-row>{''.join(map(cell, cells))}</table:table-row>"
+
+
+def test_an_odp_has_its_tables_and_notes(folder):
+    slide = f"""<draw:page><draw:frame><table:table>{ods_row("A", "B")}</table:table><draw:image/></draw:frame>
+    <draw:frame><draw:plugin/></draw:frame>
+    <notes><draw:frame><text:p>Say it</text:p></draw:frame></notes></draw:page>"""
+    plant(folder, {"a.odp": open_document("presentation", slide)})
+    assert lines_of("a.odp") == ["[slide 1]", "A | B", "Notes: Say it", "[Not read: 1 recording.]"]
+
+
+def test_an_ods_is_read_and_imported_as_a_table(folder, cli, tasks):
+    notes = "Steps</text:p><office:annotation>Moved</office:annotation><text:p>- [ ] draft"
+    rows = ods_row("Task", "Due", "Hours", "Notes")
+    rows += ods_row("Essay", ("date", "2027-02-01"), ("time", "PT26H30M00S"), notes)
+    rows += ods_row("Lab", ("date", "2027-02-03"), ("time", "PT02H30M00S"))
+    plant(folder, {"a.ods": open_document("spreadsheet", f'<table:table table:name="S">{rows}</table:table>')})
+    assert lines_of("a.ods")[-1] == "[Not read: 1 comment.]"
+    cli("import", "a.ods")
+    assert tasks("title", "due", "hours") == [("Essay", "2027-02-01", 26.5), ("Lab", "2027-02-03", 2.5)]
+
+
+@pytest.mark.parametrize("name", ["a.odt", "a.odp", "a.ods"])
+def test_an_open_document_with_a_password_is_not_called_empty(folder, cli, name):
+    plant(folder, {name: open_document("spreadsheet", "", "<encryption-data/>")})
+    assert "protected by a password" in cli.tool("read_file", path=name).text
+
+
+def test_half_a_character_in_a_file_or_a_question_does_not_stop_a_search(folder):
+    plant(folder, {"a.ipynb": json.dumps({"cells": [{"source": "Late work \ud83d costs marks"}]})})
+    assert "costs marks" in search_files("late work \udce9")

@@ -49,9 +49,11 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
         raise InvalidInput(f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again.")
     if path.suffix == ".json":
         return read_backup(text, origin, now)
-    if path.suffix not in (".csv", ".tsv", ".xlsx") and ITEM.search(text):
+    if path.suffix in (".csv", ".tsv", ".xlsx", ".ods"):
+        return read_tables(sections, origin, options, now)
+    if ITEM.search(text):
         return read_checklist(text, origin, now)
-    if path.suffix not in (".csv", ".tsv", ".xlsx") and (tables := tables_in(text)):
+    if tables := tables_in(text):
         return read_tables(tables, origin, options, now, need_dates=len(tables) > 1)
     if path.suffix in (".md", ".markdown"):
         raise InvalidInput(f'{name} has no checklist or table. Write each task as "- [ ] Essay, due 15 March".')

@@ -30,7 +30,7 @@ _READERS: dict[str, Callable[[Path, Unread], Sections]] = {
     ".docx": office.docx,
     ".pptx": office.pptx,
     ".xlsx": office.workbook,
-    ".ods": office.workbook,
+    ".ods": opendocument.sheets,
     ".odt": opendocument.text,
     ".odp": opendocument.slides,
     ".epub": web.epub,

@@ -20,6 +20,8 @@ _NOT_TEXT = {
     "oleObj": "embedded object",
     "altChunk": "embedded object",
 }
+_ODS_DURATION = re.compile(r"\APT(\d+)H(\d\d)M\d\dS\Z")
+"""The library leaves one of 24 hours or more as it is stored."""
 _NOT_CELLS = {
     "picture": r"(xl/media|Pictures)/.+",
     "chart": r"xl/charts/chart\d+\.xml",
@@ -91,5 +93,5 @@ def _cell(value: object) -> str:
     if isinstance(value, timedelta):
         return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, str):
-        return value
+        return _ODS_DURATION.sub(r"\1:\2", value)
     return str(value).removesuffix(".0").removesuffix(" 00:00:00")

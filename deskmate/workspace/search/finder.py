@@ -68,7 +68,7 @@ def _search(workspace: Workspace, home: Path, places: Sequence[Path], text: str,
     below = (path for place in places for path in (workspace.walk(place) if place.is_dir() else [place]))
     entries = list(islice(below, MAX_ENTRIES))
     names = {str(path): one_line(workspace.show(path)) for path in entries if not os.path.isdir(path)}
-    query = Query.parse(text, lambda pattern: any(_fits(name, [pattern]) for name in names.values()))
+    query = Query.parse(one_line(text), lambda pattern: any(_fits(name, [pattern]) for name in names.values()))
     wanted = {path: name for path, name in names.items() if _fits(name, query.patterns)}
     findings = Findings(text, len(wanted if query.words or query.phrases else names))
     findings.names = [name for name in wanted.values() if _is_named(os.path.basename(name), query)]

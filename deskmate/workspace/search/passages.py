@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from deskmate.redaction import redact
+from deskmate.text import one_line
 from deskmate.workspace.documents import Section
 
 PASSAGE = 700
@@ -78,7 +79,7 @@ class _Outline:
         for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
             is_a_row = " | " in line or (is_a_sheet and "\t" in line.strip()) or line.startswith("|")
             is_a_row = is_a_row or (self._is_a_table and bool(re.search(r"[,;\t]", line.strip(",;\t "))))
-            line = " ".join(line.replace("\t", " | " if is_a_row else " ").split())
+            line = one_line(line.replace("\t", " | " if is_a_row else " "))
             if not line.strip("|-:, ;"):
                 continue
             if not is_a_row and not (is_a_sheet or self._is_a_table):
