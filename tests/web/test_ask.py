@@ -123,7 +123,7 @@ def test_with_no_model_quick_add_answers_and_a_saved_key_works_at_once(page, tas
     expect(page.get_by_role("link", name="Get a model")).to_have_count(0)
 
 
-def test_search_shows_that_it_works_then_file_and_page_or_asks_for_a_folder(page, site, folder):
+def test_search_shows_that_it_works_then_file_and_page_or_asks_for_a_folder(page, site, folder, monkeypatch):
     plant(folder, {"syllabus.pdf": pdf("Welcome", "Late work loses <b>ten</b> percent")})
     held = []
     page.route("**/ask/search?*", lambda route: held.append(route))
@@ -138,6 +138,7 @@ def test_search_shows_that_it_works_then_file_and_page_or_asks_for_a_folder(page
     expect(page.locator("#findings")).to_contain_text("<b>ten</b>")
     expect(page.get_by_text("Searching…")).to_be_hidden()
     site.folders = []
+    monkeypatch.chdir(site.load_settings().home.anchor)  # A whole drive is never taken unasked.
     page.reload()
     expect(page.get_by_role("link", name="Name your course folder")).to_be_visible()
 
