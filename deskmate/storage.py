@@ -18,12 +18,17 @@ BUSY_SECONDS = 3
 FORMATS = {
     "availability.json": 2,
     "cache": 3,
+    "calendar.json": 1,
     "conversations": 1,
     "courses.json": 1,
     "feeds.json": 1,
     "last_turn.json": 1,
+    "plan.json": 1,
+    "reminders.json": 1,
     "running.json": 1,
     "secret.json": 1,
+    "sent.json": 1,
+    "sync": 1,
     "tokens": 2,
 }
 """The version of each JSON file in Deskmate's home, by its name or its folder's. See docs/storage.md."""

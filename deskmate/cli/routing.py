@@ -11,7 +11,7 @@ from deskmate.errors import InvalidInput
 from deskmate.providers import PROVIDERS, is_set_up
 
 _ALIASES = {"ls": "list", "rm": "delete"}
-_SHARE_THEIR_NAME = ("today", "info", "busy", "courses", "grades", "search", "web")
+_SHARE_THEIR_NAME = ("today", "info", "busy", "courses", "grades", "search", "web", "sync", "remind", "reminders")
 """A request could begin with these words before they were commands, and it still can."""
 
 

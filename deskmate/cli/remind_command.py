@@ -1,0 +1,5 @@
+"""`remind`: says when to be reminded."""
+
+import click
+
+COMMANDS: list[click.Command] = []

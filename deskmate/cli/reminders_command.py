@@ -1,0 +1,5 @@
+"""`reminders`: turns them on and off."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,5 @@
+"""`sync`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Which reminders fall when, and what they say."""

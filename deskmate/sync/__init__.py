@@ -1,0 +1,1 @@
+"""What happens without being asked: `sync`, and the system's scheduler that runs it."""
