@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
 from deskmate.errors import DeskmateError, SettingsError
@@ -49,6 +50,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         hide(value for name, value in self.values.items() if _SECRET_NAME.search(name))
+        if topic := self.get("NTFY_URL").strip().rstrip("/"):  # Its last part is the topic's only password.
+            hide([topic, *re.findall(r"/([\w-]+)(?:[?#]|$)", topic)])
         with suppress(OSError):
             hide(read_json(self.home / "feeds.json", disposable=True).get("feeds", ()))
             calendars = read_json(self.home / "availability.json", disposable=True).get("calendars", ())
@@ -112,10 +115,20 @@ class Settings:
         return redact(text)
 
     def save(self, name: str, value: str) -> Path:
-        """Add a setting to the `.env` in Deskmate's home, and return that file."""
+        """Put a setting in the `.env` in Deskmate's home, in place of an earlier one, and return that file."""
+        return self._replace(name, f"{name}={value}\n")
+
+    def forget(self, name: str) -> None:
+        """Take a setting out of the `.env` in Deskmate's home. The environment or another file may still have it."""
+        if (self.home / ".env").exists():
+            self._replace(name, "")
+
+    def _replace(self, name: str, line: str) -> Path:
         path = self.home / ".env"
-        old = decode(path.read_bytes(), str(path)).text.rstrip() + "\n" if path.exists() else ""
-        write_private(path, f"{old}{name}={value}\n".encode())
+        old = decode(path.read_bytes(), str(path)).text if path.exists() else ""
+        entries = parse_stream(io.StringIO(old, newline=None))
+        kept = "".join(entry.original.string for entry in entries if (entry.key or "").upper() != name.upper())
+        write_private(path, f"{kept.rstrip()}\n{line}".lstrip().encode())
         return path
 
 

@@ -24,7 +24,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-OUR_SETTINGS = ("API_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENAI_", "DESKMATE_", "DATABASE_URL", "JWT_SECRET")
+OUR_SETTINGS = ("API_", "GEMINI_", "GOOGLE_", "OLLAMA_", "OPENAI_", "DESKMATE_", "NTFY_", "DATABASE_URL", "JWT_SECRET")
 
 
 @pytest.fixture(autouse=True)
