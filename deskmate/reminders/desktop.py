@@ -1,0 +1,70 @@
+"""Notices on the desktop, as the system's own. Their text travels as an argument or a variable, never as code."""
+
+import html
+import os
+import re
+import shutil
+from pathlib import Path
+
+from deskmate.errors import DeskmateError
+from deskmate.reminders import programs
+from deskmate.text import one_line
+
+MAX_TITLE = 200
+MAX_MESSAGE = 1000
+
+_NOT_TEXT = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+APPLESCRIPT = """on run words_
+display notification (item 3 of words_) with title (item 2 of words_)
+end run"""
+
+# Windows shows toasts only from a program that it knows, so they come in PowerShell's name.
+TOAST = r"""$ErrorActionPreference = 'Stop'
+$toasts = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications, ContentType = WindowsRuntime]
+$xml = $toasts::GetTemplateContent('ToastText02')
+$lines = $xml.GetElementsByTagName('text')
+$null = $lines.Item(0).AppendChild($xml.CreateTextNode($env:NOTICE_TITLE))
+$null = $lines.Item(1).AppendChild($xml.CreateTextNode([string]$env:NOTICE_MESSAGE))
+$app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe'
+$toasts::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($xml))"""
+
+_NOTIFIERS = {"win32": "powershell", "darwin": "osascript"}
+
+
+def show(title: str, message: str) -> None:
+    """Show a notice. Raise DeskmateError if the system does not take it."""
+    title = one_line(_NOT_TEXT.sub(" ", title))[:MAX_TITLE].strip() or "Deskmate"
+    message = _NOT_TEXT.sub(" ", message)[:MAX_MESSAGE]
+    program = notifier()
+    try:
+        if programs.system() == "win32":
+            command = [program, "-NoProfile", "-NonInteractive", "-Command", "; ".join(TOAST.splitlines())]
+            programs.run(command, variables={"NOTICE_TITLE": title, "NOTICE_MESSAGE": message})
+        elif programs.system() == "darwin":
+            # Options end at the first plain word, so that a title may begin with a dash.
+            programs.run([program, "-e", APPLESCRIPT, "notice", title, message])
+        else:
+            # In the body, notify-send reads backslashes as C does, and then the desktop reads markup.
+            body = html.escape(message, quote=False).replace("\\", "\\\\")
+            programs.run([program, "--app-name=Deskmate", "--", title, body], variables=_session())
+    except programs.ProgramFailed as error:
+        raise DeskmateError(f"The desktop did not take the notice. {error} Are you logged in to a desktop?") from None
+
+
+def notifier() -> str:
+    """Return the program that shows notices. Raise DeskmateError if there is none."""
+    name = _NOTIFIERS.get(programs.system(), "notify-send")
+    if found := shutil.which(name):
+        return found
+    advice = "Install the package libnotify-bin or libnotify." if name == "notify-send" else "Put it on your PATH."
+    raise DeskmateError(f"Notices on the desktop need {name}, which was not found. {advice}")
+
+
+def _session() -> dict[str, str]:
+    """Return what cron leaves out: the way to the desktop, and a locale in which notify-send takes any letter."""
+    variables = {"LC_ALL": "C.UTF-8"}
+    folder = os.environ.get("XDG_RUNTIME_DIR")
+    if folder and not os.environ.get("DBUS_SESSION_BUS_ADDRESS") and Path(folder, "bus").exists():
+        variables["DBUS_SESSION_BUS_ADDRESS"] = f"unix:path={folder}/bus"
+    return variables
