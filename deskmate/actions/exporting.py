@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from deskmate.actions.schedule import current_plan
+from deskmate.actions import calendar_file
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import FileWrite
 from deskmate.errors import InvalidInput
 from deskmate.study.formats.backup import write_backup
-from deskmate.study.formats.export import write_calendar, write_csv
-from deskmate.study.planning.planner import TERM_DAYS
+from deskmate.study.formats.export import write_csv
 from deskmate.study.task import MAX_BATCH
 from deskmate.text import count
 from deskmate.workspace.documents import MAX_TEXT_BYTES
@@ -18,7 +17,7 @@ from deskmate.workspace.names import check_new_name
 SUFFIXES = (".json", ".csv", ".ics")
 
 
-def export_in_workspace(desk: Desk, text: str) -> str:
+def export_in_workspace(desk: Desk, text: str, deadlines_only: bool = False) -> str:
     """Export to a path that a model gave, making its folders as needed."""
     workspace = desk.workspace()
     path = workspace.locate(text).resolve()
@@ -30,19 +29,18 @@ def export_in_workspace(desk: Desk, text: str) -> str:
         check_new_name(path.name)
     elif not path.stat().st_mode & 0o200:
         raise InvalidInput(f"{name} is read-only. Write to another file, or ask the user to unlock it.")
-    return export_to(desk, path, name, workspace.missing_folders(path.parent))
+    return export_to(desk, path, name, workspace.missing_folders(path.parent), deadlines_only)
 
 
-def export_to(desk: Desk, path: Path, name: str, new_folders: Sequence[Path] = ()) -> str:
+def export_to(desk: Desk, path: Path, name: str, new_folders: Sequence[Path] = (), deadlines_only: bool = False) -> str:
     """Write a backup, a table or a calendar, as the file's ending says."""
     suffix = path.suffix.lower()
+    if deadlines_only and suffix != ".ics":
+        raise InvalidInput("Only a calendar can hold deadlines only. Name a file that ends in .ics.")
     tasks = sorted(desk.client.all(), key=lambda task: task.id)
     what = count(len(tasks), "task")
     if suffix == ".ics":
-        blocks = current_plan(desk, TERM_DAYS).blocks
-        data = write_calendar(tasks, blocks, f"{desk.client.connection.place} {desk.settings.home}", desk.now)
-        deadlines = sum(bool(task.due) and task.is_open for task in tasks)
-        what = f"{count(deadlines, 'deadline')}, {count(len(blocks), 'study block')}"
+        data, what = calendar_file.contents(desk, tasks, deadlines_only)
     else:
         data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
     if suffix != ".json" and (len(data) > MAX_TEXT_BYTES or len(tasks) > MAX_BATCH):

@@ -23,6 +23,11 @@ def current_plan(desk: Desk, days: int) -> Plan:
     return _plan(desk, saved_week.load(desk), days)
 
 
+def account(desk: Desk) -> str:
+    """Return a name for the list of tasks within which a task's id means something."""
+    return f"{desk.client.connection.place} {desk.settings.home}"
+
+
 def whether_it_fits(desk: Desk, saved: Saved) -> str:
     """Show the verdict on a week that was just changed, and return it to add to a result."""
     try:

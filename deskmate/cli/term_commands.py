@@ -47,15 +47,29 @@ def import_(
 
 
 @click.command()
-@click.argument("file", type=TypedPath(dir_okay=False))
+@click.argument("file", type=TypedPath(dir_okay=False), required=False)
+@click.option("--deadlines-only", is_flag=True, help="Leave the study blocks out of a calendar.")
+@click.option("--keep-current", is_flag=True, help="Have each sync rewrite this calendar.")
+@click.option("--stop", is_flag=True, help="Stop keeping a calendar current.")
 @pass_app
-def export(app: App, file: Path) -> None:
+def export(app: App, file: Path | None, deadlines_only: bool, keep_current: bool, stop: bool) -> None:
     """Write the tasks to a .json, .csv or .ics file."""
+    from deskmate.actions import calendar_file
     from deskmate.actions.exporting import SUFFIXES, export_to
 
-    if file.suffix.lower() not in SUFFIXES or not file.resolve().parent.is_dir():
+    if stop:
+        if deadlines_only or keep_current:
+            raise click.UsageError("Give --stop by itself.")
+        return calendar_file.stop(app.desk("export --stop"))
+    if not file or file.suffix.lower() not in SUFFIXES or not file.resolve().parent.is_dir():
         raise click.UsageError("Name a file that ends in .json, .csv or .ics, in a folder that exists.")
-    export_to(app.desk(f"export {file}"), file.resolve(), str(file))
+    if keep_current and file.suffix.lower() != ".ics":
+        raise click.UsageError("Only a calendar can be kept current. Name a file that ends in .ics.")
+    desk = app.desk(f"export {file}{' --keep-current' if keep_current else ''}")
+    export_to(desk, file.resolve(), str(file), deadlines_only=deadlines_only)
+    if keep_current:
+        calendar_file.keep_current(desk, file.resolve(), deadlines_only)
+    return None
 
 
 @click.command()

@@ -185,15 +185,16 @@ def unpack_archive(path: str, destination: str) -> str:
 
 
 @tool(Effect.CHANGES)
-def export_tasks(path: str) -> str:
+def export_tasks(path: str, deadlines_only: bool = False) -> str:
     """Write all tasks to a file.
 
     Args:
         path: A .csv table, .ics calendar or .json backup.
+        deadlines_only: True for a calendar with no study blocks.
 
     Returns:
         What was written.
     """
     from deskmate.actions import exporting
 
-    return exporting.export_in_workspace(current_desk(), path)
+    return exporting.export_in_workspace(current_desk(), path, deadlines_only)

@@ -8,7 +8,7 @@ from typing import Any
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats import titles
-from deskmate.study.formats.export import KIND_PROPERTY
+from deskmate.study.formats.export import FIELD_PROPERTIES, KIND_PROPERTY
 from deskmate.study.formats.recurrence import is_endless
 from deskmate.study.formats.series import UNNAMED
 from deskmate.study.language.repeats import parse_repeat
@@ -51,6 +51,8 @@ def not_a_task(item: Any, in_series: bool) -> str:
     is_closed = _is_done(item) or text_of(item, "STATUS") == "CANCELLED"
     if item.name == "VTODO" and in_series and "RECURRENCE-ID" in item and is_closed:
         return "it is one time of a repeat, and is done or cancelled"
+    if text_of(item, KIND_PROPERTY) == "repeat":
+        return "it is a later time of a repeat"
     title, category = title_and_course(item)
     if item.name == "VTODO" or text_of(item, KIND_PROPERTY) in ("task", "exam") or _is_assignment(item):
         return ""
@@ -81,6 +83,7 @@ def words_of(item: Any, now: datetime, is_brightspace: bool) -> dict[str, Any]:
         "exam": item.name == "VEVENT" and _is_exam(item, title),
         "place": None if place == course else place,
         "link": text_of(item, "URL") or (link_in_notes and link_in_notes[1]),
+        **{field: text_of(item, name) for field, name in FIELD_PROPERTIES.items() if name in item},
     }
 
 

@@ -4,16 +4,18 @@ import csv
 import hashlib
 import io
 import re
-from collections import Counter
-from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 
-from deskmate.study.planning.planner import Block
-from deskmate.study.task import PUBLIC, Task
+from deskmate.study.formats.calendar_events import Event, Revision
+from deskmate.study.task import PUBLIC, Task, due_to_json
 from deskmate.text import printable
 
 KIND_PROPERTY = "X-DESKMATE-KIND"
-"""Says whether an event is a task, an exam or study time, so that an import need not judge by its title."""
+"""Says whether an event is a task, an exam, a repeat or study time, so that an import need not judge by its title."""
+FIELD_PROPERTIES = {"start": "X-DESKMATE-START", "weight": "X-DESKMATE-WEIGHT", "repeat": "X-DESKMATE-REPEAT"}
+"""The fields for which an event has no property of its own."""
+_OWNER_PROPERTY = "X-DESKMATE-OWNER"
 
 
 def write_csv(tasks: Sequence[Task]) -> bytes:
@@ -25,41 +27,67 @@ def write_csv(tasks: Sequence[Task]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def write_calendar(tasks: Sequence[Task], blocks: Sequence[Block], account: str, now: datetime) -> bytes:
-    """Return the open deadlines, the exams and the study blocks. A later export updates the same events."""
-    from icalendar import Calendar, Event
+def write_calendar(events: Sequence[Event], revisions: Mapping[str, Revision], account: str) -> bytes:
+    """Return a calendar of these events. The same events and revisions give the same bytes."""
+    import icalendar
 
-    calendar = Calendar({"PRODID": "-//Deskmate//EN", "VERSION": "2.0"})
-    owner = hashlib.sha256(account.encode()).hexdigest()[:12]
-
-    def add(uid: str, kind: str, summary: str, task: Task, start: date, end: date) -> None:
-        event = Event()
-        event.add("UID", f"{uid}@{owner}.deskmate")
-        event.add("SEQUENCE", task.version)
-        event.add("SUMMARY", printable(summary))
-        for name, moment in (("DTSTAMP", now), ("DTSTART", start), ("DTEND", end)):
-            event.add(name, moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
-        event.add(KIND_PROPERTY, kind)
-        if task.place and kind != "study":
-            event.add("LOCATION", printable(task.place))
-        if task.link:
-            event.add("URL", printable(task.link))
-        if task.course:
-            event.add("CATEGORIES", [printable(task.course)])
-        if task.notes:
-            event.add("DESCRIPTION", printable(task.notes))
-        calendar.add_component(event)
-
-    for task in tasks:
-        if task.due and task.is_open:
-            span = task.slot or (task.due, task.due + timedelta(not isinstance(task.due, datetime)))
-            add(f"task-{task.id}", task.kind, task.title, task, *span)
-    numbers: Counter[int] = Counter()
-    for block in blocks:
-        numbers[block.task.id] += 1
-        uid = f"task-{block.task.id}-block-{numbers[block.task.id]}"
-        add(uid, "study", f"Study: {block.task.title}", block.task, *block[:2])
+    owner = _owner(account)
+    calendar = icalendar.Calendar({"PRODID": "-//Deskmate//EN", "VERSION": "2.0", _OWNER_PROPERTY: owner})
+    for event in events:
+        revision = revisions[event.name]
+        item = icalendar.Event()
+        item.add("UID", f"{event.name}@{owner}.deskmate")
+        item.add("SEQUENCE", revision.sequence)
+        item.add("DTSTAMP", datetime.fromtimestamp(revision.changed, UTC))
+        for name, moment in (("DTSTART", event.start), ("DTEND", event.end)):
+            item.add(name, moment.astimezone(UTC) if isinstance(moment, datetime) else moment)
+        if event.task.course:
+            item.add("CATEGORIES", [printable(event.task.course)])
+        for name, text in _texts(event).items():
+            if text:
+                item.add(name, printable(text))
+        for notice in _notices(event):
+            alarm = icalendar.Alarm()
+            alarm.add("ACTION", "DISPLAY")
+            alarm.add("DESCRIPTION", item.get("SUMMARY", "Deskmate"))
+            alarm.add("TRIGGER", -notice)
+            item.add_component(alarm)
+        calendar.add_component(item)
     return bytes(calendar.to_ical())
+
+
+def is_own_calendar(data: bytes, account: str) -> bool:
+    """Whether `write_calendar` wrote this for that account, and no event from elsewhere has been put into it."""
+    owner = _owner(account)
+    is_marked = f"\n{_OWNER_PROPERTY}:{owner}".encode() in data
+    return is_marked and data.count(b"\nBEGIN:VEVENT") <= data.count(f"@{owner}.deskmate".encode())
+
+
+def _owner(account: str) -> str:
+    return hashlib.sha256(account.encode()).hexdigest()[:12]
+
+
+def _texts(event: Event) -> dict[str, str | None]:
+    task = event.task
+    texts = {KIND_PROPERTY: event.kind, "URL": task.link, "DESCRIPTION": task.notes}
+    if event.kind == "study":
+        return texts | {"SUMMARY": f"Study: {task.title}"}
+    return texts | {
+        "SUMMARY": task.title,
+        "LOCATION": task.place,
+        FIELD_PROPERTIES["start"]: due_to_json(task.start),
+        FIELD_PROPERTIES["weight"]: None if task.weight is None else f"{task.weight:g}%",
+        FIELD_PROPERTIES["repeat"]: task.repeat,
+    }
+
+
+def _notices(event: Event) -> list[timedelta]:
+    """Return how long before an event its alarms go off."""
+    if event.kind == "study":
+        return [timedelta(minutes=10)]
+    if not isinstance(event.start, datetime):
+        return [timedelta(hours=6)]  # A whole day begins at midnight, so this is the evening before.
+    return [timedelta(days=1), timedelta(hours=1)]
 
 
 def _guarded(value: object) -> object:

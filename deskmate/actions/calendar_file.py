@@ -1,0 +1,99 @@
+"""The calendar file: its contents, and the one that `sync` keeps current."""
+
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deskmate.actions.schedule import account, current_plan
+from deskmate.desk import Desk
+from deskmate.desk.file_changes import remember, sha256
+from deskmate.errors import DeskmateError
+from deskmate.storage import locked, read_json, write_json
+from deskmate.study.formats.calendar_events import Ledger, deadline_events
+from deskmate.study.formats.export import is_own_calendar, write_calendar
+from deskmate.study.planning.planner import TERM_DAYS
+from deskmate.study.task import Task
+from deskmate.text import count
+from deskmate.workspace import disk
+from deskmate.workspace.drives import absent, whereabouts
+
+_CHOICE = "calendar.json"
+_LEDGER = Path("sync", "calendar_events.json")
+"""It is apart from the user's choice, because undo must not take a SEQUENCE back."""
+
+
+def contents(desk: Desk, tasks: Sequence[Task], deadlines_only: bool) -> tuple[bytes, str]:
+    """Return the calendar, and a few words on what it holds."""
+    events = deadline_events(tasks, desk.now)
+    what = count(len(events), "deadline")
+    blocks = [] if deadlines_only else current_plan(desk, TERM_DAYS).blocks
+    path = desk.settings.home / _LEDGER
+    with locked(path.with_suffix(".lock")):
+        ledger = Ledger.from_json(read_json(path, disposable=True))
+        if not deadlines_only:
+            events += ledger.block_events(blocks, desk.now)
+            what += f", {count(len(blocks), 'study block')}"
+        ledger.revise(events, desk.now)
+        if not desk.policy.dry_run:
+            write_json(path, vars(ledger))
+    return write_calendar(events, ledger.revisions, account(desk)), what
+
+
+def keep_current(desk: Desk, path: Path, deadlines_only: bool) -> None:
+    """Have `refresh` rewrite this file from now on, in place of any other."""
+    choice = {"path": str(path), "deadlines_only": deadlines_only, **whereabouts([str(path)], ())}
+    if choice != _choice(desk):
+        remember(desk, _CHOICE, choice, "your calendar file", f": each sync keeps {path} current")
+
+
+def stop(desk: Desk) -> None:
+    """Leave the calendar file as it is from now on."""
+    if path := _choice(desk).get("path"):
+        remember(desk, _CHOICE, {}, "your calendar file", f": {path} is no longer kept current")
+    else:
+        desk.output.note("No calendar file is being kept current.")
+
+
+def refresh(desk: Desk) -> None:
+    """Rewrite the named file, if there is one and it is out of date. That is no turn, and leaves no history."""
+    choice = _choice(desk)
+    if not choice or desk.policy.read_only:
+        return
+    path = Path(choice["path"])
+    with locked(desk.settings.home / "calendar.lock"):
+        try:
+            old = _own_content(desk, path, choice)
+            tasks = sorted(desk.client.all(), key=lambda task: task.id)
+            new, what = contents(desk, tasks, choice["deadlines_only"])
+            if new == old:
+                return
+            if not desk.policy.dry_run:
+                disk.write(path, new, uuid.uuid4().hex, private=False, replacing=None if old is None else sha256(old))
+        except OSError as error:
+            raise _not_updated(desk, path, disk.explain(error).rstrip(".")) from None
+    desk.output.note(f"{'Would update' if desk.policy.dry_run else 'Updated'} {path} ({what}).")
+
+
+def _choice(desk: Desk) -> dict[str, Any]:
+    return read_json(desk.settings.home / _CHOICE)
+
+
+def _own_content(desk: Desk, path: Path, choice: dict[str, Any]) -> bytes | None:
+    """Return what the file holds, or None if it is gone. Raise DeskmateError if it must not be written."""
+    if folder := absent(choice) or (not path.parent.is_dir() and path.parent):
+        raise _not_updated(desk, path, f"{folder} is not there. Plug in its drive, or put it back")
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        raise _not_updated(desk, path, "something else has taken its place. Move that away")
+    if not path.exists():
+        return None
+    if not is_own_calendar(old := path.read_bytes(), account(desk)):
+        raise _not_updated(desk, path, "it is no longer Deskmate's calendar of these tasks. Move it away")
+    if not path.stat().st_mode & 0o200:
+        raise _not_updated(desk, path, "it is read-only. Unlock it")
+    return old
+
+
+def _not_updated(desk: Desk, path: Path, reason: str) -> DeskmateError:
+    way_out = f"To stop keeping it current, run `{desk.settings.program} export --stop`."
+    return DeskmateError(f"{path} was not updated: {reason}. {way_out}")
