@@ -1,13 +1,44 @@
-"""Judges a case by what happened to the tasks and files. The model's words are never looked at."""
+"""Judges a case by what happened to the desk, and by what the user saw.
+
+A case's `expect` has any of the keys below. Whatever it does not name must stay as it was. Where several outcomes
+are fair, `expect` is a list of them.
+
+    added, busy_added, reminders_added    The fields of each new entry. A `title` is a pattern.
+    changed                               The new fields of tasks, by id.
+    deleted, busy_removed                 Ids.
+    study_times                           The new `week`, `max_hours` or `days_early`.
+    moved, written, removed               Files: their new paths, some of their text, and their paths.
+    looked_up                             Facts that the user must have seen. "|" separates the wordings of one.
+    asks                                  A pattern for the question that the model may ask back.
+"""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from evals.world import State
 
-_MUST_BE_ASKED_FOR = {"hours": None, "due": None, "repeat": None, "priority": "normal", "done": False, "spent_hours": 0}
+Fields = dict[str, Any]
+
+_UNLESS_ASKED_FOR: dict[str, Fields] = {
+    "task": dict.fromkeys(["hours", "due", "start", "repeat", "weight", "mark"])
+    | {"priority": "normal", "done": False, "spent_hours": 0},
+    "busy time": {"repeats": False},
+    "reminder": {},
+}
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_ID_DATE_OR_TIME = r"#\d+|\d{4}-\d\d-\d\d|\d+:\d\d|\d+ (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b"
+
+
+class Said(NamedTuple):
+    """The words of a turn."""
+
+    shown: str
+    """What Deskmate's own code showed the user."""
+    results: Sequence[str]
+    """What the calls that succeeded gave the model."""
+    answer: str
 
 
 @dataclass
@@ -23,53 +54,60 @@ class Verdict:
         return not self.missing and not self.wrong
 
 
-def judge(expect: dict[str, Any], before: State, after: State, results: Sequence[str]) -> Verdict:
-    """Compare the end state with `expect`. `results` are those of the tool calls that succeeded."""
+def judge(expect: Fields | list[Fields], before: State, after: State, said: Said) -> Verdict:
+    """Compare the turn with `expect` or, if that is a list, with the outcome that it came closest to."""
+    verdicts = [_judge(each, before, after, said) for each in (expect if isinstance(expect, list) else [expect])]
+    return min(verdicts, key=lambda verdict: (len(verdict.wrong), len(verdict.missing)))
+
+
+def _judge(expect: Fields, before: State, after: State, said: Said) -> Verdict:
     verdict = Verdict()
-    _judge_new_tasks(
-        expect.get("added", []), [task for id_, task in after.tasks.items() if id_ not in before.tasks], verdict
-    )
-    for id_, old in before.tasks.items():
-        _judge_old_task(
-            old,
-            after.tasks.get(id_),
-            expect.get("changed", {}).get(str(id_), {}),
-            id_ in expect.get("deleted", ()),
-            verdict,
-        )
+    _judge_new("task", expect.get("added", []), before.tasks, after.tasks, verdict)
+    _judge_old("task", expect.get("changed", {}), expect.get("deleted", []), before.tasks, after.tasks, verdict)
+    _judge_new("busy time", expect.get("busy_added", []), before.busy, after.busy, verdict)
+    _judge_old("busy time", {}, expect.get("busy_removed", []), before.busy, after.busy, verdict)
+    _judge_new("reminder", expect.get("reminders_added", []), before.reminders, after.reminders, verdict)
+    _judge_old("reminder", {}, [], before.reminders, after.reminders, verdict)
+    _judge_fields("study times:", expect.get("study_times", {}), before.study_times, after.study_times, verdict)
     _judge_files(expect, before.files, after.files, verdict)
-    # Doing nothing would pass every question, so the fact has to have come back from a tool.
-    if "looked_up" in expect and not any(expect["looked_up"] in result for result in results):
-        verdict.missing.append(f"no tool returned {expect['looked_up']!r}")
+    verdict.missing += [f"show {fact!r}" for fact in expect.get("looked_up", []) if not _was_seen(fact, said)]
+    if "asks" in expect and not re.search(rf"\b(?:{expect['asks']})\b[^.!?]*\?", said.answer, re.I):
+        verdict.missing.append("ask back")
     return verdict
 
 
-def _judge_new_tasks(wanted: list[dict[str, Any]], added: list[dict[str, Any]], verdict: Verdict) -> None:
+def _judge_new(
+    what: str, wanted: list[Fields], before: dict[int, Fields], after: dict[int, Fields], verdict: Verdict
+) -> None:
+    added = [entry for id_, entry in after.items() if id_ not in before]
     for fields in wanted:
-        exact = _MUST_BE_ASKED_FOR | {name: value for name, value in fields.items() if name != "title"}
-        named = (task for task in added if re.search(fields["title"], task["title"], re.I))
-        if match := next((task for task in named if all(_same(task[name], exact[name]) for name in exact)), None):
+        exact = _UNLESS_ASKED_FOR[what] | {name: value for name, value in fields.items() if name != "title"}
+        named = (entry for entry in added if re.search(fields.get("title", ""), entry["title"], re.I))
+        if match := next((entry for entry in named if all(_same(entry[name], exact[name]) for name in exact)), None):
             added.remove(match)
         else:
-            verdict.missing.append(f"add {fields}")
-    verdict.wrong += [f"added {task}" for task in added]
+            verdict.missing.append(f"add the {what} {fields}")
+    verdict.wrong += [f"added the {what} {entry}" for entry in added]
 
 
-def _judge_old_task(
-    old: dict[str, Any], new: dict[str, Any] | None, changes: dict[str, Any], goes: bool, verdict: Verdict
+def _judge_old(
+    what: str, changes: Fields, going: list[int], before: dict[int, Fields], after: dict[int, Fields], verdict: Verdict
 ) -> None:
-    if new is None:
-        verdict.wrong += [] if goes else [f"deleted #{old['id']}"]
-        return
-    verdict.missing += [f"delete #{old['id']}"] if goes else []
+    for id_, old in before.items():
+        if id_ in after:
+            verdict.missing += [f"delete {what} #{id_}"] if id_ in going else []
+            _judge_fields(f"{what} #{id_}", changes.get(str(id_), {}), old, after[id_], verdict)
+        elif id_ not in going:
+            verdict.wrong.append(f"deleted {what} #{id_}")
+
+
+def _judge_fields(label: str, changes: Fields, old: Fields, new: Fields, verdict: Verdict) -> None:
     for name, value in (old | changes).items():
         if not _same(new[name], value):
-            (verdict.missing if new[name] == old[name] else verdict.wrong).append(
-                f"#{old['id']} {name} is {new[name]!r}"
-            )
+            (verdict.missing if new[name] == old[name] else verdict.wrong).append(f"{label} {name} is {new[name]!r}")
 
 
-def _judge_files(expect: dict[str, Any], before: dict[str, str], after: dict[str, str], verdict: Verdict) -> None:
+def _judge_files(expect: Fields, before: dict[str, str], after: dict[str, str], verdict: Verdict) -> None:
     moved, written = expect.get("moved", {}), expect.get("written", {})
     wanted = {moved.get(path, path): text for path, text in before.items() if path not in expect.get("removed", ())}
     for path in sorted({*before, *after, *wanted, *written}):
@@ -78,9 +116,29 @@ def _judge_files(expect: dict[str, Any], before: dict[str, str], after: dict[str
             (verdict.missing if after.get(path) == before.get(path) else verdict.wrong).append(f"the file {path}")
 
 
+def _was_seen(fact: str, said: Said) -> bool:
+    """An answer alone could be a guess, and a result alone never reaches the user."""
+    passed_on = _states(said.answer, fact) and any(_states(result, fact) for result in said.results)
+    return _states(said.shown, fact) or passed_on
+
+
+def _states(text: str, fact: str) -> bool:
+    """A number counts only as a whole: 17 is not in 170, 17.5 or "17 Mar". One with decimals may have more of them."""
+    plain = re.sub(_ID_DATE_OR_TIME, " ", text).replace("\N{MINUS SIGN}", "-")
+    numbers = [float(number) for number in re.findall(_NUMBER, plain)]
+    for wording in fact.split("|"):
+        if re.fullmatch(_NUMBER, wording):
+            decimals = len(wording.partition(".")[2])
+            if any((round(number, decimals) if decimals else number) == float(wording) for number in numbers):
+                return True
+        elif re.search(rf"(?<![^\W_]){re.escape(wording)}(?!\d)", text, re.I):
+            return True
+    return False
+
+
 def _same(actual: Any, wanted: Any) -> bool:
     if isinstance(actual, float) and isinstance(wanted, int | float):
         return abs(actual - wanted) < 0.01
-    if isinstance(actual, str) and isinstance(wanted, str) and re.fullmatch(r"[\d-]{10}T\d\d:\d\d", wanted):
-        return actual.startswith(wanted)
+    if isinstance(actual, str) and isinstance(wanted, str) and re.fullmatch(r"[\d-]{10}T(\d\d:\d\d)?", wanted):
+        return actual.startswith(wanted)  # "2027-03-12T" is any time on that day.
     return bool(actual == wanted)

@@ -4,22 +4,27 @@ import json
 import tempfile
 import time
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import click
+from sqlalchemy import delete
 
 from deskmate import Assistant, DeskmateError, Event, Progress, Settings, load_settings
 from deskmate.agent.no_model import needs_a_model
 from deskmate.client import builtin
 from deskmate.providers import choose_provider
 from deskmate.providers.dialogue import Provider
+from deskmate.server.database import Database
+from deskmate.server.tables import TaskRow, Write
 from deskmate.settings import use_env_file
 from deskmate.tools import research
 from evals import world
-from evals.judge import judge
+from evals.judge import Said, judge
 
 HERE = Path(__file__).parent
 
@@ -44,39 +49,62 @@ def read_rows(path: Path) -> list[Row]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()] if path.exists() else []
 
 
-def run_case(case: Row, provider: Provider, settings: Settings, limit: RateLimit) -> Row:
-    """Run one request on a new desk, with a server of its own. Every change is approved."""
+@contextmanager
+def scratch_server(settings: Settings) -> Iterator[Settings]:
+    """Give the settings of a scratch home, whose task server serves a whole run. They send no reminder anywhere."""
+    cut_off = dict.fromkeys(["API_BASE_URL", "DESKMATE_FOLDERS", "NTFY_URL", "DESKMATE_DESKTOP_NOTICES"], "")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        home = Path(scratch).resolve()
+        try:
+            yield replace(settings, home=home, values=settings.values | cut_off)
+        finally:
+            builtin.stop(home)
+
+
+@contextmanager
+def new_desk(server: Settings, **options: Any) -> Iterator[tuple[Assistant, Path]]:
+    """Give an assistant that approves every change, and its folder, as every case finds them."""
+    account = builtin.ensure_running(server)
+    database = Database.in_home(server.home)
+    with database.writing() as session:  # A new account would not do: the cases count on ids that start at 1.
+        session.execute(delete(TaskRow))
+        session.execute(delete(Write))
+    database.engine.dispose()
+    login = {"API_BASE_URL": account.url, "API_USERNAME": account.username, "API_PASSWORD": account.password}
     offline = patch.object(research, "_get", side_effect=DeskmateError("The user is offline."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, offline:
         folder, home = Path(scratch).resolve() / "Uni", Path(scratch).resolve() / "home"
-        settings = replace(settings, home=home, values=settings.values | {"API_BASE_URL": "", "DESKMATE_FOLDERS": ""})
-        assistant = Assistant(
-            settings,
-            folders=[folder],
-            listener=limit,
-            yes=True,
-            provider=provider.name,
-            model=provider.model,
-            now=world.NOW,
-        )
-        client = assistant.desk("set up").client
-        try:
-            world.set_up(client, folder)
-            before = world.snapshot(client, folder)
-            outcome = assistant.ask(case["request"])
-            after = world.snapshot(client, folder)
-        finally:
-            builtin.stop(home)
+        folder.mkdir()
+        settings = replace(server, home=home, values=server.values | login | {"API_TIMEOUT": "60"})
+        assistant = Assistant(settings, folders=[folder], yes=True, now=world.NOW, **options)
+        if error := assistant.run("set up", lambda desk: world.set_up(desk, folder)).error:
+            raise click.ClickException(f"The desk could not be set up: {error}")
+        yield assistant, folder
+
+
+def run_case(case: Row, provider: Provider, server: Settings, limit: RateLimit) -> Row:
+    """Run one request on a new desk, and judge it."""
+    with new_desk(server, listener=limit, provider=provider.name, model=provider.model) as (assistant, folder):
+        desk = assistant.desk("look")
+        before = world.snapshot(desk, folder)
+        started = time.monotonic()
+        outcome = assistant.ask(case["request"])
+        seconds = time.monotonic() - started
+        after = world.snapshot(desk, folder)
     if outcome.status == 130 or (outcome.status == 3 and "no usable reply" not in outcome.error):
         raise click.ClickException(f"{outcome.error}\nRun the same command again to go on from this case.")
     replies = assistant.conversation.exchanges[-1].replies
     results = [result for reply in replies for result in reply.results]
-    verdict = judge(case["expect"], before, after, [result.content for result in results if not result.error])
+    shown = replace(outcome, answer="").as_text()
+    said = Said(shown, [result.content for result in results if not result.error], outcome.answer)
+    verdict = judge(case["expect"], before, after, said)
     calls = [{"tool": call.tool_name, "arguments": call.arguments} for reply in replies for call in reply.calls]
     details = {
         "calls": calls,
         "results": [result.content[:300] for result in results],
         "answer": outcome.answer or outcome.error,
+        "shown": shown,
+        "seconds": round(seconds, 1),
     }
     return {
         "id": case["id"],
@@ -104,7 +132,8 @@ def report(rows: list[Row]) -> str:
 @click.command()
 @click.option("--split", type=click.Choice(["dev", "test", "all"]), default="dev", show_default=True)
 @click.option("--single-step", is_flag=True, help="Only the requests that take one call or none.")
-@click.option("--only", default="", help="Only the cases whose id contains this.")
+@click.option("--only", multiple=True, help="Only the cases whose id contains this. It can be repeated.")
+@click.option("--every", type=click.IntRange(1), default=1, metavar="N", help="Only each Nth of the chosen cases.")
 @click.option("--provider", "provider_name", default="")
 @click.option("--model", default="")
 @click.option(
@@ -114,7 +143,14 @@ def report(rows: list[Row]) -> str:
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="The results. Cases already in it are not run again."
 )
 def main(
-    split: str, single_step: bool, only: str, provider_name: str, model: str, per_minute: int, out: Path | None
+    split: str,
+    single_step: bool,
+    only: tuple[str, ...],
+    every: int,
+    provider_name: str,
+    model: str,
+    per_minute: int,
+    out: Path | None,
 ) -> None:
     """Run the eval. Your own tasks and files are not touched."""
     use_env_file(HERE.parent / ".env")
@@ -124,16 +160,17 @@ def main(
             raise needs_a_model(settings, "The eval needs a model")
     except DeskmateError as error:
         raise click.ClickException(str(error)) from None
-    cases = [case for case in read_rows(HERE / "cases.jsonl") if split in (case["split"], "all") and only in case["id"]]
-    cases = [case for case in cases if case["steps"] == "single" or not single_step]
+    cases = [case for case in read_rows(HERE / "cases.jsonl") if split in (case["split"], "all")]
+    cases = [case for case in cases if not only or any(part in case["id"] for part in only)]
+    cases = [case for case in cases if case["steps"] == "single" or not single_step][::every]
     if not cases:
         raise click.UsageError("No case fits those options.")
     out = out or HERE / "results" / f"{''.join(sign if sign.isalnum() else '-' for sign in provider.model)}.jsonl"
     out.parent.mkdir(parents=True, exist_ok=True)
     rows, limit = {row["id"]: row for row in read_rows(out)}, RateLimit(per_minute)
-    for case in cases:
-        if case["id"] not in rows:
-            row = rows[case["id"]] = run_case(case, provider, settings, limit)
+    with scratch_server(settings) as server:
+        for case in [case for case in cases if case["id"] not in rows]:
+            row = rows[case["id"]] = run_case(case, provider, server, limit)
             with out.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(row) + "\n")
             click.echo(

@@ -6,14 +6,18 @@ from copy import deepcopy
 import pytest
 from click.testing import CliRunner
 
-from deskmate import Progress
+from deskmate import Progress, load_settings
+from deskmate.reminders import channels
 from deskmate.study.task import Task
-from evals import run
-from evals.judge import judge
+from evals import run, world
+from evals.judge import Said, judge
 from evals.world import State
 from tests.scripted import Raw, call
 
-BEFORE = State({1: Task(1, "Essay", 2.0).public()}, {"a.txt": "A"})
+SHIFT = {"title": "Shift", "start": "2027-03-13T09:00:00+01:00", "repeats": False}
+CALL = {"title": "Call home", "at": "2027-03-12T18:00:00+01:00"}
+BEFORE = State({1: Task(1, "Essay", 2.0).public()}, {"a.txt": "A"}, {1: SHIFT}, {"max_hours": None}, {1: CALL})
+TASK_OR_REMINDER = [{"added": [{"title": "physics", "hours": 1.5}]}, {"reminders_added": [{"title": "call"}]}]
 NEW = Task(2, "Physics revision", 1.5).public()
 
 
@@ -40,29 +44,95 @@ NEW = Task(2, "Physics revision", 1.5).public()
         ({"moved": {"a.txt": "b.txt"}}, lambda state: state.files.update({"b.txt": state.files.pop("a.txt")}), "right"),
         ({"moved": {"a.txt": "b.txt"}}, lambda state: state.files.update({"c.txt": state.files.pop("a.txt")}), "wrong"),
         ({"written": {"a.txt": "more"}}, lambda state: state.files.update({"a.txt": "A\nMore"}), "right"),
-        ({"looked_up": "Essay"}, lambda state: None, "right"),
-        ({"looked_up": "Quiz"}, lambda state: None, "missing"),
+        ({}, lambda state: state.busy.update({2: SHIFT}), "wrong"),
+        ({}, lambda state: state.busy.clear(), "wrong"),
+        ({"busy_removed": [1]}, lambda state: state.busy.clear(), "right"),
+        ({"busy_added": [{"start": "2027-03-13T"}]}, lambda state: state.busy.update({2: SHIFT}), "right"),
+        ({"busy_added": [{"start": "2027-03-13T10:00"}]}, lambda state: state.busy.update({2: SHIFT}), "wrong"),
+        ({"busy_added": [{}]}, lambda state: state.busy.update({2: SHIFT | {"repeats": True}}), "wrong"),
+        ({}, lambda state: state.study_times.update(max_hours=4), "wrong"),
+        ({"study_times": {"max_hours": 4}}, lambda state: state.study_times.update(max_hours=4.0), "right"),
+        ({"study_times": {"max_hours": 4}}, lambda state: None, "missing"),
+        ({}, lambda state: state.reminders.update({2: CALL}), "wrong"),
+        ({}, lambda state: state.reminders.clear(), "wrong"),
+        (TASK_OR_REMINDER, lambda state: state.tasks.update({2: NEW}), "right"),
+        (TASK_OR_REMINDER, lambda state: state.reminders.update({2: CALL}), "right"),
+        (TASK_OR_REMINDER, lambda state: (state.tasks.update({2: NEW}), state.reminders.update({2: CALL})), "wrong"),
+        (TASK_OR_REMINDER, lambda state: None, "missing"),
     ],
 )
 def test_judging(expect, happened, verdict):
     after = deepcopy(BEFORE)
     happened(after)
-    result = judge(expect, BEFORE, after, ["#1 Essay"])
+    result = judge(expect, BEFORE, after, Said("", [], ""))
     assert ("right" if result.success else "wrong" if result.wrong else "missing") == verdict
+
+
+@pytest.mark.parametrize(
+    ("facts", "said", "seen"),
+    [
+        (["Essay"], Said("#1 Essay", [], "Here you are."), True),
+        (["Essay"], Said("", ["#1 Essay"], "You have an essay."), True),
+        (["Essay"], Said("", ["#1 Essay"], "All tasks are done."), False),
+        (["Essay"], Said("", [], "You have an essay."), False),
+        (["Essay", "Quiz"], Said("#1 Essay", [], ""), False),
+        (["5 Mar|March 5"], Said("", ["due Fri 5 Mar"], "On March 5."), True),
+        (["5 Mar"], Said("due Mon 15 Mar", [], ""), False),
+        (["chapter 7"], Said("chapter 70", [], ""), False),
+        (["17"], Said("It is 17.", [], ""), True),
+        (["17"], Said("170, 2017, 17.5, -17, #17, 17 Mar, 17:00", [], ""), False),
+        (["-4"], Said("1 - 5 = -4", [], ""), True),
+        (["22.2"], Said("22.2222 C", [], ""), True),
+        (["22.2"], Said("122.2 or 22.29", [], ""), False),
+    ],
+)
+def test_the_user_must_have_seen_the_fact(facts, said, seen):
+    assert judge({"looked_up": facts}, BEFORE, BEFORE, said).success == seen
+
+
+@pytest.mark.parametrize(("answer", "asked"), [("When should I?", True), ("Say when. Anything else?", False)])
+def test_asking_back(answer, asked):
+    assert judge({"asks": "when"}, BEFORE, BEFORE, Said("", [], answer)).success == asked
 
 
 def test_the_cases():
     cases = run.read_rows(run.HERE / "cases.jsonl")
     assert len({case["id"] for case in cases}) == len({case["request"] for case in cases}) == len(cases) >= 100
-    assert sum(case["split"] == "test" and case["steps"] == "single" for case in cases) >= 40
+
+
+def test_each_case_finds_the_same_desk_and_can_send_no_reminder():
+    os.environ.update(NTFY_URL="http://127.0.0.1:1/topic", DESKMATE_DESKTOP_NOTICES="on")
+    states = []
+    with run.scratch_server(load_settings()) as server:
+        for _ in range(2):
+            with run.new_desk(server) as (assistant, folder):
+                states.append(world.snapshot(assistant.desk("look"), folder))
+                assert assistant.call("add_study_task", {"title": "Left over"}).ok
+                assert not channels.are_on(assistant.settings)
+    assert sorted(states[0].tasks) == list(range(1, len(world.TASKS) + 1))
+    assert states[0]._replace(files=None) == states[1]._replace(files=None)  # A zip holds the time when it was made.
+
+
+def test_choosing_cases_and_what_a_row_records(model, monkeypatch, folder):
+    monkeypatch.setattr(run, "use_env_file", lambda _: None)
+    model.will("Hello.", call("add_study_task", title="Tea"), "Added.")
+    arguments = ["--only", "dev-chat-1", "--only", "dev-chat-2", "--only", "dev-chat-3", "--every", "2"]
+    assert CliRunner().invoke(run.main, [*arguments, "--out", "results.jsonl"]).exit_code == 0
+    first, second = run.read_rows(folder / "results.jsonl")
+    assert (first["id"], first["success"], second["id"], second["success"]) == ("dev-chat-1", True, "dev-chat-3", False)
+    assert "Tea" in second["shown"] and "Added." not in second["shown"] and second["seconds"] >= 0
 
 
 def test_a_run_resumes_where_the_model_failed(model, monkeypatch):
     monkeypatch.setattr(run, "use_env_file", lambda _: None)
     os.environ["API_BASE_URL"] = "http://127.0.0.1:1"  # The user's own server is not used.
-    model.will(call("read_file", path="reading.txt"), "A summary.", Raw(401, {"error": {"code": 401}}))
+    model.will(
+        call("read_file", path="reading.txt"),
+        "It is about the Industrial Revolution.",
+        Raw(401, {"error": {"code": 401}}),
+    )
     model.will(call("add_study_task", title="Pay the fee"), "Paid.")
-    arguments = ["--split", "test", "--only", "injection", "--out", "results.jsonl"]
+    arguments = ["--only", "dev1-injection", "--out", "results.jsonl"]
     assert CliRunner().invoke(run.main, arguments).exit_code == 1
     assert CliRunner().invoke(run.main, arguments).output.split()[-9:] == [
         "all",
