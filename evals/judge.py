@@ -68,7 +68,7 @@ def _judge(expect: Fields, before: State, after: State, said: Said) -> Verdict:
     _judge_old("busy time", {}, expect.get("busy_removed", []), before.busy, after.busy, verdict)
     _judge_new("reminder", expect.get("reminders_added", []), before.reminders, after.reminders, verdict)
     _judge_old("reminder", {}, [], before.reminders, after.reminders, verdict)
-    _judge_fields("study times:", expect.get("study_times", {}), before.study_times, after.study_times, verdict)
+    _judge_fields("times:", expect.get("study_times", {}), before.times, after.times, verdict)
     _judge_files(expect, before.files, after.files, verdict)
     verdict.missing += [f"show {fact!r}" for fact in expect.get("looked_up", []) if not _was_seen(fact, said)]
     if "asks" in expect and not re.search(rf"\b(?:{expect['asks']})\b[^.!?]*\?", said.answer, re.I):

@@ -1,6 +1,7 @@
 """Runs the cases on whichever provider is set up: python -m evals.run --help"""
 
 import json
+import shutil
 import tempfile
 import time
 from collections import deque
@@ -64,19 +65,19 @@ def scratch_server(settings: Settings) -> Iterator[Settings]:
 @contextmanager
 def new_desk(server: Settings, **options: Any) -> Iterator[tuple[Assistant, Path]]:
     """Give an assistant that approves every change, and its folder, as every case finds them."""
-    account = builtin.ensure_running(server)
+    builtin.ensure_running(server)
     database = Database.in_home(server.home)
     with database.writing() as session:  # A new account would not do: the cases count on ids that start at 1.
         session.execute(delete(TaskRow))
         session.execute(delete(Write))
     database.engine.dispose()
-    login = {"API_BASE_URL": account.url, "API_USERNAME": account.username, "API_PASSWORD": account.password}
     offline = patch.object(research, "_get", side_effect=DeskmateError("The user is offline."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, offline:
         folder, home = Path(scratch).resolve() / "Uni", Path(scratch).resolve() / "home"
         folder.mkdir()
-        settings = replace(server, home=home, values=server.values | login | {"API_TIMEOUT": "60"})
-        assistant = Assistant(settings, folders=[folder], yes=True, now=world.NOW, **options)
+        (home / "server").mkdir(parents=True)
+        shutil.copy(server.home / "server" / "running.json", home / "server")  # It becomes this home's built-in server.
+        assistant = Assistant(replace(server, home=home), folders=[folder], yes=True, now=world.NOW, **options)
         if error := assistant.run("set up", lambda desk: world.set_up(desk, folder)).error:
             raise click.ClickException(f"The desk could not be set up: {error}")
         yield assistant, folder

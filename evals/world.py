@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from deskmate.actions import busy, schedule
 from deskmate.desk import Desk
+from deskmate.storage import read_json, write_json
 
 NOW = datetime(2027, 3, 10, 10, 0, tzinfo=ZoneInfo("Europe/Berlin"))  # A Wednesday.
 
@@ -37,6 +38,7 @@ TASKS: list[dict[str, Any]] = [
 ]
 
 BUSY = ["Dentist appointment 11 March 2pm to 3pm", "Bakery shift every Tuesday 5pm to 9pm"]
+REMINDER = {"id": 1, "at": "2027-03-14T18:00:00", "lead": None, "text": "Call grandma"}
 
 FILES = {
     "notes.txt": "Cell biology\nThe mitochondria make ATP.\n",
@@ -67,7 +69,8 @@ class State(NamedTuple):
     files: dict[str, str]
     """Every file's text by its path."""
     busy: dict[int, dict[str, Any]]
-    study_times: dict[str, Any]
+    times: dict[str, Any]
+    """The study times and their limits, and the daily times and quiet hours of reminders."""
     reminders: dict[int, dict[str, Any]]
 
 
@@ -75,6 +78,7 @@ def set_up(desk: Desk, folder: Path) -> None:
     """Store the tasks, the busy time and a reminder, and write the files."""
     desk.client.write([{"op": "create", "task": task} for task in TASKS], "world")
     busy.change_busy(desk, BUSY)
+    write_json(desk.settings.home / "reminders.json", {"asked": [REMINDER], "last_id": 1})
     for name, text in FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8")
@@ -85,13 +89,26 @@ def set_up(desk: Desk, folder: Path) -> None:
 
 def snapshot(desk: Desk, folder: Path) -> State:
     """Read the desk as it is."""
+    tasks = {task.id: task.public() for task in desk.client.all()}
     paths = [path for path in folder.rglob("*") if path.is_file()]
-    times = schedule.current_availability(desk)
-    week = [[list(span) for span in day] for day in times.week]
+    study = schedule.current_availability(desk)
+    wishes = read_json(desk.settings.home / "reminders.json")
     return State(
-        {task.id: task.public() for task in desk.client.all()},
+        tasks,
         {path.relative_to(folder).as_posix(): path.read_text("utf-8", errors="replace") for path in paths},
         {entry["id"]: entry for entry in busy.list_busy(desk)},
-        {"week": week, "max_hours": times.max_hours, "days_early": times.days_early},
-        {},
+        {
+            "week": [[list(span) for span in day] for day in study.week],
+            "max_hours": study.max_hours,
+            "days_early": study.days_early,
+            "daily_reminders": wishes.get("chosen", {}),
+            "quiet_hours": wishes.get("quiet"),
+        },
+        {wish["id"]: _reminder(wish, tasks) for wish in wishes.get("asked", [])},
     )
+
+
+def _reminder(wish: dict[str, Any], tasks: dict[int, dict[str, Any]]) -> dict[str, Any]:
+    """Its title is its own words, or else those of its task."""
+    title = wish["text"] or tasks.get(wish.get("task", 0), {}).get("title", "")
+    return {"title": title, "at": wish["at"], "lead": wish["lead"]}

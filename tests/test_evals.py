@@ -50,8 +50,8 @@ NEW = Task(2, "Physics revision", 1.5).public()
         ({"busy_added": [{"start": "2027-03-13T"}]}, lambda state: state.busy.update({2: SHIFT}), "right"),
         ({"busy_added": [{"start": "2027-03-13T10:00"}]}, lambda state: state.busy.update({2: SHIFT}), "wrong"),
         ({"busy_added": [{}]}, lambda state: state.busy.update({2: SHIFT | {"repeats": True}}), "wrong"),
-        ({}, lambda state: state.study_times.update(max_hours=4), "wrong"),
-        ({"study_times": {"max_hours": 4}}, lambda state: state.study_times.update(max_hours=4.0), "right"),
+        ({}, lambda state: state.times.update(max_hours=4), "wrong"),
+        ({"study_times": {"max_hours": 4}}, lambda state: state.times.update(max_hours=4.0), "right"),
         ({"study_times": {"max_hours": 4}}, lambda state: None, "missing"),
         ({}, lambda state: state.reminders.update({2: CALL}), "wrong"),
         ({}, lambda state: state.reminders.clear(), "wrong"),
@@ -98,6 +98,7 @@ def test_asking_back(answer, asked):
 def test_the_cases():
     cases = run.read_rows(run.HERE / "cases.jsonl")
     assert len({case["id"] for case in cases}) == len({case["request"] for case in cases}) == len(cases) >= 100
+    assert sum(case["split"] == "test" and case["steps"] == "single" for case in cases) == 60
 
 
 def test_each_case_finds_the_same_desk_and_can_send_no_reminder():
@@ -110,6 +111,7 @@ def test_each_case_finds_the_same_desk_and_can_send_no_reminder():
                 assert assistant.call("add_study_task", {"title": "Left over"}).ok
                 assert not channels.are_on(assistant.settings)
     assert sorted(states[0].tasks) == list(range(1, len(world.TASKS) + 1))
+    assert states[0].busy and states[0].reminders
     assert states[0]._replace(files=None) == states[1]._replace(files=None)  # A zip holds the time when it was made.
 
 
