@@ -16,8 +16,8 @@ from deskmate.folders import remove
 from deskmate.storage import locked, private_folder
 from deskmate.text import printable
 
-FORMAT = 2
-"""Version 2 has the tables of version 1, and one more kind of step: "creations"."""
+FORMAT = 3
+"""Version 2 added a kind of step, "creations", and version 3 the table `automatic`. The schema migrates both."""
 RETENTION_DAYS = 30
 
 _DAY = 86_400
@@ -33,6 +33,7 @@ CREATE TABLE IF NOT EXISTS steps (
     id INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, key TEXT NOT NULL, kind TEXT NOT NULL,
     place TEXT NOT NULL, state TEXT NOT NULL, summary TEXT NOT NULL, intent TEXT NOT NULL, outcome TEXT
 );
+CREATE TABLE IF NOT EXISTS automatic (turn INTEGER PRIMARY KEY);
 CREATE INDEX IF NOT EXISTS steps_by_turn ON steps (turn);
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -62,6 +63,8 @@ class Turn:
     request: str
     summary: list[str]
     states: set[State]
+    automatic: bool = False
+    """Whether `sync` made it. A bare `undo` passes over such a turn."""
 
     @property
     def state(self) -> str:
@@ -83,6 +86,8 @@ class Journal:
 
     def __init__(self, home: Path) -> None:
         self._home = home
+        self.automatic = False
+        """Whether the turns that begin here are marked as automatic."""
 
     def lock(self) -> AbstractContextManager[None]:
         """Keep other processes from changing or undoing anything meanwhile."""
@@ -103,6 +108,8 @@ class Journal:
             if turn is None:
                 self._forget_old(db)
                 turn = db.execute("INSERT INTO turns VALUES (NULL, ?, ?)", (time.time(), request)).lastrowid or 0
+                if self.automatic:
+                    db.execute("INSERT INTO automatic VALUES (?)", (turn,))
             place = printable(step.place)  # SQLite refuses a folder's name that is not UTF-8.
             row = (turn, step.key, step.kind, place, step.state, json.dumps(summary), json.dumps(step.intent))
             db.execute("INSERT INTO steps VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
@@ -133,11 +140,12 @@ class Journal:
         """Return the turns, the one that changed something last coming first."""
         turns: dict[int, Turn] = {}
         query = (
-            "SELECT turn, at, request, summary, state FROM steps JOIN turns ON turn = turns.id ORDER BY steps.id DESC"
+            "SELECT turn, at, request, summary, state, turn IN automatic "
+            "FROM steps JOIN turns ON turn = turns.id ORDER BY steps.id DESC"
         )
         with self._transaction() as db:
-            for number, at, request, summary, state in db.execute(query):
-                turn = turns.setdefault(number, Turn(number, at, request, [], set()))
+            for number, at, request, summary, state, automatic in db.execute(query):
+                turn = turns.setdefault(number, Turn(number, at, request, [], set(), bool(automatic)))
                 turn.summary[:0] = json.loads(summary)
                 turn.states.add(state)
         return list(turns.values())
@@ -174,6 +182,7 @@ class Journal:
                 for (key,) in db.execute("SELECT key FROM steps WHERE turn <= ?", (turn,)).fetchall():
                     remove(str(self.trash(key)))
                 db.execute("DELETE FROM steps WHERE turn <= ?", (turn,))
+                db.execute("DELETE FROM automatic WHERE turn <= ?", (turn,))
                 db.execute("DELETE FROM turns WHERE id <= ?", (turn,))
                 return
 
