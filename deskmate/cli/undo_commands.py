@@ -5,7 +5,7 @@ from datetime import datetime
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.journal import RETENTION_DAYS
+from deskmate.journal import RETENTION_DAYS, latest
 from deskmate.settings import program
 from deskmate.study.task import show_due
 from deskmate.text import first
@@ -15,9 +15,9 @@ from deskmate.text import first
 @click.argument("turn", type=click.IntRange(1, 2**62), required=False)
 @pass_app
 def undo_(app: App, turn: int | None) -> int:
-    """Take back the last turn or command, or TURN from `history`.
+    """Take back your last turn or command, or TURN from `history`.
 
-    Whatever you have changed since is left as it is.
+    Whatever you have changed since is left as it is. What `sync` changed is taken back only by its number.
     """
     outcome = app.assistant(own_tools=False).undo(turn)
     if outcome.error:
@@ -31,7 +31,8 @@ def undo_(app: App, turn: int | None) -> int:
 def history(app: App, everything: bool) -> None:
     """Show the turns that changed something, newest first."""
     desk = app.desk("history")
-    turns = desk.journal.turns()[: None if everything else 20]
+    all_turns = desk.journal.turns()
+    turns = all_turns if everything else latest(all_turns, 20)
     times = [datetime.fromtimestamp(int(turn.at), desk.now.tzinfo) for turn in turns]
     if app.json:
         return app.output.data(
@@ -42,16 +43,20 @@ def history(app: App, everything: bool) -> None:
                     "request": turn.request,
                     "state": turn.state,
                     "changes": turn.summary,
+                    "automatic": turn.automatic,
                 }
                 for turn, at in zip(turns, times, strict=True)
             ]
         )
     for turn, at in zip(turns, times, strict=True):
+        request = f"{turn.request} (automatic)" if turn.automatic else turn.request
         app.output.say(
-            f"{turn.id:>3}  {show_due(at)} · {turn.request} · {turn.state}", "bold" if turn.can_be_undone else "dim"
+            f"{turn.id:>3}  {show_due(at)} · {request} · {turn.state}", "bold" if turn.can_be_undone else "dim"
         )
         for line in first(turn.summary, 3):
             app.output.say(f"       {line}", "" if turn.can_be_undone else "dim")
+    if older := len(all_turns) - len(turns):
+        app.output.note(f"{older:,} more with: {program()} history --all")
     return app.output.note(f"Take one back with: {program()} undo NUMBER" if turns else "Nothing has been changed yet.")
 
 

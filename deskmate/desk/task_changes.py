@@ -8,7 +8,8 @@ from typing import Any, Literal
 from deskmate.desk.change import Change, Undone
 from deskmate.desk.context import Context
 from deskmate.desk.desk import Desk
-from deskmate.desk.task_undo import KIND, guarded, state_of, undo_tasks, where
+from deskmate.desk.task_states import state_of
+from deskmate.desk.task_undo import KIND, guarded, undo_tasks, where
 from deskmate.errors import InvalidInput, ServerError
 from deskmate.journal import Step
 from deskmate.study.task import MAX_BATCH, Fields, Task, show_hours

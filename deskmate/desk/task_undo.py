@@ -10,6 +10,7 @@ from typing import Any
 
 from deskmate.desk.change import Undone
 from deskmate.desk.context import Context
+from deskmate.desk.task_states import Edit, around_syncs, complete, state_of
 from deskmate.errors import ServerError
 from deskmate.journal import Journal, Step
 from deskmate.study.task import Fields, Task
@@ -20,21 +21,19 @@ KIND = "tasks"
 _ARRIVES_WITHIN_MINUTES = 10
 _KEYS_LAST_DAYS = 60
 
-_Edit = tuple[Fields | None, Fields]
-"""A task before a step, or None if the step added it, and after."""
-
 
 def undo_tasks(context: Context, step: Step) -> Undone:
     """Put back each task that is as the step left it, and say why any other is left."""
     if step.place != context.client.connection.place:
         raise ServerError(f"Those tasks are with {step.place}. Set API_BASE_URL and API_USERNAME as they were.")
-    edits: list[_Edit] = list(zip(step.intent, step.outcome or _settle(context, step), strict=False))
+    edits: list[Edit] = list(zip(step.intent, step.outcome or _settle(context, step), strict=False))
     if not edits and not _is_younger(context, step, _KEYS_LAST_DAYS * 86_400):
         return Undone(left=["Left an interrupted change: it is too old for the server to know whether it arrived"])
     if not edits:
         context.output.note("That change never reached the server, and now it never will.")
     current = context.client.by_id((after["id"] for _, after in edits), include_deleted=True)
-    touched_later = _touched_later(context, step, current)
+    edits, passed_over = around_syncs(context, step, edits, current)
+    touched_later = _touched_later(context, step, current, passed_over)
     undone, requests = Undone(), []
     for group in _groups(edits):
         problems = [_problem(edit, current.get(edit[1]["id"]), touched_later) for edit in group]
@@ -80,11 +79,6 @@ def guarded(operation: str, task: Task, fields: Fields) -> dict[str, Any]:
     return {"op": operation, "id": task.id, "task": fields | {"version": task.version}}
 
 
-def state_of(task: Task) -> Fields:
-    """Return a task as the journal keeps it."""
-    return task.fields() | {"id": task.id, "deleted": task.deleted}
-
-
 def where(context: Context) -> str:
     """Return the end of a receipt, which names any server but the built-in one."""
     return "" if context.client.connection.built_in else f" (on {context.client.connection.name})"
@@ -108,25 +102,25 @@ def _is_younger(context: Context, step: Step, seconds: float) -> bool:
     return any(step.key == each.key for turn in recent for each in context.journal.steps(turn.id))
 
 
-def _touched_later(context: Context, step: Step, current: dict[int, Task]) -> dict[int, int]:
+def _touched_later(context: Context, step: Step, current: dict[int, Task], passed_over: set[int]) -> dict[int, int]:
     """Return the tasks that later turns changed, each with such a turn that still stands."""
     touched: dict[int, int] = {}
     for turn in context.journal.turns():
         for later in reversed(context.journal.steps(turn.id)):
             if later.key == step.key:
                 return touched
-            if (later.kind, later.place) != (KIND, step.place) or later.state == "undone":
+            if (later.kind, later.place) != (KIND, step.place) or later.state == "undone" or turn.id in passed_over:
                 continue
             for after in (after for after in later.outcome or () if after["id"] in current):
                 # Of a step that was partly taken back, only what can still be seen stands.
-                if later.state != "left" or state_of(current[after["id"]]) == _complete(after):
+                if later.state != "left" or state_of(current[after["id"]]) == complete(after):
                     touched[after["id"]] = turn.id
     return touched
 
 
-def _groups(edits: list[_Edit]) -> Iterator[list[_Edit]]:
+def _groups(edits: list[Edit]) -> Iterator[list[Edit]]:
     """A repeat that was completed and the task that follows it go back together, or there would be two series."""
-    group: list[_Edit] = []
+    group: list[Edit] = []
     for before, after in edits:
         if group and before is not None:
             yield group
@@ -141,7 +135,7 @@ def _groups(edits: list[_Edit]) -> Iterator[list[_Edit]]:
         yield group
 
 
-def _problem(edit: _Edit, task: Task | None, touched_later: dict[int, int]) -> str:
+def _problem(edit: Edit, task: Task | None, touched_later: dict[int, int]) -> str:
     before, after = edit
     if task is None:
         return "the server no longer has it"
@@ -149,15 +143,10 @@ def _problem(edit: _Edit, task: Task | None, touched_later: dict[int, int]) -> s
         return f'it is not the "{after["title"]}" that had its id, so the list was replaced since'
     if task.id in touched_later:
         return f"it was changed since, in turn {touched_later[task.id]}"
-    if _is_back(task, before) or state_of(task) == _complete(after):
+    if _is_back(task, before) or state_of(task) == complete(after):
         return ""
     return "it was changed since"
 
 
 def _is_back(task: Task, before: Fields | None) -> bool:
-    return task.deleted if before is None else state_of(task) == _complete(before | {"id": task.id})
-
-
-def _complete(state: Fields) -> Fields:
-    """Give the fields that tasks have gained since a step was journalled the values that they start with."""
-    return state_of(Task.from_json(state, None))
+    return task.deleted if before is None else state_of(task) == complete(before | {"id": task.id})

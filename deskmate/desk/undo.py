@@ -9,6 +9,7 @@ from deskmate.desk.file_creations import FileCreations
 from deskmate.desk.file_moves import FileMoves
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.task_changes import BareAdd, TaskChanges
+from deskmate.desk.undo_after_sync import feed_origins, synced_from, undo_week_around_syncs
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.journal import RETENTION_DAYS, Step, Turn
 from deskmate.workspace.disk import explain
@@ -18,12 +19,19 @@ _KINDS: dict[str, type[Change]] = {
     kind.kind: kind for kind in (TaskChanges, BareAdd, FileWrite, FileMoves, FileCreations, OwnToolCall)
 }
 
+_COMES_BACK = (
+    "The next sync brings this in again, as long as the feed or calendar says so. "
+    "To overrule a feed for good, edit or delete the task."
+)
+
 
 def undo(desk: Desk, number: int | None = None) -> bool:
-    """Undo the numbered turn, or the last one that still stands. Return whether all of it was taken back."""
+    """Undo the numbered turn, or the user's last one that still stands. Return whether all was taken back."""
     turn = _choose(desk, number)
     if turn is None:
         desk.output.note("There is nothing to undo.")
+        if number is None and (synced := next((each for each in desk.journal.turns() if each.can_be_undone), None)):
+            desk.output.note(f"To take back what the last sync changed: {desk.settings.program} undo {synced.id}")
         return True
     if desk.policy.dry_run:
         desk.report("planned", [f"Would take back: {line}" for line in turn.summary])
@@ -51,13 +59,15 @@ def undo(desk: Desk, number: int | None = None) -> bool:
                 desk.report("failed", [f"{reason} `{desk.settings.program} undo {turn.id}` takes back the rest."])
         if len(desk.receipts) == receipts_before:
             desk.output.note(f"Nothing had to be changed: all is as it was before turn {turn.id}.")
+        if turn.automatic:
+            desk.output.note(_COMES_BACK)
         return whole and not stuck
 
 
 def _choose(desk: Desk, number: int | None) -> Turn | None:
     turns = desk.journal.turns()
     if number is None:
-        return next((turn for turn in turns if turn.can_be_undone), None)
+        return next((turn for turn in turns if turn.can_be_undone and not turn.automatic), None)
     turn = next((turn for turn in turns if turn.id == number), None)
     if turn is None:
         raise InvalidInput(
@@ -70,12 +80,15 @@ def _choose(desk: Desk, number: int | None) -> Turn | None:
 def _undo_step(desk: Desk, step: Step) -> bool:
     with suppress(DeskmateError):  # If this process dies now, the next undo knows to look for half-made copies.
         desk.journal.mark(step.key, "started")
+    feeds = feed_origins(desk, step)
     try:
-        undone = _KINDS[step.kind].undo(desk, step)
+        undone = undo_week_around_syncs(desk, step) or _KINDS[step.kind].undo(desk, step)
     except Unplugged:
         desk.journal.mark(step.key, step.state)
         raise
     desk.report("done", undone.restored)
     desk.report("failed", undone.left)
     desk.journal.mark(step.key, "left" if undone.left else "undone")
-    return not undone.left
+    followers = synced_from(desk, step, feeds - feed_origins(desk, step))
+    results = [_undo_step(desk, follower) for follower in reversed(followers)]
+    return not undone.left and all(results)

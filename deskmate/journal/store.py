@@ -22,6 +22,7 @@ RETENTION_DAYS = 30
 
 _DAY = 86_400
 _LONGEST_PAUSE = 10
+_AUTOMATIC_SHOWN = 3
 
 State = Literal["started", "done", "undone", "left"]
 """A step stays "started" if its process died. "left" means that undo had to leave some of it."""
@@ -150,6 +151,11 @@ class Journal:
                 turn.states.add(state)
         return list(turns.values())
 
+    def automatic_turns(self) -> set[int]:
+        """Return the ids of the turns that `sync` made."""
+        with self._transaction() as db:
+            return {turn for (turn,) in db.execute("SELECT turn FROM automatic")}
+
     def steps(self, turn: int) -> list[Step]:
         """Return a turn's steps in the order in which they were made."""
         query = "SELECT key, kind, place, state, intent, outcome FROM steps WHERE turn = ? ORDER BY id"
@@ -161,14 +167,14 @@ class Journal:
         with self._transaction() as db:
             return int(db.execute("SELECT turn FROM steps WHERE key = ?", (key,)).fetchone()[0])
 
-    def steps_after(self, key: str, kind: str) -> list[tuple[int, Step]]:
-        """Return the steps of one kind that came after this one and are not undone, each with its turn."""
+    def steps_after(self, key: str, kind: str, *, undone_too: bool = False) -> list[tuple[int, Step]]:
+        """Return the steps of one kind that came after this one and still stand, each with its turn."""
         query = (
             "SELECT turn, key, kind, place, state, intent, outcome FROM steps "
-            "WHERE id > (SELECT id FROM steps WHERE key = ?) AND kind = ? AND state != 'undone' ORDER BY id"
+            "WHERE id > (SELECT id FROM steps WHERE key = ?) AND kind = ? AND (? OR state != 'undone') ORDER BY id"
         )
         with self._transaction() as db:
-            return [(turn, _step(*row)) for turn, *row in db.execute(query, (key, kind))]
+            return [(turn, _step(*row)) for turn, *row in db.execute(query, (key, kind, undone_too))]
 
     def _forget_old(self, db: sqlite3.Connection) -> None:
         """On a day's first turn, forget the turns that are surely old, and empty their trash."""
@@ -204,6 +210,13 @@ class Journal:
                 f"The undo journal {path} cannot be used: {error}. "
                 "Free some disk space or, if the file is damaged, move it away."
             ) from None
+
+
+def latest(turns: list[Turn], most: int) -> list[Turn]:
+    """Return the user's `most` newest turns and only a few automatic ones, which would otherwise bury them."""
+    own = [turn.id for turn in turns if not turn.automatic][:most]
+    automatic = [turn.id for turn in turns if turn.automatic][:_AUTOMATIC_SHOWN]
+    return [turn for turn in turns if turn.id in own or turn.id in automatic]
 
 
 def _step(key: str, kind: str, place: str, state: State, intent: str, outcome: str | None) -> Step:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from deskmate.desk import Desk
 from deskmate.desk.undo import undo
 from deskmate.errors import InvalidInput
-from deskmate.journal import RETENTION_DAYS
+from deskmate.journal import RETENTION_DAYS, latest
 from deskmate.web.page import ThePage
 
 LATEST = 50
@@ -23,7 +23,7 @@ def screen(page: ThePage) -> Response:
 
     def gather(desk: Desk) -> dict[str, Any]:
         turns = desk.journal.turns()
-        shown = turns if page.text("all") else turns[:LATEST]
+        shown = turns if page.text("all") else latest(turns, LATEST)
         return {
             "turns": [(turn, datetime.fromtimestamp(turn.at, desk.now.tzinfo)) for turn in shown],
             "older": len(turns) - len(shown),
