@@ -1,4 +1,4 @@
-"""Calendar feeds, which only commands fetch. An address is a secret: only its host is ever shown."""
+"""Calendar feeds, which only the user can name. An address is a secret: only its host is ever shown."""
 
 import re
 import time
@@ -6,6 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 
+from deskmate.actions import feed_health
 from deskmate.actions.importing import apply_import
 from deskmate.client.network import LOOPBACK, http_session
 from deskmate.desk import Desk
@@ -20,6 +21,7 @@ from deskmate.workspace.documents import MAX_TEXT_BYTES
 
 _FILE = "feeds.json"
 _SECONDS = 30
+_SECONDS_TO_CONNECT = 5
 _REDIRECTS = 5
 
 
@@ -42,25 +44,34 @@ def import_feeds(desk: Desk, addresses: list[str]) -> bool:
 
 def import_feed(desk: Desk, address: str) -> None:
     """Import a feed, and remember it."""
-    from deskmate.study.formats.calendars import read_calendar
-
-    url, name, text = fetch_calendar(desk, address)
-    found = read_calendar(text, origin_of(url), desk.now)
-    apply_import(desk, found, name.capitalize(), is_feed=True)
+    url, name = _stored_form(address)
+    with feed_health.watching(desk, url):
+        import_text(desk, url, fetch_calendar(desk, url)[2])
     if url not in saved_feeds(desk):
         remember(desk, _FILE, {"feeds": [*saved_feeds(desk), url]}, "your feeds", f", now with {name}")
 
 
+def import_text(desk: Desk, url: str, text: str, *, brief: bool = False) -> str:
+    """Import what was downloaded from a feed, and return the report."""
+    from deskmate.study.formats.calendars import read_calendar
+
+    found = read_calendar(text, origin_of(url), desk.now)
+    return apply_import(desk, found, _stored_form(url)[1].capitalize(), is_feed=True, brief=brief)
+
+
 def fetch_calendar(desk: Desk, address: str) -> tuple[str, str, str]:
     """Download a calendar. Return its address as it is stored, the name to show for it, and its text."""
-    url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
-    name = f"the feed at {_checked_host(url)}"
-    hide([url])
-    data = desk.output.wait_for(f"Fetching {name}", lambda: _download(url, name))
-    text = decode(with_whole_characters(data), name).text
+    url, name = _stored_form(address)
+    return url, name, desk.output.wait_for(f"Fetching {name}", lambda: download_calendar(url))
+
+
+def download_calendar(address: str) -> str:
+    """Return the text of the calendar at an address. It needs no desk, so several can run at once."""
+    url, name = _stored_form(address)
+    text = decode(with_whole_characters(_download(url, name)), name).text
     if not is_calendar(text):
         raise InvalidInput(f"The reply from {name} is not a calendar. Copy the feed's address, not the page's.")
-    return url, name, text
+    return text
 
 
 def forget_feeds(desk: Desk, host: str) -> None:
@@ -70,6 +81,14 @@ def forget_feeds(desk: Desk, host: str) -> None:
         hosts = ", ".join(map(_checked_host, kept)) or "none"
         raise InvalidInput(f"No feed is from that host. Name one of those that are saved: {hosts}.")
     remember(desk, _FILE, {"feeds": kept}, "your feeds", f", now without {host}")
+
+
+def _stored_form(address: str) -> tuple[str, str]:
+    """Return an address as it is stored, and the name to show for it. From here on it is hidden in all output."""
+    url = re.sub("^webcals?://", "https://", address.strip(), flags=re.I)
+    name = f"the feed at {_checked_host(url)}"
+    hide([url])
+    return url, name
 
 
 def _checked_host(url: str) -> str:
@@ -87,7 +106,7 @@ def _download(url: str, name: str) -> bytes:
         for _ in range(_REDIRECTS):
             with (
                 http_session(url) as session,
-                session.get(url, timeout=_SECONDS, stream=True, allow_redirects=False) as reply,
+                session.get(url, timeout=(_SECONDS_TO_CONNECT, _SECONDS), stream=True, allow_redirects=False) as reply,
             ):
                 if not reply.is_redirect:
                     return _body(reply, name)

@@ -69,8 +69,11 @@ def import_file(desk: Desk, path: Path, options: TableOptions) -> str:
     return apply_import(desk, read_list(path.resolve(), sections, options, desk.now), path.name)
 
 
-def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) -> str:
-    """Store what is new or changed. The user gets the whole report, the model a short one."""
+def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False, brief: bool = False) -> str:
+    """Store what is new or changed. The user gets the whole report, the model a short one.
+
+    With `brief`, an import that changed nothing says only where the list and the coming tasks disagree.
+    """
     # Imports take turns from reading to writing, or two at once would both find every task new.
     with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "import.lock"):
         _settle_interrupted(desk)
@@ -102,6 +105,9 @@ def apply_import(desk: Desk, found: Found, name: str, *, is_feed: bool = False) 
         likely_duplicates((edit.expected(zone) for edit in additions), (task for task in stored if not task.deleted)),
         _past_deadlines(desk, [task.id for task in added if task.is_overdue(desk.now)]),
     ]
+    if brief and not edits and not additions:
+        coming = [task for task in result.vanished if not task.is_overdue(desk.now)]
+        groups = [first(result.remarks, 3), first([f"No longer in the list, and kept: {task}" for task in coming], 3)]
     for line in (line for group in groups for line in group):
         desk.output.note(line)
     if not found.entries and not is_feed:

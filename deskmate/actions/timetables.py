@@ -4,17 +4,19 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from deskmate.actions import saved_week
+from deskmate.actions import feed_health, saved_week
 from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.study.formats.detect import is_calendar, with_whole_characters
-from deskmate.study.planning.planner import Busy
+from deskmate.study.planning.planner import MAX_DAYS, Busy
 from deskmate.text import count, first, shorten
 from deskmate.workspace.documents import MAX_TEXT_BYTES, read_bytes, text_of
 
 Calendar = dict[str, Any]
 """Its `name`, its text as `calendar`, and its `path` or its secret `address`."""
+
+KEEPS_ITS_COPY = "The plan still uses the earlier copy."
 
 
 def read_timetable(desk: Desk, source: Path | str) -> Calendar:
@@ -31,6 +33,7 @@ def read_timetable(desk: Desk, source: Path | str) -> Calendar:
     # A feed may be empty between terms, and fill up again.
     if not is_calendar(text) or not (count_classes(text) or address):
         raise InvalidInput(f"{name} is not a calendar with classes in it. Export the timetable as .ics.")
+    feed_health.record(desk, address or str(path))
     return {"name": name, "path": path, "address": address, "calendar": text}
 
 
@@ -78,24 +81,30 @@ def refresh(desk: Desk) -> bool:
     all_read = True
     for address in saved_addresses(desk):
         try:
-            _refresh(desk, read_timetable(desk, address))
+            with feed_health.watching(desk, address):
+                calendar = read_timetable(desk, address)
+                if not renew(desk, address, calendar["calendar"]):
+                    desk.output.note(f"The classes in {calendar['name']} have not changed.")
         except DeskmateError as error:
-            desk.report("failed", [f"{error} The plan still uses the earlier copy."])
+            desk.report("failed", [f"{error} {KEEPS_ITS_COPY}"])
             all_read = False
     return all_read
 
 
-def _refresh(desk: Desk, calendar: Calendar) -> None:
-    coming = coming_events(desk, [calendar])
+def renew(desk: Desk, source: str, text: str) -> str:
+    """Replace the copy from an address or a path if its events differ. Return the receipt, or "" if they do not."""
     with saved_week.changing(desk) as saved:
-        earlier = next((each for each in saved["calendars"] if each["address"] == calendar["address"]), None)
-        if earlier and _content(earlier) != _content(calendar):
-            earlier.update(calendar)
-            saved_week.save(desk, saved, "your busy time", f", with a new copy of {calendar['name']} ({coming})")
-        elif earlier:
-            desk.output.note(f"The classes in {calendar['name']} have not changed.")
+        earlier = next((each for each in saved["calendars"] if source in (each["address"], each["path"])), None)
+        if earlier is None or _has_the_same_events(desk, earlier["calendar"], text):
+            return ""
+        earlier["calendar"] = text
+        remark = f", with a new copy of {earlier['name']} ({coming_events(desk, [earlier])})"
+        return saved_week.save(desk, saved, "your busy time", remark)
 
 
-def _content(calendar: Calendar) -> list[str]:
-    """Many feeds stamp every event with the time of the download."""
-    return [line for line in calendar["calendar"].splitlines() if not line.startswith("DTSTAMP")]
+def _has_the_same_events(desk: Desk, one: str, other: str) -> bool:
+    """Compare the coming year. Many feeds stamp, number or order their events anew at each download."""
+    from deskmate.study.formats.calendars import events_between
+
+    period = desk.now, desk.now + timedelta(MAX_DAYS)
+    return one == other or events_between(one, *period) == events_between(other, *period)

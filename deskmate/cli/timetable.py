@@ -10,6 +10,8 @@ from rich.cells import set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from deskmate.actions import feed_health
+from deskmate.desk.desk import current_settings
 from deskmate.study.planning.planner import Plan
 from deskmate.study.planning.today import show_item
 from deskmate.study.task import Task, due_day, show_hours
@@ -34,7 +36,7 @@ class _Item(NamedTuple):
 
 
 def print_plan(plan: Plan, *, everything: bool = False, console: Console | None = None) -> None:
-    """Print each week, today's blocks, and the verdict."""
+    """Print each week, today's blocks, the verdict, and any feed that may be out of date."""
     console = console or Console(markup=False, emoji=False, highlight=False)
     courses = sorted({block.task.course or "" for block in plan.blocks})
     colours = dict(zip(courses, cycle(_COLOURS), strict=False))
@@ -56,6 +58,9 @@ def print_plan(plan: Plan, *, everything: bool = False, console: Console | None 
         plan.verdict(), style="bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
     )
     console.print("\n".join(plan.remarks(10**6 if everything else REMARKS_SHOWN)))
+    settings = current_settings()
+    for warning in feed_health.warnings(settings, settings.now()):
+        console.print(one_line(warning), style="yellow")
 
 
 def _items(plan: Plan, colours: dict[str, str]) -> dict[date, list[_Item]]:

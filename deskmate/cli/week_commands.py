@@ -14,14 +14,17 @@ LINES_SHOWN = 8
 @pass_app
 def today(app: App) -> None:
     """Show today's blocks and classes, what is due, and the exams."""
+    from deskmate.actions import feed_health
     from deskmate.actions.schedule import current_plan
     from deskmate.study.planning.today import days_until, due_soon, sections
 
     desk = app.desk("today")
     plan = current_plan(desk, 1)
+    warnings = feed_health.warnings(desk.settings, desk.now)
     if app.json:
         exams = [exam.public() | {"days": days_until(plan, exam)} for exam in plan.exams]
-        return app.output.data(plan.public() | {"due": [task.public() for task in due_soon(plan)], "exams": exams})
+        due = [task.public() for task in due_soon(plan)]
+        return app.output.data(plan.public() | {"due": due, "exams": exams, "feed_warnings": warnings})
     app.output.say(f"{desk.now:%A} {desk.now.day} {desk.now:%B}", "bold")
     for heading, lines in sections(plan, 10**6 if app.verbose else LINES_SHOWN).items():
         app.output.say(f"\n{heading}", "bold red" if heading == "Overdue" else "bold")
@@ -32,6 +35,8 @@ def today(app: App) -> None:
     )
     for line in plan.what_is_short(3):
         app.output.say(line)
+    for line in warnings:
+        app.output.say(line, "yellow")
     return None
 
 

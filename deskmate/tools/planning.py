@@ -18,13 +18,15 @@ def plan_week(days: int = 7) -> str:
     Returns:
         The verdict, blocks, classes, deadlines and exams, and checked ways out if it does not fit.
     """
+    from deskmate.actions import feed_health
     from deskmate.actions.schedule import current_plan
     from deskmate.study.planning.today import in_words
 
     desk = current_desk()
     plan = current_plan(desk, days)
-    desk.output.note(plan.verdict(), plan)
-    return in_words(plan)
+    warnings = feed_health.warnings(desk.settings, desk.now)
+    desk.output.note("\n".join([plan.verdict(), *warnings]), plan)
+    return "\n".join([*warnings, in_words(plan)])
 
 
 @tool(Effect.CHANGES)
@@ -73,10 +75,12 @@ def busy_time(add: list[str] | None = None, remove: list[str] | None = None) -> 
 
 
 @tool(Effect.CHANGES)
-def import_tasks(path: str, date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None) -> str:
+def import_tasks(
+    path: str = "", date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None
+) -> str:
     """Import all the tasks in a calendar (.ics), table (.csv, .xlsx) or Markdown checklist. Safe to repeat.
 
-    It cannot fetch a web address: the user runs the `import` command for that.
+    With no path, it refreshes the saved feeds and calendars. The user adds a web address with the `import` command.
 
     Args:
         path: The file, such as "canvas.ics".
@@ -86,9 +90,11 @@ def import_tasks(path: str, date_order: Literal["dmy", "mdy"] | None = None, col
     Returns:
         What was added, updated and skipped.
     """
-    from deskmate.actions import importing
+    from deskmate.actions import importing, refreshing
 
     desk = current_desk()
+    if not path:
+        return refreshing.refresh_on_request(desk)
     importing.refuse_address(desk, path)
     file = reading.existing(desk, desk.workspace(), path)
     return importing.import_file(desk, file, importing.table_options(columns or [], date_order))

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from deskmate.errors import DeskmateError
 from deskmate.storage import private_folder, read_json, remove_private, write_json, write_private
 from deskmate.web.application import create_app
+from deskmate.web.background import syncing
 from deskmate.web.site import Site
 
 
@@ -40,7 +41,8 @@ def serve(site: Site, port: int, announce: Callable[[str], object], *, browser: 
         config = uvicorn.Config(create_app(site), log_level="error", ws="none", timeout_graceful_shutdown=2)
         try:
             open_it(address)
-            return uvicorn.Server(config).run([listener])
+            with syncing(site):
+                return uvicorn.Server(config).run([listener])
         finally:
             remove_private(record)
             remove_private(folder / "open.html")

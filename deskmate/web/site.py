@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from deskmate.actions import feed_health
 from deskmate.agent.assistant import Assistant
 from deskmate.settings import Settings
 from deskmate.study.grades.codes import course_key
@@ -57,8 +58,10 @@ class Site:
 
     def pulse(self) -> str:
         """Return a value that changes whenever the screens may have."""
-        turns = [(turn.id, sorted(turn.states), turn.summary) for turn in self.assistant().desk("").journal.turns()]
-        return f"{zlib.crc32(ascii(turns).encode())}-{int(time.time() // _STALE_SECONDS)}"
+        desk = self.assistant().desk("")
+        turns = [(turn.id, sorted(turn.states), turn.summary) for turn in desk.journal.turns()]
+        state = turns, feed_health.fingerprint(desk.settings)
+        return f"{zlib.crc32(ascii(state).encode())}-{int(time.time() // _STALE_SECONDS)}"
 
     def colour(self, course: str | None) -> str:
         """Return a course's class in the style sheet. Its name picks one, and the next if another course has that."""

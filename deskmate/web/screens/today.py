@@ -4,11 +4,13 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from deskmate.actions import feed_health
 from deskmate.actions.adding import preview_quick_add, quick_add
 from deskmate.actions.schedule import current_plan
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.study.planning import today
+from deskmate.sync.run import sync
 from deskmate.tools import complete_tasks, log_time
 from deskmate.web.page import ThePage
 
@@ -25,6 +27,7 @@ def screen(page: ThePage) -> Response:
         plan = current_plan(desk, 2)
         return {
             "plan": plan,
+            "feed_warnings": feed_health.warnings(desk.settings, desk.now),
             "agenda": today.agenda(plan, plan.days[0]),
             "tomorrow": plan.on(plan.days[1]),
             "due": today.due_soon(plan),
@@ -51,6 +54,12 @@ def add(page: ThePage) -> Response:
     if page.site.load_settings().redact(line) != line:  # As a title, it would be on every screen.
         raise InvalidInput("That holds a key or a private address. Take it out. A feed or a key belongs in Set-up.")
     return page.change(f"add {line}", lambda desk: quick_add(desk, line))
+
+
+@router.post("/today/sync")
+def sync_now(page: ThePage) -> Response:
+    """Try the feeds again, without waiting for the hour."""
+    return page.change("sync", sync)
 
 
 @router.post("/today/done")

@@ -1,0 +1,111 @@
+"""One sync: feeds and calendars, the plan, the calendar file, and the reminders. It needs no model."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from deskmate.desk import Desk
+from deskmate.errors import DeskmateError
+from deskmate.settings import Settings
+from deskmate.storage import locked, read_json, write_json
+
+INTERVAL = timedelta(minutes=58)
+"""Just under an hour, so that a scheduler that is a little early does not put it off to its next run."""
+
+
+def sync(desk: Desk) -> bool:
+    """Do all of it now, as an automatic turn. Return whether every part worked."""
+    return _one_at_a_time(desk, lambda: _run(desk, fetch=True, asked=True))
+
+
+def sync_if_due(desk: Desk) -> bool:
+    """Do all of it about hourly. In between, see to the reminders if some wait, and leave the feeds alone."""
+
+    def what_is_due() -> bool:  # Asked again, since another sync may have done it while this one waited.
+        fetch = _is_time_to_fetch(desk)
+        return _run(desk, fetch=fetch, asked=False) if fetch or _reminders_wait(desk) else True
+
+    return _one_at_a_time(desk, what_is_due) if _is_time_to_fetch(desk) or _reminders_wait(desk) else True
+
+
+def scheduled_sync(desk: Desk) -> bool:
+    """Note that the system's scheduler has run, and do what is due."""
+    _note(desk, "scheduled", at=desk.now.isoformat())
+    return sync_if_due(desk)
+
+
+def last_run(settings: Settings, scheduled: bool) -> datetime | None:
+    """Return when the scheduler last ran `sync`, even with nothing to do, or else when any sync last did all of it."""
+    at = read_json(_record(settings, "scheduled" if scheduled else "last"), disposable=True).get("at")
+    return datetime.fromisoformat(at) if at else None
+
+
+def _one_at_a_time(desk: Desk, work: Callable[[], bool]) -> bool:
+    desk.journal.automatic = True
+    with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "sync" / "lock", seconds=240):
+        return work()
+
+
+def _run(desk: Desk, *, fetch: bool, asked: bool) -> bool:
+    worked = []
+    if fetch:
+        worked.append(_attempt(desk, "Refreshing the feeds", _refresh))
+        if asked or desk.changed_something:
+            worked.append(_attempt(desk, "Planning", _plan))
+        _note(desk, "last", at=desk.now.isoformat())
+    return all(worked)
+
+
+def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> bool:
+    """Run one part, and return whether it worked. Its failure is reported, and stops no other."""
+    receipts_before = len(desk.receipts)
+    try:
+        part(desk)
+    except (DeskmateError, OSError) as error:
+        desk.report("failed", [f"{name} failed: {error}"])
+    return all(receipt.status != "failed" for receipt in desk.receipts[receipts_before:])
+
+
+def _refresh(desk: Desk) -> None:
+    from deskmate.actions import refreshing
+
+    result = refreshing.refresh_all(desk)
+    if not result.read and not result.problems:
+        desk.output.note(f"No feed is saved. To add one: {desk.settings.program} import ADDRESS")
+    elif result.read and not desk.receipts:
+        desk.output.note(refreshing.nothing_new(result))
+    desk.report("failed", result.problems)
+
+
+def _plan(desk: Desk) -> None:
+    from deskmate.actions.schedule import current_plan
+
+    if desk.policy.dry_run and any(receipt.status == "planned" for receipt in desk.receipts):
+        return  # The verdict would be on the week without those changes.
+    plan = current_plan(desk, 1)
+    desk.remark([plan.verdict(), *plan.what_is_short(3)])
+
+
+def _is_time_to_fetch(desk: Desk) -> bool:
+    last = last_run(desk.settings, scheduled=False)
+    return last is None or not timedelta(minutes=-5) < desk.now - last < INTERVAL  # The clock may have been set back.
+
+
+def _reminders_wait(desk: Desk) -> bool:
+    has_failed = read_json(_record(desk.settings, "delivery"), disposable=True).get("failed")
+    return bool(has_failed)
+
+
+def _note(desk: Desk, name: str, **content: object) -> None:
+    if desk.policy.dry_run:
+        return
+    path = _record(desk.settings, name)
+    try:
+        write_json(path, content)
+    except OSError as error:
+        desk.report("failed", [f"{path} was not written: {error.strerror}. Free some disk space."])
+
+
+def _record(settings: Settings, name: str) -> Path:
+    return settings.home / "sync" / f"{name}.json"
