@@ -1,0 +1,153 @@
+"""Reads when a reminder should come: "Friday at 9", "two hours before", "10pm to 7am"."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+from deskmate.errors import InvalidInput
+from deskmate.study.language.clock import split_time
+from deskmate.study.language.deadlines import parse_deadline
+from deskmate.study.language.durations import DURATION, parse_hours
+from deskmate.study.language.words import WEEKDAY, with_digits
+from deskmate.study.reminding.times import QuietHours
+from deskmate.study.reminding.wish import Lead
+from deskmate.text import fold, shorten
+
+MAX_LEAD_DAYS = 90
+
+_PARTS_OF_DAY = {"afternoon": time(15), "evening": time(18), "night": time(20), "": time(9)}
+_BARE_HOUR = re.compile(
+    r"(?:\bat (?=\d)|@ ?|(?<![\w/.:+-])(?=\d\d?(?::\d\d| o'?clock))|(?<=day )(?=\d\d?$)|(?<=tomorrow )(?=\d\d?$))"
+    r"(?P<hour>1[01]|[1-9])(?:[:.](?P<minute>[0-5]\d))?(?: o'?clock)?(?![\w:/.-]| ?[ap]\.?m?\b)"
+)
+_BEFORE = r"(?:before(?:hand)?|ahead(?: of)?|earlier|early|in advance(?: of)?|prior(?: to)?)"
+_DAYS_BEFORE = re.compile(
+    rf"(?:(?P<number>\d{{1,4}}|a couple(?: of)?) |an? |(?:on )?the )?"
+    rf"(?P<unit>day|week|fortnight|night|evening|morning)s? {_BEFORE}"
+)
+_ON_THE_DAY = re.compile(r"(?:on )?the (?:same )?(?:day|morning)(?: of| itself)?")
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A time that was named, and how its words were taken."""
+
+    at: datetime
+    """As `Wish.at`."""
+    notes: tuple[str, ...] = ()
+
+
+def plain(text: str) -> str:
+    """Return words as the patterns here expect them."""
+    return fold(text).replace("’", "'").strip(" ,.!?:;")
+
+
+def parse_moment(text: str, now: datetime) -> Moment:
+    """Read a day, a time or both. It may be in the past."""
+    words = with_digits(plain(text))
+    if soon := re.fullmatch(rf"(?:in |after |(?=.* from now))({DURATION})(?: from now|'? time)?", plain(text)):
+        minutes = round(parse_hours(soon[1]) * 60)
+        return Moment(now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes))
+    part = next(name for name in _PARTS_OF_DAY if name in words)
+    bare = None if part or "morning" in words or re.match(r"\d{4}-.*t\d", words) else _BARE_HOUR.search(words)
+    notes = []
+    if bare:
+        at = _with_bare_hour(bare, text, now)
+        notes.append(f"That was read as {at:%H:%M}. If you meant the other {bare['hour']} o'clock, say am or pm.")
+    elif isinstance(due := _due(words, text, now), datetime):
+        if due.fold or re.search(r"(utc|gmt|\dz$|:\d\d[+-]\d)", words):
+            return Moment(due.astimezone(UTC))
+        at = due.replace(tzinfo=None)
+    else:
+        at = datetime.combine(due, _PARTS_OF_DAY[part])
+        if due == now.date() and at.time() <= now.time():
+            raise InvalidInput('At what time today? Say, for example, "today at 9pm" or "in 2 hours".')
+        notes.append(f"No time was named, so it is set for {at:%H:%M}.")
+    names_only_a_weekday = re.search(rf"\b{WEEKDAY}\b", words) and "next" not in words
+    if names_only_a_weekday and (at.date() - now.date()).days == 7 and at.time() > now.time():
+        notes.append(f'That is next week\'s {now:%A}. For this one, say "today".')
+    return Moment(at, tuple(notes))
+
+
+def parse_lead(text: str) -> Lead | None:
+    """Read "two hours before" or "the day before at 9am". Return None for any other kind of phrase."""
+    words = plain(text)
+    if span := re.fullmatch(rf"(?P<length>{DURATION}) {_BEFORE}", words):
+        lead = Lead(minutes=round(parse_hours(span["length"]) * 60))
+        if not lead.minutes:
+            raise InvalidInput('A reminder comes at least a minute before. Say, for example, "10 minutes before".')
+        return lead
+    words = with_digits(words)
+    timed = re.search(r"(?:^| )at (\d[\d:.]*(?: ?[ap]\.?m\.?| o'?clock)?|noon)(?: |$)| in the (morning|evening)$", words)
+    words = words.replace(timed[0], " ").strip(" ,") if timed else words
+    if before := _DAYS_BEFORE.fullmatch(words):
+        number = 2 if "couple" in words else int(before["number"] or 1)
+        days = number * {"week": 7, "fortnight": 14}.get(before["unit"], 1)
+    elif _ON_THE_DAY.fullmatch(words):
+        days = 0
+    else:
+        return None
+    if days > MAX_LEAD_DAYS:
+        raise InvalidInput(f"A reminder comes at most {MAX_LEAD_DAYS} days before. For an earlier one, name its day.")
+    part = "morning" if "morning" in words or not days else "evening"
+    if timed and timed[1]:
+        is_said = re.search("morning|evening|night", words) or not days
+        return Lead(days=days, clock=f"{parse_clock(timed[1], part if is_said else ''):%H:%M}")
+    return Lead(days=days, clock=timed[2] if timed else part)
+
+
+def parse_clock(text: str, part_of_day: str = "") -> time:
+    """Read a time of day. With no am or pm, `part_of_day` settles it: "morning" or "evening"."""
+    words = with_digits(plain(text)).removeprefix("at ").replace(".m", "m")
+    if words == "midnight":
+        return time(0)
+    has_two_readings = re.fullmatch(r"(1[01]|[1-9])([:.]\d\d)?( o'?clock)?", words)
+    try:
+        rest, clock = split_time(f"at {words} {part_of_day if has_two_readings else ''}")
+    except InvalidInput as error:
+        raise InvalidInput(f'"{shorten(text, 40)}" is unclear: {error}. Which time is meant?') from None
+    if clock is None or rest.strip():
+        raise InvalidInput(f'"{shorten(text, 40)}" is not a time of day. Write it like "7:30am" or "19:00".')
+    return clock
+
+
+def parse_quiet(text: str) -> QuietHours:
+    """Read "10pm to 7am". Bare hours, as in "10 to 7", are a night."""
+    ends = re.split(r" ?[-–—] ?| (?:to|and|until|till) ", re.sub(r"^(?:from|between) ", "", plain(text)))
+    if len(ends) != 2:
+        raise InvalidInput('Quiet hours need a start and an end, such as "10pm to 7am", or "off".')
+    start, end = (with_digits(each) for each in ends)
+    if re.fullmatch(r"[1-6](:\d\d)?|12", start):
+        raise InvalidInput(f"Do the quiet hours start at {start} am or {start} pm? Say which.")
+    is_24_hour = re.fullmatch(r"\d\d:\d\d", start) and re.fullmatch(r"(0\d|1[2-9]|2\d):\d\d", end)
+    last = parse_clock(end.replace("24:00", "00:00"), "morning")
+    first = parse_clock(start.replace("24:00", "00:00"), "morning" if is_24_hour or last.hour >= 12 else "evening")
+    if first == last:
+        raise InvalidInput('Quiet hours cannot last all day. Give two different times, such as "10pm to 7am".')
+    return QuietHours(first, last)
+
+
+def _due(words: str, text: str, now: datetime) -> date:
+    try:
+        return parse_deadline(words, now)
+    except InvalidInput as error:
+        reason = re.search(r"is unclear: (.*)\. Say which", str(error))
+        raise InvalidInput(
+            f'When is "{shorten(text, 60)}"? {reason[1][0].upper() + reason[1][1:] if reason else "It is unclear"}. '
+            'Say, for example, "Friday at 9am", "in 20 minutes" or "2 hours before".'
+        ) from None
+
+
+def _with_bare_hour(bare: re.Match[str], text: str, now: datetime) -> datetime:
+    """Take "Friday at 9" for the morning, and "Friday at 5" for the afternoon, as people do."""
+    hour, minute = int(bare["hour"]), int(bare["minute"] or 0)
+    usual, late = time(hour if hour >= 7 else hour + 12, minute), time(hour + 12, minute)
+    day_words = bare.string.replace(bare[0], " ").strip()
+    if day_words:
+        day = _due(day_words, text, now)
+        if isinstance(day, datetime):
+            raise InvalidInput(f'"{shorten(text, 60)}" names two times. Which one is meant?')
+        return datetime.combine(day, late if day == now.date() and usual <= now.time() else usual)
+    if late <= now.time():
+        raise InvalidInput(f'Is that {hour} am or {hour} pm tomorrow? Say, for example, "tomorrow at {hour}am".')
+    return datetime.combine(now.date(), usual if usual > now.time() else late)
