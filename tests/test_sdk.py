@@ -69,6 +69,7 @@ EVERY_TOOL = [
     (call("study_report", period="all"), "Studied 1.5 h"),
     (call("set_availability", times="daily 9am-5pm", timetable="none", max_hours=6, days_early=1.0), "09:00-17:00"),
     (call("busy_time", add=["shift Saturday 9 to 3"]), "#1 Shift"),
+    (call("remind_me", when="2 hours before", about="essay"), '#1 2 h before "Essay"'),
     (call("plan_week", days=3.0), "It fits"),
     (call("course_grades", course="bio", target=80), "For 80% you need 80%"),
     (call("rename_courses", courses=["bio"], name="Biology"), "BIO is now Biology"),

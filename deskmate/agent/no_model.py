@@ -22,7 +22,9 @@ def needs_a_model(settings: Settings, opening: str = "That needs a model") -> No
 
 
 def answer(desk: Desk) -> None:
-    """Add the task in a request that starts with "add" and names a duration or a deadline. Refuse any other."""
+    """Set a reminder, or add the task in a request that starts with "add" and names a duration or a deadline."""
+    if _set_a_reminder(desk):
+        return
     text = _PADDING.sub("", desk.request)
     starts_with_add = re.match(r"\s*add\b", desk.request, re.I)
     if not starts_with_add or not split_quick_add(text, desk.now).keys() & {"hours", "due", "repeat", "start"}:
@@ -34,3 +36,19 @@ def answer(desk: Desk) -> None:
             "No model was used, only quick add. "
             f"To get one, set GEMINI_API_KEY or OLLAMA_MODEL in {desk.settings.file}."
         )
+
+
+def _set_a_reminder(desk: Desk) -> bool:
+    """Do what the request says if it is about reminders, and return whether it was."""
+    from deskmate.reminders.wishes import add_wish
+    from deskmate.study.reminding.sentences import NoTime, asks_for_a_reminder, parse_setting
+
+    names_them = len(desk.request) < 200 and re.search(r"remind|quiet", desk.request, re.I)
+    if not (asks_for_a_reminder(desk.request) or (names_them and parse_setting(desk.request))):
+        return False
+    try:
+        add_wish(desk, desk.request)
+    except NoTime:
+        opening = 'No reminder was set: say when, as in "remind me Friday at 9 to call mum". Without a time'
+        raise needs_a_model(desk.settings, f"{opening} it needs a model") from None
+    return True

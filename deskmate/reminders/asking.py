@@ -76,7 +76,7 @@ def _open_tasks(desk: Desk, words: str) -> list[Task]:
 
 
 def _tied(desk: Desk, wish: Wish, task: Task) -> Wish:
-    return replace(wish, task=task.id, server=desk.client.connection.place)
+    return replace(wish, task=task.id, server=desk.client.connection.place, repeats=bool(wish.lead and task.repeat))
 
 
 def _deadlines(desk: Desk, task: Task) -> list[Deadline]:

@@ -13,7 +13,7 @@ from deskmate.reminders.asking import wishes_for
 from deskmate.reminders.caveats import if_off, on_new_wishes, on_quiet_hours
 from deskmate.study.planning.plan import Plan
 from deskmate.study.reminding.reminder import Reminder
-from deskmate.study.reminding.schedule import reminders_between
+from deskmate.study.reminding.schedule import passed_on, reminders_between
 from deskmate.study.reminding.sentences import Asked, parse_sentence, parse_setting
 from deskmate.study.reminding.when_words import Moment, parse_clock, parse_quiet, plain
 from deskmate.study.reminding.wish import USUAL, Wish, Wishes
@@ -28,9 +28,9 @@ _LABELS = {"evening": "The evening before a deadline", "morning": "The day's pla
 
 def wanted(desk: Desk, plan: Plan, since: datetime, until: datetime) -> list[Reminder]:
     """Return every reminder that falls in a period, after quiet hours, in order. Their times are in UTC."""
-    wishes = saved_wishes.load(desk)
-    wishes.asked = [wish for wish in wishes.asked if _is_here(desk, wish)]
-    return reminders_between(wishes, desk.client.all(), plan, desk.now, since, until)
+    wishes, tasks = saved_wishes.load(desk), desk.client.all()
+    wishes.asked = [passed_on(wish, tasks) for wish in wishes.asked if _is_here(desk, wish)]
+    return reminders_between(wishes, tasks, plan, desk.now, since, until)
 
 
 def after_quiet_hours(desk: Desk, moment: datetime) -> datetime:
@@ -65,16 +65,18 @@ def show_wishes(desk: Desk) -> str:
     return "\n".join(lines) + desk.remark(off)
 
 
-def add_wish(desk: Desk, words: str) -> str:
-    """Do what a sentence says: "remind me Friday at 9 to call mum", "2 hours before", "quiet hours 10pm to 7am"."""
+def add_wish(desk: Desk, words: str, about: str = "") -> str:
+    """Do what a sentence says: "remind me Friday at 9 to call mum", "2 hours before", "quiet hours 10pm to 7am".
+
+    `about` is a task's name or what to say, if that is not in the sentence.
+    """
     desk.means("reminders")
-    if setting := parse_setting(words):
+    if not about and (setting := parse_setting(words)):
         return set_times(desk, **dict([setting]))
-    return add_asked(desk, parse_sentence(words, desk.now))
+    return _add(desk, parse_sentence(words, desk.now).with_subject(about))
 
 
-def add_asked(desk: Desk, asked: Asked) -> str:
-    """Save a reminder whose words have been read."""
+def _add(desk: Desk, asked: Asked) -> str:
     with saved_wishes.changing(desk) as wishes:
         added, known = [], []
         for wish in wishes_for(desk, asked, wishes):
@@ -115,7 +117,9 @@ def set_times(desk: Desk, evening: str = "", morning: str = "", quiet: str = "")
                 wishes.chosen[name] = None if words == "off" else _daily_time(name, words)
         if quiet.strip():
             wishes.quiet = None if plain(quiet) == "off" else parse_quiet(quiet)
-        changed = [f"{_LABELS[name].lower()} {value}" for name, value in _times(wishes).items() if value != before[name]]
+        changed = [
+            f"{_LABELS[name].lower()} {value}" for name, value in _times(wishes).items() if value != before[name]
+        ]
         told = saved_wishes.save(desk, wishes, f": {'; '.join(changed)}") if changed else ""
     notes = [] if changed else ["That is how your reminders are set already."]
     return (told + desk.remark([*notes, *on_quiet_hours(desk, wishes, wishes.asked), *if_off(desk)])).strip()
@@ -140,6 +144,9 @@ def _is_here(desk: Desk, wish: Wish) -> bool:
 def _rows(desk: Desk, wishes: Sequence[Wish]) -> list[dict[str, Any]]:
     zone = desk.now.tzinfo
     wishes = [wish for wish in wishes if _is_here(desk, wish) and (wish.instant(zone) or desk.now) >= desk.now]
+    if any(wish.repeats for wish in wishes):
+        everything = desk.client.all()
+        wishes = [passed_on(wish, everything) for wish in wishes]
     tasks = desk.client.by_id(wish.task for wish in wishes if wish.task)
     return [
         {"id": wish.id, "text": _describe(desk, wish, tasks.get(wish.task or 0)), "task_id": wish.task}

@@ -6,16 +6,17 @@ A function with `@tool` in one of the topic files is a built-in tool. It is list
 from typing import TYPE_CHECKING
 
 from deskmate.toolkit import ToolLike
-from deskmate.tools import courses, files, planning, research, tasks
+from deskmate.tools import courses, files, planning, reminders, research, tasks
 from deskmate.tools.courses import *
 from deskmate.tools.files import *
 from deskmate.tools.planning import *
+from deskmate.tools.reminders import *
 from deskmate.tools.research import *
 from deskmate.tools.tasks import *
 
 BUILT_IN_TOOLS: list[ToolLike] = [
     value
-    for topic in (tasks, planning, courses, files, research)
+    for topic in (tasks, planning, reminders, courses, files, research)
     for value in vars(topic).values()
     if hasattr(value, "marked_by_tool")
 ]

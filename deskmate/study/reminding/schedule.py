@@ -1,6 +1,7 @@
 """Works out every reminder in a period, from the wishes, the tasks and the plan."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
@@ -36,14 +37,18 @@ def reminders_between(
 ) -> list[Reminder]:
     """Return the reminders from `since` to `until`, in order. Give it finished tasks too: they may be parents."""
     zone = now.tzinfo
-    longest = max((timedelta(wish.lead.days, minutes=wish.lead.minutes) for wish in wishes.asked if wish.lead), default=timedelta())
+    longest = max(
+        (timedelta(wish.lead.days, minutes=wish.lead.minutes) for wish in wishes.asked if wish.lead),
+        default=timedelta(),
+    )
     deadlines = deadlines_of(tasks, now, until + longest + timedelta(3))
     found = [
         *_mornings(wishes, plan, deadlines, zone),
         *(each for deadline in deadlines if deadline.at > since for each in _warnings(wishes, deadline, zone)),
         *_at_named_times(wishes, tasks, deadlines, zone),
     ]
-    return sorted((each for each in found if since <= each.at <= until), key=lambda each: (each.at, each.key))
+    in_period = {each.key: each for each in found if since <= each.at <= until}
+    return sorted(in_period.values(), key=lambda each: (each.at, each.key))
 
 
 def deadlines_of(tasks: Sequence[Task], now: datetime, end: datetime) -> list[Deadline]:
@@ -72,6 +77,20 @@ def time_before(wishes: Wishes, lead: Lead, deadline: Deadline, zone: tzinfo | N
     return at if named else wishes.outside_quiet(at, zone, deadline.at)
 
 
+def passed_on(wish: Wish, tasks: Sequence[Task]) -> Wish:
+    """Return a wish for a repeating task as one for the task of that series that is open now."""
+    first = next((task for task in tasks if task.id == wish.task), None) if wish.repeats else None
+    if first is None or first.is_open:
+        return wish
+    later = (task for task in tasks if task.is_open and task.id > first.id and _series(task) == _series(first))
+    return replace(wish, task=next(later, first).id)
+
+
+def _series(task: Task) -> str:
+    """Name a series. An id will not do, since finishing one of its tasks adds the next as a new task."""
+    return fold(f"{task.course or ''}/{task.title}")
+
+
 def _last_moment(task: Task, zone: tzinfo | None) -> datetime | None:
     moment = task.last_moment(zone)
     return moment and moment.astimezone(UTC)
@@ -86,7 +105,7 @@ def _applies(wish: Wish, deadline: Deadline) -> bool:
 def _warnings(wishes: Wishes, deadline: Deadline, zone: tzinfo | None) -> list[Reminder]:
     """Return the reminders for one deadline. Wishes that come to the same time and text make one."""
     task, found = deadline.task, dict[tuple[datetime, str], Reminder]()
-    which = f"{task.id}/{due_day(task.due)}" if task.repeat and task.due else str(task.id)
+    which = f"{_series(task)}/{due_to_json(task.due)}" if task.repeat else str(task.id)
     for wish in [_THE_EVENING_BEFORE, *wishes.asked] if wishes.daily("evening") else wishes.asked:
         if wish.lead and _applies(wish, deadline):
             at = time_before(wishes, wish.lead, deadline, zone)

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Self
 
 from deskmate.errors import InvalidInput
 from deskmate.study.language.clock import is_only_a_time
@@ -17,14 +18,17 @@ LONGEST_TIME = 10
 """In words."""
 
 _POLITE = r"\s*(?:(?:please|pls|can you|could you|will you|also),? )*"
-_OPENING = re.compile(rf"{_POLITE}(?:remind me\b|(?:set|add|create|send me) (?:up )?an? reminder\b(?: for\b)?)[:,]?", re.I)
-_JOINT = re.compile(
-    rf"(?:^| )(?<!prior )(to|about|that|of(?! {MONTH}\b| (?:the |this |next )?(?:month|week|an hour|days|hours)\b)) ", re.I
+_OPENING = re.compile(
+    rf"{_POLITE}(?:remind me\b|(?:set|add|create|send me) (?:up )?an? reminder\b(?: for\b)?)[:,]?", re.I
 )
+_PART_OF_A_TIME = rf"(?:{MONTH}|(?:the |this |next )?(?:month|week)|an hour|days|hours)\b"
+_JOINT = re.compile(rf"(?:^| )(?<!prior )(to|about|that|of(?! {_PART_OF_A_TIME})) ", re.I)
 _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of", "from", "to")
 """After these, a day belongs to what is said: "to book the room for Friday"."""
 _ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th|at|on)$")
-_REPEATS = re.compile(rf"\b(?:daily|weekly|(?:every|each) (?:\w+ )?(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?)\b")
+_REPEATS = re.compile(
+    rf"\b(?:daily|weekly|(?:every|each) (?:\w+ )?(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?)\b"
+)
 _IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|deadline)$", re.I)
 _EVERY = re.compile(
     r"(?:(?:each|every|all|any|an?|my|the|of) )*(?:(?:deadlines?|due dates?|tasks?|everything|anything|things|something)"
@@ -32,12 +36,15 @@ _EVERY = re.compile(
 )
 _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exams")
 
-_DAILY = r"(?:the |my |every |each )?(?P<name>morning|evening|quiet)s?(?: (?:hours?|time|reminders?|plans?|ones?|summary))?"
+_DAILY = r"(?:(?:the|my|every|each) )?(?P<name>morning|evening|quiet)s?(?: (?:hour|time|reminder|plan|one)s?)?"
 _TURNED = (
     (rf"(?:(?:turn|switch) off|no(?: more)?|stop|disable|cancel|remove|clear) {_DAILY}", "off"),
     (rf"(?:(?:turn|switch) on|enable) {_DAILY}", "on"),
     (rf"(?:(?:turn|switch) )?{_DAILY}:? (?:back )?(?P<value>on|off)", ""),
-    (rf"(?:(?:set|change|move|make|send) )?{_DAILY}:?(?: (?:to|at|are|is))? (?P<value>(?:from|between|midnight|noon|\d).*)", ""),
+    (
+        rf"(?:(?:set|change|move|make|send) )?{_DAILY}:?(?: (?:to|at|are|is))? (?P<value>(?:from|between|midnight|noon|\d).*)",
+        "",
+    ),
     (r"(?:(?:don't|do not|never) (?:remind|disturb)(?: me)?|no reminders|not) (?P<value>(?:between|from) .*)", ""),
 )
 
@@ -56,6 +63,13 @@ class Asked:
     text: str = ""
     """What to say."""
 
+    def with_subject(self, words: str) -> Self:
+        """Return it with a task's name or a text that was given apart from the time."""
+        subject = re.sub(r"^about ", "", _checked(words), flags=re.I)
+        if subject.lower().startswith("to "):
+            return replace(self, text=subject[3:])
+        return replace(self, about=subject or self.about)
+
     @property
     def is_for_every_deadline(self) -> bool:
         """Whether it names no task, or all of them."""
@@ -70,7 +84,9 @@ class Asked:
 def asks_for_a_reminder(text: str) -> bool:
     """Whether a request opens with "remind me" or the like. "Remind me what is due" only asks a question."""
     opening = _OPENING.match(text)
-    return bool(opening and not re.match(r" (?:again )?(?:what|which|who|how|why|where)\b", text[opening.end() :], re.I))
+    return bool(
+        opening and not re.match(r" (?:again )?(?:what|which|who|how|why|where)\b", text[opening.end() :], re.I)
+    )
 
 
 def parse_setting(text: str) -> tuple[str, str] | None:
@@ -108,10 +124,14 @@ def parse_sentence(text: str, now: datetime) -> Asked:
     return Asked(when, text=rest)
 
 
-def _without_opening(text: str) -> str:
+def _checked(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"A reminder has at most {MAX_LENGTH} characters. Put the rest in a task's notes.")
-    words = one_line(text)
+    return one_line(text)
+
+
+def _without_opening(text: str) -> str:
+    words = _checked(text)
     opening = _OPENING.match(words) or re.match(r"(?:remind )?me\b|remind\b", words, re.I)
     return words[opening.end() :].strip() if opening else words
 

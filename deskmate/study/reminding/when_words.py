@@ -78,7 +78,9 @@ def parse_lead(text: str) -> Lead | None:
             raise InvalidInput('A reminder comes at least a minute before. Say, for example, "10 minutes before".')
         return lead
     words = with_digits(words)
-    timed = re.search(r"(?:^| )at (\d[\d:.]*(?: ?[ap]\.?m\.?| o'?clock)?|noon)(?: |$)| in the (morning|evening)$", words)
+    timed = re.search(
+        r"(?:^| )at (\d[\d:.]*(?: ?[ap]\.?m\.?| o'?clock)?|noon)(?: |$)| in the (morning|evening)$", words
+    )
     words = words.replace(timed[0], " ").strip(" ,") if timed else words
     if before := _DAYS_BEFORE.fullmatch(words):
         number = 2 if "couple" in words else int(before["number"] or 1)

@@ -45,6 +45,8 @@ class Wish:
     server: str = ""
     """Where that task is. The same id elsewhere is another task."""
     only_exams: bool = False
+    repeats: bool = field(default=False, compare=False)
+    """Whether it passes on to the next task of a series when this one is done."""
     warns: bool = field(default=False, compare=False)
     """Whether `at` was before its task's deadline when it was asked for, and so must stay before it."""
 
@@ -62,7 +64,8 @@ class Wish:
     def from_stored(cls, row: dict[str, Any]) -> Self:
         """Read what `stored` wrote."""
         at, lead = row["at"] and datetime.fromisoformat(row["at"]), row["lead"] and Lead(**row["lead"])
-        return cls(**row | {"at": at, "lead": lead})
+        values: dict[str, Any] = row | {"at": at, "lead": lead}
+        return cls(**values)
 
 
 @dataclass

@@ -1,0 +1,27 @@
+"""The tool that says when the user is reminded."""
+
+from deskmate.desk import current_desk, tool
+from deskmate.toolkit import Effect
+
+
+@tool(Effect.CHANGES)
+def remind_me(when: str = "", about: str = "", remove: list[str] | None = None) -> str:
+    """Set a reminder on the user's phone or desktop. With no arguments, list them.
+
+    Args:
+        when: In English: "Friday at 9", "2 hours before". Or "quiet hours 10pm to 7am", "morning 7am", "evening off".
+        about: A task, or what to say, such as "call mum". Leave it out for every deadline.
+        remove: Ids of reminders, such as ["2"].
+
+    Returns:
+        What was saved, and whether it will come. Tell the user if not.
+    """
+    from deskmate.reminders.wishes import add_wish, remove_wishes, show_wishes
+
+    desk = current_desk()
+    told = []
+    if when or (about and not remove):
+        told.append(add_wish(desk, when, about))
+    if remove:
+        told.append(remove_wishes(desk, remove))
+    return "\n".join(told) or show_wishes(desk)
