@@ -14,12 +14,12 @@ from deskmate.cli.app import App, pass_app
 @click.option("--morning", default="", metavar="TIME", help='When to get the day\'s plan, or "off".')
 @click.option("--quiet", default="", metavar="TIMES", help='Quiet hours, such as "10pm to 7am", or "off".')
 @pass_app
-def remind(app: App, text: tuple[str, ...], remove: tuple[str, ...], **times: str) -> None:
+def remind(app: App, /, text: tuple[str, ...], remove: tuple[str, ...], **times: str) -> None:
     """Set, list or remove reminders.
 
     For example: remind me Friday at 9 to call mum, remind me two hours before, remind quiet hours 10pm to 7am
     """
-    from deskmate.reminders import channels, wishes
+    from deskmate.reminders import caveats, channels, wishes
 
     words = " ".join(text)
     options = [f"--{name} {value}" for name, value in (*times.items(), *(("remove", id_) for id_ in remove)) if value]
@@ -37,7 +37,7 @@ def remind(app: App, text: tuple[str, ...], remove: tuple[str, ...], **times: st
     if words or remove or any(times.values()):
         return None
     if not app.json:
-        return app.output.answer(wishes.show_wishes(desk))
+        return app.output.answer("\n".join([wishes.show_wishes(desk), *caveats.if_off(desk)]))
     coming = [
         {"at": each.at.isoformat(), "kind": each.kind, "title": each.title, "message": each.message}
         for each in wishes.coming(desk)

@@ -1,15 +1,19 @@
 """Turns what was asked for into wishes: finds the tasks that it means, and refuses what could never come."""
 
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from deskmate.actions.lookup import Wanted, find_tasks, matching_tasks, steps_around
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.study.language import similar
 from deskmate.study.reminding.schedule import Deadline, deadlines_of, time_before
 from deskmate.study.reminding.sentences import Asked
+from deskmate.study.reminding.times import on_the_clock
+from deskmate.study.reminding.when_words import Moment
 from deskmate.study.reminding.wish import Lead, Wish, Wishes
-from deskmate.study.task import Task, show_due
+from deskmate.study.task import Task, due_instant, show_due
 from deskmate.text import shorten
 
 _REPEATS_SEEN = timedelta(days=400)
@@ -32,6 +36,17 @@ def wishes_for(desk: Desk, asked: Asked, wishes: Wishes) -> list[Wish]:
             at = time_before(wishes, asked.when, past[-1], desk.now.tzinfo)
             raise _has_passed(desk, at, f" ({task.label} is {task.when.replace('exam', 'on')})" if task.due else "")
     return [_tied(desk, wish, task) for task in tasks]
+
+
+def out_of_quiet(desk: Desk, asked: Asked, wishes: Wishes) -> Asked:
+    """Where the user named only a day, choose a time that is not quiet."""
+    if not isinstance(asked.when, Moment) or asked.when.is_exact:
+        return asked
+    zone, usual = desk.now.tzinfo, asked.when.at
+    at = wishes.outside_quiet(on_the_clock(usual.date(), usual.time(), zone), zone, due_instant(usual.date(), zone))
+    local = at.astimezone(zone).replace(tzinfo=None)
+    notes = (f"No time was named, so it is set for {local:%H:%M}.", *asked.when.notes)
+    return replace(asked, when=Moment(local, notes))
 
 
 def next_time(desk: Desk, wishes: Wishes, wish: Wish) -> datetime | None:
@@ -65,7 +80,10 @@ def _names_a_task(desk: Desk, words: str) -> bool:
     """Whether words are a task's id or name. Any others are just what the reminder should say."""
     if not words or desk.client.is_bare:
         return False
-    return words.lstrip("#").isdecimal() or words.startswith("#") or bool(matching_tasks(desk, Wanted(words))[0])
+    if re.fullmatch(r"(?:task )?#?\d+|#\d+ .*", words):
+        return True
+    found = matching_tasks(desk, Wanted(words))[0]
+    return any(similar.covers(f"{task.title} {task.course or ''}", words) for task in found)
 
 
 def _open_tasks(desk: Desk, words: str) -> list[Task]:

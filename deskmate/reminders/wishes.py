@@ -9,7 +9,7 @@ from deskmate.actions.schedule import current_plan
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.reminders import saved_wishes
-from deskmate.reminders.asking import wishes_for
+from deskmate.reminders.asking import out_of_quiet, wishes_for
 from deskmate.reminders.caveats import if_off, on_new_wishes, on_quiet_hours
 from deskmate.study.planning.plan import Plan
 from deskmate.study.reminding.reminder import Reminder
@@ -59,10 +59,9 @@ def show_wishes(desk: Desk) -> str:
     lines = [f"{_LABELS[name]}: {value}" for name, value in daily_times(desk).items()]
     lines += [f"#{row['id']} {row['text']}" for row in list_wishes(desk)]
     soon = [f"  {show_due(each.at)}  {_summary(each)}" for each in coming(desk)]
-    off = if_off(desk)
     if soon:
-        lines += ["If reminders were on, these would come:" if off else "Coming:", *first(soon, 20)]
-    return "\n".join(lines) + desk.remark(off)
+        lines += ["If reminders were on, these would come:" if if_off(desk) else "Coming:", *first(soon, 20)]
+    return "\n".join(lines)
 
 
 def add_wish(desk: Desk, words: str, about: str = "") -> str:
@@ -78,7 +77,7 @@ def add_wish(desk: Desk, words: str, about: str = "") -> str:
 
 def _add(desk: Desk, asked: Asked) -> str:
     with saved_wishes.changing(desk) as wishes:
-        added, known = [], []
+        asked, added, known = out_of_quiet(desk, asked, wishes), [], []
         for wish in wishes_for(desk, asked, wishes):
             if wish in wishes.asked:
                 known.append(wishes.asked[wishes.asked.index(wish)])

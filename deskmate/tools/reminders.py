@@ -16,6 +16,7 @@ def remind_me(when: str = "", about: str = "", remove: list[str] | None = None) 
     Returns:
         What was saved, and whether it will come. Tell the user if not.
     """
+    from deskmate.reminders.caveats import if_off
     from deskmate.reminders.wishes import add_wish, remove_wishes, show_wishes
 
     desk = current_desk()
@@ -24,4 +25,4 @@ def remind_me(when: str = "", about: str = "", remove: list[str] | None = None) 
         told.append(add_wish(desk, when, about))
     if remove:
         told.append(remove_wishes(desk, remove))
-    return "\n".join(told) or show_wishes(desk)
+    return "\n".join(told) or show_wishes(desk) + desk.remark(if_off(desk))

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Self
 
 from deskmate.errors import InvalidInput
-from deskmate.study.language.clock import is_only_a_time
+from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.words import MONTH, WEEKDAY
 from deskmate.study.reminding.when_words import Moment, parse_lead, parse_moment, plain
 from deskmate.study.reminding.wish import Lead
@@ -26,9 +26,9 @@ _JOINT = re.compile(rf"(?:^| )(?<!prior )(to|about|that|of(?! {_PART_OF_A_TIME})
 _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of", "from", "to")
 """After these, a day belongs to what is said: "to book the room for Friday"."""
 _ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th|at|on)$")
-_REPEATS = re.compile(
-    rf"\b(?:daily|weekly|(?:every|each) (?:\w+ )?(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?)\b"
-)
+_PERIOD = rf"(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?"
+_REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b")
+_ONLY_A_CLOCK = re.compile(r"(?:at |@ ?)?(?:\d[\d:.]*(?: ?[ap]\.?m| o'?clock)|noon|midnight|\d\d?:\d\d)|at \w+")
 _IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|deadline)$", re.I)
 _EVERY = re.compile(
     r"(?:(?:each|every|all|any|an?|my|the|of) )*(?:(?:deadlines?|due dates?|tasks?|everything|anything|things|something)"
@@ -37,14 +37,12 @@ _EVERY = re.compile(
 _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exams")
 
 _DAILY = r"(?:(?:the|my|every|each) )?(?P<name>morning|evening|quiet)s?(?: (?:hour|time|reminder|plan|one)s?)?"
+_TIMES = r"(?:from|between|midnight|noon|\d).*"
 _TURNED = (
     (rf"(?:(?:turn|switch) off|no(?: more)?|stop|disable|cancel|remove|clear) {_DAILY}", "off"),
     (rf"(?:(?:turn|switch) on|enable) {_DAILY}", "on"),
     (rf"(?:(?:turn|switch) )?{_DAILY}:? (?:back )?(?P<value>on|off)", ""),
-    (
-        rf"(?:(?:set|change|move|make|send) )?{_DAILY}:?(?: (?:to|at|are|is))? (?P<value>(?:from|between|midnight|noon|\d).*)",
-        "",
-    ),
+    (rf"(?:(?:set|change|move|make|send) )?{_DAILY}:?(?: (?:to|at|are|is))? (?P<value>{_TIMES})", ""),
     (r"(?:(?:don't|do not|never) (?:remind|disturb)(?: me)?|no reminders|not) (?P<value>(?:between|from) .*)", ""),
 )
 
@@ -112,10 +110,14 @@ def parse_sentence(text: str, now: datetime) -> Asked:
         )
     with suppress(InvalidInput):
         return Asked(_when(words, now))
-    if asked := _lead_then_task(words):
+    asked = _lead_then_task(words)
+    if asked and not _is_a_day(asked.about, now):
         return asked
     joint = _JOINT.search(words)
     if not joint:
+        front, *text = re.split(r"[,:] (?=[^,:]*$)", words)  # As in "Monday at 9: call mum".
+        with suppress(InvalidInput):
+            return Asked(_when(front, now), text="".join(text))
         return Asked(_when(words, now))
     front, rest = words[: joint.start()], words[joint.end() :]
     when, rest = _time_in_front(front, rest, joint[1], now) if front else _time_behind(rest, now)
@@ -142,6 +144,12 @@ def _when(words: str, now: datetime) -> Moment | Lead:
     return parse_lead(words) or parse_moment(words, now)
 
 
+def _is_a_day(words: str, now: datetime) -> bool:
+    with suppress(InvalidInput):
+        return bool(parse_deadline(words, now))
+    return False
+
+
 def _lead_then_task(text: str) -> Asked | None:
     """Read "the day before the essay is due", and "an hour before the exam to pack a pen"."""
     words = text.split()
@@ -160,7 +168,7 @@ def _time_in_front(front: str, rest: str, joint: str, now: datetime) -> tuple[Mo
     """Read the time before the subject. Its other half may follow: "tomorrow to call mum at 5pm"."""
     if joint.lower() != "that":
         for subject, back in _endings(rest):
-            if is_only_a_time(plain(front)) != is_only_a_time(plain(back)) or plain(back).startswith("at "):
+            if bool(_ONLY_A_CLOCK.fullmatch(plain(front))) != bool(_ONLY_A_CLOCK.fullmatch(plain(back))):
                 with suppress(InvalidInput):
                     return parse_moment(f"{front} {back}", now), subject
     return _when(front, now), rest

@@ -35,6 +35,8 @@ class Moment:
     at: datetime
     """As `Wish.at`."""
     notes: tuple[str, ...] = ()
+    is_exact: bool = True
+    """False if only a day was named, or a part of one."""
 
 
 def plain(text: str) -> str:
@@ -50,7 +52,7 @@ def parse_moment(text: str, now: datetime) -> Moment:
         return Moment(now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes))
     part = next(name for name in _PARTS_OF_DAY if name in words)
     bare = None if part or "morning" in words or re.match(r"\d{4}-.*t\d", words) else _BARE_HOUR.search(words)
-    notes = []
+    notes, is_exact = [], True
     if bare:
         at = _with_bare_hour(bare, text, now)
         notes.append(f"That was read as {at:%H:%M}. If you meant the other {bare['hour']} o'clock, say am or pm.")
@@ -58,15 +60,15 @@ def parse_moment(text: str, now: datetime) -> Moment:
         if due.fold or re.search(r"(utc|gmt|\dz$|:\d\d[+-]\d)", words):
             return Moment(due.astimezone(UTC))
         at = due.replace(tzinfo=None)
+        is_exact = "morning" not in words or at.time() != _PARTS_OF_DAY[""] or "9" in words
     else:
-        at = datetime.combine(due, _PARTS_OF_DAY[part])
+        at, is_exact = datetime.combine(due, _PARTS_OF_DAY[part]), False
         if due == now.date() and at.time() <= now.time():
             raise InvalidInput('At what time today? Say, for example, "today at 9pm" or "in 2 hours".')
-        notes.append(f"No time was named, so it is set for {at:%H:%M}.")
     names_only_a_weekday = re.search(rf"\b{WEEKDAY}\b", words) and "next" not in words
     if names_only_a_weekday and (at.date() - now.date()).days == 7 and at.time() > now.time():
         notes.append(f'That is next week\'s {now:%A}. For this one, say "today".')
-    return Moment(at, tuple(notes))
+    return Moment(at, tuple(notes), is_exact)
 
 
 def parse_lead(text: str) -> Lead | None:
