@@ -25,13 +25,13 @@ _PART_OF_A_TIME = rf"(?:{MONTH}|(?:the |this |next )?(?:month|week)|an hour|days
 _JOINT = re.compile(rf"(?:^| )(?<!prior )(to|about|that|of(?! {_PART_OF_A_TIME})) ", re.I)
 _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of", "from", "to")
 """After these, a day belongs to what is said: "to book the room for Friday"."""
-_ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th|at|on)$")
+_ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th)$")
 _PERIOD = rf"(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?"
 _REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b")
 _ONLY_A_CLOCK = re.compile(r"(?:at |@ ?)?(?:\d[\d:.]*(?: ?[ap]\.?m| o'?clock)|noon|midnight|\d\d?:\d\d)|at \w+")
 _IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|deadline)$", re.I)
 _EVERY = re.compile(
-    r"(?:(?:each|every|all|any|an?|my|the|of) )*(?:(?:deadlines?|due dates?|tasks?|everything|anything|things|something)"
+    r"(?:(?:each|every|all|any|an?|my|the|of) )*(?:(?:deadlines?|due dates?|tasks?|(?:every|any|some)thing|things)"
     r"(?: (?:and|or) exams?)?)?"
 )
 _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exams")
@@ -115,9 +115,9 @@ def parse_sentence(text: str, now: datetime) -> Asked:
         return asked
     joint = _JOINT.search(words)
     if not joint:
-        front, *text = re.split(r"[,:] (?=[^,:]*$)", words)  # As in "Monday at 9: call mum".
+        front, *said = re.split(r"[,:] (?=[^,:]*$)", words)  # As in "Monday at 9: call mum".
         with suppress(InvalidInput):
-            return Asked(_when(front, now), text="".join(text))
+            return Asked(_when(front, now), text="".join(said))
         return Asked(_when(words, now))
     front, rest = words[: joint.start()], words[joint.end() :]
     when, rest = _time_in_front(front, rest, joint[1], now) if front else _time_behind(rest, now)

@@ -123,7 +123,7 @@ def parse_quiet(text: str) -> QuietHours:
     start, end = (with_digits(each) for each in ends)
     if re.fullmatch(r"[1-6](:\d\d)?|12", start):
         raise InvalidInput(f"Do the quiet hours start at {start} am or {start} pm? Say which.")
-    is_24_hour = re.fullmatch(r"\d\d:\d\d", start) and re.fullmatch(r"(0\d|1[2-9]|2\d):\d\d", end)
+    is_24_hour = re.fullmatch(r"\d\d:\d\d", start) and re.fullmatch(r"\d\d:\d\d", end)
     last = parse_clock(end.replace("24:00", "00:00"), "morning")
     first = parse_clock(start.replace("24:00", "00:00"), "morning" if is_24_hour or last.hour >= 12 else "evening")
     if first == last:
