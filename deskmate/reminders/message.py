@@ -1,0 +1,73 @@
+"""What is really sent: one reminder or several together, with no secrets and of a size that fits."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deskmate.redaction import redact
+from deskmate.study.reminding.reminder import Reminder
+from deskmate.text import first, printable, shorten
+
+OURS = "deskmate-"
+"""Each id starts with this, so that other messages in the same topic are left alone."""
+MAX_BODY_BYTES = 3_000
+MAX_LINK_BYTES = 1_000
+MAX_LINES = 12
+
+
+@dataclass(frozen=True)
+class Message:
+    """A notice for the phone or the desktop."""
+
+    id: str
+    kind: str
+    at: float
+    title: str
+    body: str
+    link: str = ""
+    covers: tuple[str, ...] = ()
+    """The ids of the reminders that it stands for."""
+
+    @property
+    def text(self) -> str:
+        """A digest of all that it says."""
+        return digest(self.title, self.body, self.link)
+
+
+def digest(*parts: str) -> str:
+    """Return a short name for some texts, from which they cannot be read."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:20]
+
+
+def id_of(reminder: Reminder) -> str:
+    """Return the id under which a reminder is sent once. Any run works out the same, with no record to go by."""
+    return OURS + digest(reminder.key, reminder.about)
+
+
+def single(reminder: Reminder, at: float) -> Message:
+    """Return the message for one reminder."""
+    link = reminder.link or ""
+    if not link.startswith(("https://", "http://")) or redact(link) != link or len(link.encode()) > MAX_LINK_BYTES:
+        link = ""
+    title, name = shorten(reminder.title, 150), id_of(reminder)
+    return Message(name, reminder.kind, at, title, _body(reminder.message) or title, link, (name,))
+
+
+def together(key: str, title: str, reminders: Sequence[Reminder], at: float) -> Message:
+    """Return one message that has a line for each of several reminders. One with this very title keeps its text."""
+    lines = [each.message if each.title == title else _line(each) for each in reminders]
+    body = _body("\n".join(first(lines, MAX_LINES)))
+    return Message(OURS + digest(key), reminders[0].kind, at, title, body, covers=tuple(map(id_of, reminders)))
+
+
+def _line(reminder: Reminder) -> str:
+    details = "; ".join(reminder.message.splitlines())
+    return shorten(f"{reminder.title} · {details}" if details else reminder.title, 220)
+
+
+def _body(text: str) -> str:
+    text = printable(redact(text)).strip()
+    if len(text.encode()) <= MAX_BODY_BYTES:
+        return text
+    return text.encode()[:MAX_BODY_BYTES].decode(errors="ignore") + "…"
