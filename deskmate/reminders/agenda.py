@@ -1,0 +1,102 @@
+"""Turns the reminders into the messages that one channel still owes. Nothing here sends anything."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from deskmate.reminders.ledger import DAY, Channel, Ledger
+from deskmate.reminders.message import Message, id_of, single, together
+from deskmate.study.planning.plan import Plan
+from deskmate.study.reminding.reminder import Reminder
+from deskmate.text import count, first
+
+MOST_AT_ONCE = 3
+"""More reminders than this for one moment become one message."""
+ON_TIME_SECONDS = 1800
+AWAY_SECONDS = 3 * DAY
+
+
+@dataclass(frozen=True)
+class Agenda:
+    """All that there is to say at one moment."""
+
+    now: datetime
+    plan: Plan
+    reminders: Sequence[Reminder]
+    """Those to come, those whose time has passed, and the news."""
+    after_quiet_hours: Callable[[datetime], datetime]
+
+    def messages(self, channel: Channel) -> list[Message]:
+        """Return what a channel has yet to deliver, soonest first."""
+        now = self.now.timestamp()
+        told = channel.told(now)
+        untold = {id_of(each): each for each in self.reminders if id_of(each) not in told}.values()
+        passed = [each for each in untold if channel.since <= each.at.timestamp() <= now]
+        late = [each for each in passed if each.useful_until.timestamp() > now]
+        summary = self._summary(channel, told)
+        if summary:
+            late = [summary, *(each for each in passed if each in late or each.kind == "asked")]
+        coming = _grouped([each for each in untold if each.at.timestamp() > now], self.now.tzinfo)
+        return sorted([*self._catching_up(late, bool(summary)), *coming], key=lambda message: message.at)
+
+    def _catching_up(self, late: Sequence[Reminder], was_away: bool) -> list[Message]:
+        """Send the few that have only just come due as they are, and all the rest as one, outside quiet hours."""
+        now = self.now.timestamp()
+        on_time = [each for each in late if each.kind != "news" and now - each.at.timestamp() < ON_TIME_SECONDS]
+        if was_away or len(on_time) > MOST_AT_ONCE:
+            on_time = []
+        messages = [single(each, now) for each in on_time]
+        at = self.after_quiet_hours(self.now).timestamp()
+        rest = [each for each in late if each not in on_time and (was_away or each.useful_until.timestamp() > at)]
+        if len(rest) == 1:
+            messages.append(single(rest[0], at))
+        elif rest:
+            noun = "change" if all(each.kind == "news" for each in rest) else "reminder"
+            title = rest[0].title if was_away else count(len(rest), noun)
+            messages.append(together(" ".join(map(id_of, rest)), title, rest, at))
+        return messages
+
+    def _summary(self, channel: Channel, told: set[str]) -> Reminder | None:
+        """After a long absence, say how things stand."""
+        tasks = sorted([*self.plan.deadlines, *self.plan.exams], key=lambda task: str(task.due))
+        if self.now.timestamp() - channel.came_back > DAY or not (tasks or self.plan.overdue):
+            return None
+        lines = [self.plan.verdict(), *first([f"{task.title}, {task.when}" for task in tasks], 3)]
+        until = self.now + timedelta(1)
+        summary = Reminder(
+            f"back {channel.came_back}", "news", self.now, "While you were away", "\n".join(lines), until
+        )
+        return None if id_of(summary) in told else summary
+
+
+def begin(channel: Channel, now: float) -> None:
+    """Note that a channel is in use, and whether that is after a long absence."""
+    channel.since = min(channel.since or now, now)
+    if channel.checked and now - channel.checked > AWAY_SECONDS:
+        channel.came_back = now
+
+
+def known_in_time(ledger: Ledger, reminders: Sequence[Reminder], now: datetime, until: datetime) -> list[Reminder]:
+    """Leave out the reminders whose time had passed before they existed, as for a task that was added late."""
+    foreseen, horizon = set(ledger.foreseen), ledger.foreseen_until or now.timestamp()
+    kept = [
+        each for each in reminders if each.at.timestamp() > min(now.timestamp(), horizon) or id_of(each) in foreseen
+    ]
+    ledger.foreseen, ledger.foreseen_until = [id_of(each) for each in kept], until.timestamp()
+    return kept
+
+
+def _grouped(reminders: Sequence[Reminder], zone: tzinfo | None) -> list[Message]:
+    groups: dict[tuple[float, str], list[Reminder]] = defaultdict(list)
+    for reminder in reminders:
+        groups[reminder.at.timestamp(), reminder.kind].append(reminder)
+    messages = []
+    for (at, kind), group in groups.items():
+        if len(group) <= MOST_AT_ONCE:
+            messages += [single(each, at) for each in group]
+        else:
+            title = count(len(group), "deadline" if kind == "deadline" else "reminder")
+            local = group[0].at.astimezone(zone)  # "Friday at 18:00" is the same message in another time zone.
+            messages.append(together(f"{kind} {local:%Y-%m-%d %H:%M} {local.fold}", title, group, at))
+    return messages

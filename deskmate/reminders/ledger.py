@@ -1,0 +1,105 @@
+"""sent.json: what was sent, what waits and what is known. It holds ids and times, and no text or address.
+
+All times are seconds since 1970, which no clock change or time zone shifts.
+"""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from deskmate.storage import read_json, write_json
+
+DAY = 24 * 3600
+KEPT_DAYS = 30
+
+
+@dataclass
+class Entry:
+    """A message that was handed over. It is "unsure" from just before that until the answer has come."""
+
+    state: Literal["unsure", "waiting", "arrived"]
+    at: float
+    covers: list[str]
+    text: str = ""
+    server_at: float = 0
+    """When it is sent, by the server's clock."""
+    written: float = 0
+
+
+@dataclass
+class Channel:
+    """The record of the phone, or of the desktop."""
+
+    entries: dict[str, Entry] = field(default_factory=dict)
+    since: float = 0
+    """When it was turned on. Nothing from before is owed."""
+    checked: float = 0
+    """When it was last up to date."""
+    came_back: float = 0
+    """When a long absence ended."""
+
+    def told(self, now: float) -> set[str]:
+        """Return the ids of the reminders that have arrived."""
+        return {
+            name
+            for entry in self.entries.values()
+            if entry.state == "arrived" or (entry.state == "waiting" and entry.at <= now)
+            for name in entry.covers
+        }
+
+
+@dataclass
+class News:
+    """A deadline that is new or has moved or, with no task, a week that has stopped fitting."""
+
+    key: str
+    seen: float
+    task: int | None = None
+    was: str | None = None
+    due: str | None = None
+
+
+@dataclass
+class Ledger:
+    """The whole file."""
+
+    phone: Channel = field(default_factory=Channel)
+    desktop: Channel = field(default_factory=Channel)
+    next_notice: float | None = None
+
+    topic: str = ""
+    """The mark of the topic that `phone` is about."""
+    is_withdrawn: bool = False
+    spent: list[float] = field(default_factory=list)
+    """When each message of the last day was posted or withdrawn, by the server's clock."""
+    server_ahead: float = 0
+    paused_until: float = 0
+
+    foreseen: list[str] = field(default_factory=list)
+    """The reminders that were known before their time came."""
+    foreseen_until: float | None = None
+    deadlines: dict[str, str | None] | None = None
+    fits: bool = True
+    news: list[News] = field(default_factory=list)
+
+    def forget_the_old(self, now: float) -> None:
+        """Drop what can no longer be sent twice."""
+        for channel in (self.phone, self.desktop):
+            channel.entries = {name: each for name, each in channel.entries.items() if each.at > now - KEPT_DAYS * DAY}
+
+    def save(self, home: Path) -> None:
+        """Write the file."""
+        write_json(home / "sent.json", asdict(self))
+
+
+def load(home: Path) -> Ledger:
+    """Read the file. A damaged one counts as none, since the server knows what it was sent."""
+    saved = read_json(home / "sent.json", disposable=True)
+    try:
+        for name in ("phone", "desktop"):
+            entries = {key: Entry(**entry) for key, entry in saved[name]["entries"].items()}
+            saved[name] = Channel(**saved[name] | {"entries": entries})
+        saved["news"] = [News(**each) for each in saved["news"]]
+        return Ledger(**saved)
+    except (KeyError, TypeError, AttributeError):
+        return Ledger()
