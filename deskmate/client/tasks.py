@@ -26,6 +26,7 @@ class TaskClient:
     def __init__(self, settings: Settings, zone: tzinfo | None) -> None:
         self.connection = Connection(settings)
         self._zone = zone
+        self._changed: list[Task] = []
 
     @property
     def is_bare(self) -> bool:
@@ -72,9 +73,16 @@ class TaskClient:
         else:
             response = self.connection.request("POST", "/tasks/batch", key=key, json={"changes": changes})
         try:
-            return self._tasks(response)
+            tasks = self._tasks(response)
         except ServerError as error:
             raise outcome_unknown(error) from None
+        self._changed += tasks
+        return tasks
+
+    def take_changed(self) -> list[Task]:
+        """Return the tasks that this client has written since it was last asked."""
+        changed, self._changed = self._changed, []
+        return changed
 
     def written(self, key: str) -> list[Task] | None:
         """Return what the write with this key left behind, or None if it was never stored."""

@@ -1,6 +1,7 @@
 """The desk of one turn or command: the one place where changes are applied."""
 
 import json
+import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
@@ -82,6 +83,9 @@ class Desk(Context):
             folders = self.policy.folders or current_folder()
         super().__init__(settings or export_settings(load_settings()), folders, output or Output(), now)
         self.receipts: list[Receipt] = []
+        self.receipts_followed = 0
+        """How many of the receipts the reminders have caught up with."""
+        self._opened = time.time()
         self.once = Once()
         self.score = Score()
         self._refusals: set[str] = set()
@@ -105,6 +109,11 @@ class Desk(Context):
     def changed_something(self) -> bool:
         """Whether anything was, or may have been, changed."""
         return any(receipt.status in ("done", "unknown") for receipt in self.receipts)
+
+    def time_by_now(self) -> datetime:
+        """Return `now`, moved on if the turn has been long, as when it waited for an answer or the computer slept."""
+        passed = time.time() - self._opened
+        return self.now if passed < 30 else datetime.fromtimestamp(self.now.timestamp() + passed, self.now.tzinfo)
 
     def apply(self, change: Change) -> str:
         """Make a change, and return what the model is told. Raise DeskmateError if it was not made."""

@@ -1,0 +1,181 @@
+"""Brings the phone and the desktop up to date. docs/phone.md says what arrives, and when."""
+
+import secrets
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from copy import copy
+from datetime import datetime, timedelta
+from functools import partial
+
+from deskmate.actions.schedule import current_plan
+from deskmate.desk import Desk
+from deskmate.errors import DeskmateError
+from deskmate.reminders import channels, desktop, ledger, news, notices, wishes
+from deskmate.reminders.agenda import Agenda, known_in_time
+from deskmate.reminders.ledger import Channel, Ledger
+from deskmate.reminders.message import OURS, Message
+from deskmate.reminders.ntfy import Topic
+from deskmate.reminders.phone import Phone
+from deskmate.settings import Settings
+from deskmate.storage import locked
+from deskmate.text import count
+
+QUICK_SECONDS = 3
+"""How long the user is kept waiting for a lock or a reply after a change of their own."""
+LOOK_BACK = timedelta(days=14)
+LOOK_AHEAD = timedelta(days=4)
+
+
+def update(desk: Desk) -> None:
+    """Schedule, withdraw, announce and show whatever should be. If one channel fails, the other is still served."""
+    if not channels.are_on(desk.settings) or _only_pretends(desk, "bring the reminders up to date"):
+        return
+    try:
+        with _ledger(desk) as sent:
+            # What a feed has just brought is news. What the user typed earlier in this turn is not.
+            own = [task.id for task in desk.client.take_changed() if not task.source]
+            agenda = _agenda(desk, sent, own)
+            _on_each_channel(desk, partial(_update_phone, desk, sent, agenda), partial(_show, desk, sent, agenda))
+    finally:
+        desk.receipts_followed = len(desk.receipts)
+
+
+def follow(desk: Desk) -> None:
+    """Do quickly and quietly what a change by the user calls for. Desktop notices are left to `update`."""
+    with _ledger(desk, QUICK_SECONDS) as sent:
+        own = [] if desk.journal.automatic else [task.id for task in desk.client.take_changed()]
+        agenda = _agenda(desk, sent, own)
+        if not channels.phone(desk.settings):
+            return
+        phone = Phone(Topic(desk.settings, QUICK_SECONDS), sent, desk.settings.home, agenda.now.timestamp())
+        # A Deskmate that was running when the reminders were turned off still has the old settings.
+        if not sent.is_withdrawn and not phone.is_up_to_date(agenda):
+            deadline = time.monotonic() + 2 * QUICK_SECONDS
+            phone.update(agenda, lambda: time.monotonic() < deadline)
+            _say_what_is_left_out(desk, phone)
+
+
+def is_due(settings: Settings, now: datetime) -> bool:
+    """Say whether a desktop notice waits to be shown. It reads one small file."""
+    at = ledger.load(settings.home).next_notice if channels.desktop(settings) else None
+    return at is not None and at <= now.timestamp()
+
+
+def send_test(desk: Desk) -> None:
+    """Send a message now, on each channel that is on."""
+    if not channels.are_on(desk.settings):
+        raise DeskmateError(f"Reminders are off. `{desk.settings.program} reminders on` turns them on.")
+    if _only_pretends(desk, "send a test reminder"):
+        return
+    now = desk.now.timestamp()
+    message = Message(OURS + secrets.token_hex(10), "news", now, "Deskmate", "This is a test. Reminders arrive here.")
+
+    def to_the_phone() -> None:
+        with _ledger(desk) as sent:
+            phone = Phone(_topic(desk), sent, desk.settings.home, now)
+            phone.look()
+            phone.post(message)
+        desk.report("done", ["Sent a test reminder to your phone"])
+
+    def to_the_desktop() -> None:
+        desktop.show(message.title, message.body)
+        desk.report("done", ["Showed a test reminder on the desktop"])
+
+    try:
+        _on_each_channel(desk, to_the_phone, to_the_desktop)
+    finally:
+        desk.receipts_followed = len(desk.receipts)
+
+
+def withdraw_all(desk: Desk) -> None:
+    """Take back all that waits for the phone. Nothing more is scheduled until the next `update`."""
+    if not channels.phone(desk.settings) or _only_pretends(desk, "withdraw the reminders that wait for your phone"):
+        return
+    with _ledger(desk) as sent:
+        phone = Phone(Topic(desk.settings), sent, desk.settings.home, desk.now.timestamp())
+        sent.is_withdrawn, sent.deadlines, sent.foreseen_until = True, None, None
+        sent.phone = Channel(sent.phone.entries)
+        phone.withdraw_all()
+    if phone.withdrawn:
+        desk.report("done", [f"Withdrew {count(phone.withdrawn, 'reminder')} from your phone"])
+
+
+def _agenda(desk: Desk, sent: Ledger, own: Collection[int]) -> Agenda:
+    """Work out what there is to say, and save the news before any delivery can fail."""
+    desk = copy(desk)
+    desk.now = now = desk.time_by_now()
+    plan = current_plan(desk, 5)
+    wanted = wishes.wanted(desk, plan, now - LOOK_BACK, now + LOOK_AHEAD)
+    reminders = known_in_time(sent, wanted, now, now + LOOK_AHEAD)
+    reminders += news.gather(sent, desk.client.all(), plan, own, now)
+    agenda = Agenda(now, plan, reminders, partial(wishes.after_quiet_hours, desk))
+    if channels.desktop(desk.settings):
+        notices.look_ahead(agenda, sent)
+    else:
+        sent.desktop = Channel(sent.desktop.entries)
+    sent.forget_the_old(now.timestamp())
+    sent.save(desk.settings.home)
+    return agenda
+
+
+def _update_phone(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
+    phone = Phone(_topic(desk), sent, desk.settings.home, agenda.now.timestamp())
+    sent.is_withdrawn = False
+    try:
+        phone.update(agenda, lambda: True)
+    finally:
+        if phone.withdrawn:
+            desk.report("done", [f"Withdrew {count(phone.withdrawn, 'reminder')} from your phone"])
+        if phone.posted:
+            desk.report("done", [f"Scheduled {count(phone.posted, 'reminder')} for your phone"])
+    _say_what_is_left_out(desk, phone)
+
+
+def _show(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
+    if shown := notices.show_due(agenda, sent, desk.settings.home):
+        desk.report("done", [f"Showed {count(shown, 'reminder')} on the desktop"])
+
+
+def _say_what_is_left_out(desk: Desk, phone: Phone) -> None:
+    if phone.left_out:
+        left_out = count(phone.left_out, "new or reworded reminder")
+        desk.output.note(f"Left out for now, to stay within ntfy's limits: {left_out}. A later sync catches up.")
+
+
+def _on_each_channel(desk: Desk, for_the_phone: Callable[[], None], for_the_desktop: Callable[[], None]) -> None:
+    failures = []
+    for is_on, work in ((channels.phone, for_the_phone), (channels.desktop, for_the_desktop)):
+        try:
+            if is_on(desk.settings):
+                work()
+        except DeskmateError as error:
+            failures.append(error)
+    if len(failures) > 1:
+        raise DeskmateError(" ".join(map(str, failures)))
+    if failures:
+        raise failures[0]
+
+
+def _topic(desk: Desk) -> Topic:
+    topic = Topic(desk.settings)
+    if topic.warning:
+        desk.output.note(topic.warning)
+    return topic
+
+
+def _only_pretends(desk: Desk, action: str) -> bool:
+    if desk.policy.dry_run:
+        desk.report("planned", [f"Would {action}"])
+    return desk.policy.dry_run or desk.policy.read_only
+
+
+@contextmanager
+def _ledger(desk: Desk, seconds: float = 120) -> Iterator[Ledger]:
+    """Open the ledger for one process at a time, and save it however the block ends."""
+    with locked(desk.settings.home / "sent.lock", seconds):
+        sent = ledger.load(desk.settings.home)
+        try:
+            yield sent
+        finally:
+            sent.save(desk.settings.home)
