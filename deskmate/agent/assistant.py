@@ -19,6 +19,7 @@ from deskmate.desk.runner import Runner
 from deskmate.desk.undo import undo
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.providers import choose_provider
+from deskmate.reminders.hook import after_turn
 from deskmate.settings import Settings
 from deskmate.toolkit import ToolCall, ToolLike, as_tools
 from deskmate.tools import BUILT_IN_TOOLS
@@ -149,6 +150,7 @@ class Assistant:
         finally:
             self._running.remove(desk)
             outcome.receipts, outcome.turn = desk.receipts, desk.turn
+        after_turn(desk)
 
 
 def _nobody_listens(event: Event) -> None:

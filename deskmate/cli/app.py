@@ -15,6 +15,7 @@ from deskmate.agent.assistant import Assistant
 from deskmate.cli.outputs import JsonOutput, PlainOutput, TerminalOutput
 from deskmate.cli.typed_paths import TypedPath
 from deskmate.desk import Desk
+from deskmate.reminders.hook import after_turn
 from deskmate.settings import Settings, export_settings, load_settings
 from deskmate.toolkit import ToolLike
 from deskmate.toolkit.loading import load_tool_file
@@ -93,8 +94,10 @@ class App:
         )
 
     def desk(self, label: str) -> Desk:
-        """Return the desk for a command that needs no model."""
-        return self.assistant(own_tools=False).desk(label)
+        """Return the desk for a command that needs no model. When the command ends, reminders follow its changes."""
+        desk = self.assistant(own_tools=False).desk(label)
+        self.until_exit.callback(after_turn, desk)
+        return desk
 
     def say_where_tasks_are(self) -> None:
         """After the very first use of the built-in server, name its file."""
