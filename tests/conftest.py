@@ -16,6 +16,7 @@ from deskmate.client import builtin
 from deskmate.server.accounts import add_user
 from deskmate.server.application import create_app
 from deskmate.server.database import Database
+from tests.phone import NtfyServer
 from tests.scripted import ScriptedModel
 from tests.support import NOW, PASSWORD, ROOT, SECRET, plant, serving
 
@@ -117,6 +118,14 @@ def tasks(server, cli):
         )
 
     return read
+
+
+@pytest.fixture
+def ntfy(tmp_path, home):
+    """A real ntfy server of this test's own, and the setting that turns phone reminders on."""
+    with NtfyServer(tmp_path / "ntfy") as running:
+        os.environ["NTFY_URL"] = running.url
+        yield running
 
 
 @pytest.fixture
