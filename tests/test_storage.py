@@ -97,3 +97,10 @@ def test_a_journal_of_version_2_can_be_undone(home, folder, cli):
         database.executescript(script.replace("{folder}", json.dumps(str(folder))[1:-1]))
     plant(folder, {"a.txt": "A", "b.txt": "A"})
     assert cli("undo", "--yes").status == 0 and tree(folder) == {"a.txt": "A"}
+
+
+def test_a_journal_of_version_3_knows_its_automatic_turn(home, folder, cli):
+    restore(ROOT / "tests/stored/journal-3", home, folder)
+    assert [turn["automatic"] for turn in cli.json("history")] == [True, False, False]
+    assert cli("undo", "--yes").status == 0
+    assert [(task["due"], task["hours"]) for task in cli.json("list")] == [("2027-01-06", None)]
