@@ -82,7 +82,7 @@ def _names_a_task(desk: Desk, words: str) -> bool:
         return False
     if re.fullmatch(r"(?:task )?#?\d+|#\d+ .*", words):
         return True
-    found = matching_tasks(desk, Wanted(words))[0]
+    found = matching_tasks(desk, Wanted())[0]
     return any(similar.covers(f"{task.title} {task.course or ''}", words) for task in found)
 
 

@@ -1,0 +1,122 @@
+"""Sentences about reminders. It is Friday 25 December 2026, 10:00 in Berlin."""
+
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from deskmate.errors import InvalidInput
+from deskmate.study.reminding.sentences import NoTime, parse_sentence, parse_setting
+from deskmate.study.reminding.when_words import parse_quiet
+from deskmate.study.reminding.wish import Lead
+from tests.support import NOW
+
+
+@pytest.mark.parametrize(
+    ("words", "at", "about", "text"),
+    [
+        ("Friday at 9", "2027-01-01 09:00", "", ""),
+        ("Monday at 5 to call the library", "2026-12-28 17:00", "", "call the library"),
+        ("to call Mum on Monday at 9, please", "2026-12-28 09:00", "", "call Mum"),
+        ("at 9 to call mum tomorrow", "2026-12-26 09:00", "", "call mum"),
+        ("tomorrow to call mum at 5pm", "2026-12-26 17:00", "", "call mum"),
+        ("at 5pm to book the room for Monday", "2026-12-25 17:00", "", "book the room for Monday"),
+        ("to turn the oven on at 5pm", "2026-12-25 17:00", "", "turn the oven on"),
+        ("at 9", "2026-12-25 21:00", "", ""),
+        ("at 11:30", "2026-12-25 11:30", "", ""),
+        ("tonight", "2026-12-25 20:00", "", ""),
+        ("on the 3rd of March to pay", "2027-03-03 09:00", "", "pay"),
+        ("about the essay on Monday at 17:30", "2026-12-28 17:30", "the essay", ""),
+        ("Monday at 9pm that the essay is due Tuesday", "2026-12-28 21:00", "", "the essay is due Tuesday"),
+        ("Monday at 9: call mum", "2026-12-28 09:00", "", "call mum"),
+        ("the day before Halloween to buy sweets", "2027-10-30 09:00", "", "buy sweets"),
+    ],
+)
+def test_a_time_is_read(words, at, about, text):
+    asked = parse_sentence(f"Remind me {words}", NOW)
+    assert (asked.when.at, asked.about, asked.text) == (datetime.fromisoformat(at), about, text)
+
+
+def test_a_while_from_now_is_an_instant():
+    assert parse_sentence("in about half an hour", NOW).when.at == datetime(2026, 12, 25, 9, 30, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("words", "lead", "about"),
+    [
+        ("two hours before", Lead(minutes=120), ""),
+        ("about the essay the day before", Lead(days=1, clock="evening"), "the essay"),
+        ("the day before the essay is due", Lead(days=1, clock="evening"), "the essay"),
+        ("the day before the essay at 9am", Lead(days=1, clock="09:00"), "the essay"),
+        ("about the essay the evening before at 7", Lead(days=1, clock="19:00"), "the essay"),
+        ("of the essay 90 minutes before it's due", Lead(minutes=90), "the essay"),
+        ("a week before every exam", Lead(days=7, clock="evening"), "every exam"),
+        ("on the morning of the quiz", Lead(clock="morning"), "the quiz"),
+    ],
+)
+def test_a_lead_is_read(words, lead, about):
+    asked = parse_sentence(f"remind me {words}", NOW)
+    assert (asked.when, asked.about) == (lead, about)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("the day before at 9", "9 am or 9 pm"),
+        ("on 3/4 to pay", "number could be the month"),
+        ("to call mum next week at 5pm", "Which day"),
+        ("today to pay", "At what time today"),
+        ("Friday at 25", "does not exist"),
+        ("every day at 9 to stretch", "add a task that repeats"),
+        ("200 days before", "at most 90 days"),
+        ("0 minutes before", "at least a minute"),
+        ("Friday to " + "x" * 400, "at most 400"),
+    ],
+)
+def test_what_is_unclear_is_asked_about(words, message):
+    with pytest.raises(InvalidInput, match=message):
+        parse_sentence(f"remind me {words}", NOW)
+
+
+@pytest.mark.parametrize("words", ["to buy milk", "to study for 2 hours", "that the essay is due Friday", ""])
+def test_a_sentence_with_no_time_is_told_apart(words):
+    with pytest.raises(NoTime):
+        parse_sentence(f"remind me {words}", NOW)
+
+
+@pytest.mark.parametrize(
+    ("words", "setting"),
+    [
+        ("Quiet hours 10pm to 7am", ("quiet", "10pm to 7am")),
+        ("don't remind me between 10 and 7", ("quiet", "between 10 and 7")),
+        ("no quiet hours", ("quiet", "off")),
+        ("Turn off the morning reminder.", ("morning", "off")),
+        ("move the evening reminder to 7", ("evening", "7")),
+        ("remind me morning at 7 to stretch", None),
+    ],
+)
+def test_a_setting_is_read(words, setting):
+    assert parse_setting(words) == setting
+
+
+@pytest.mark.parametrize("words", ["10pm to 7am", "10-7", "from 22:00 until 07:00", "between ten and seven"])
+def test_quiet_hours_are_read(words):
+    assert str(parse_quiet(words)) == "22:00 to 07:00"
+
+
+@given(st.lists(st.integers(0, 47), min_size=2, max_size=2, unique=True))
+def test_quiet_hours_read_back_as_they_are_shown(halves):
+    shown = " to ".join(f"{half // 2:02}:{half % 2 * 30:02}" for half in halves)
+    assert str(parse_quiet(shown)) == shown
+
+
+WORDS = "at 9 25 9:30 pm to about the day days before in hours friday of 99999 night morning , : 0 every ½ ² may"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=8))
+def test_any_words_give_a_reminder_or_a_message(words):
+    try:
+        assert parse_sentence(" ".join(words), NOW).when
+    except InvalidInput as error:
+        assert str(error).endswith((".", "?"))
