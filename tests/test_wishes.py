@@ -160,9 +160,9 @@ def test_a_wish_is_made_once_and_can_be_removed_and_undone(cli):
     assert first.status == 0 and "#1 Mon 28 Dec 2026 09:00 · call mum" in first.text and OFF in first.text
     assert "Already saved: #1" in cli(" ".join(words)).text and len(wanted()) == 1
     assert cli("remind", "--remove", "1").status == 0 and wanted() == []
-    cli("undo")
+    cli("undo", "--yes")
     assert [each.message for each in wanted()] == ["call mum"]
-    cli("undo")
+    cli("undo", "--yes")
     assert wanted() == []
 
 

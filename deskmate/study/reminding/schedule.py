@@ -41,10 +41,12 @@ def reminders_between(
         (timedelta(wish.lead.days, minutes=wish.lead.minutes) for wish in wishes.asked if wish.lead),
         default=timedelta(),
     )
-    deadlines = deadlines_of(tasks, now, until + longest + timedelta(3))
+    end = until + longest + timedelta(3)  # A time of day and quiet hours can each add up to a day.
+    deadlines = deadlines_of(tasks, now, end)
+    near = [deadline for deadline in deadlines if since < deadline.at <= end]
     found = [
         *_mornings(wishes, plan, deadlines, zone),
-        *(each for deadline in deadlines if deadline.at > since for each in _warnings(wishes, deadline, zone)),
+        *(each for deadline in near for each in _warnings(wishes, deadline, zone)),
         *_at_named_times(wishes, tasks, deadlines, zone),
     ]
     in_period = {each.key: each for each in found if since <= each.at <= until}
