@@ -12,6 +12,7 @@ from fastapi import FastAPI, Response
 
 from deskmate import load_settings
 from deskmate.desk import Desk
+from deskmate.errors import DeskmateError
 from deskmate.sync import run
 from deskmate.web.background import syncing
 from deskmate.web.site import Site
@@ -152,6 +153,20 @@ def test_with_nothing_to_do_the_scheduler_starts_no_task_server(cli, home, monke
     assert not (home / "tasks.db").exists()
 
 
+def test_a_failed_delivery_is_tried_at_each_run_until_it_works(term, cli, monkeypatch):
+    tries = []
+
+    def fail_twice(desk):
+        tries.append(desk)
+        if len(tries) < 3:
+            raise DeskmateError("No network.")
+
+    monkeypatch.setattr("deskmate.reminders.delivery.update", fail_twice)
+    term.fetched = 0
+    assert [cli("sync", "--scheduled").status for _ in range(4)] == [1, 1, 0, 0]
+    assert (len(tries), term.fetched) == (3, 2)
+
+
 def test_undo_takes_back_busy_time_and_keeps_the_new_calendar(term, cli):
     cli("busy", "shift Saturday 9 to 3")
     for title in ("Cafe", "Pub"):
@@ -229,3 +244,12 @@ def test_the_page_syncs_in_the_background_and_its_pulse_tells(term, tasks, folde
                 break
             time.sleep(0.05)
     assert site.pulse() != before and tasks("due") == ["2027-01-06"]
+
+
+def test_the_calendar_file_follows_and_its_failure_is_reported(term, cli, folder):
+    assert cli("export", "term.ics", "--keep-current").status == 0
+    term.lms = calendar(essay("06"))
+    assert cli("sync").status == 0 and "20270106" in (folder / "term.ics").read_text()
+    plant(folder, {"term.ics": "my own notes"})
+    result = cli("sync")
+    assert result.status == 1 and "Writing the calendar file failed" in result.out

@@ -48,13 +48,19 @@ def _one_at_a_time(desk: Desk, work: Callable[[], bool]) -> bool:
 
 
 def _run(desk: Desk, *, fetch: bool, asked: bool) -> bool:
+    from deskmate.actions import calendar_file
+    from deskmate.reminders import delivery
+
     worked = []
     if fetch:
         worked.append(_attempt(desk, "Refreshing the feeds", _refresh))
         if asked or desk.changed_something:
             worked.append(_attempt(desk, "Planning", _plan))
+        worked.append(_attempt(desk, "Writing the calendar file", calendar_file.refresh))
         _note(desk, "last", at=desk.now.isoformat())
-    return all(worked)
+    delivered = _attempt(desk, "Updating the reminders", delivery.update)
+    _note(desk, "delivery", failed=not delivered)
+    return delivered and all(worked)
 
 
 def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> bool:
@@ -93,8 +99,10 @@ def _is_time_to_fetch(desk: Desk) -> bool:
 
 
 def _reminders_wait(desk: Desk) -> bool:
+    from deskmate.reminders import delivery
+
     has_failed = read_json(_record(desk.settings, "delivery"), disposable=True).get("failed")
-    return bool(has_failed)
+    return bool(has_failed) or delivery.is_due(desk.settings, desk.now)
 
 
 def _note(desk: Desk, name: str, **content: object) -> None:
