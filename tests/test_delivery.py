@@ -1,5 +1,6 @@
 """Reminders on their way to the phone, through a real ntfy server, and to the desktop."""
 
+import io
 import json
 import os
 import threading
@@ -132,10 +133,17 @@ def test_without_its_record_it_repeats_nothing_and_still_withdraws(ntfy, cli, ho
     ntfy.request("POST", f"/{TOPIC}", data="Not Deskmate's", params={"delay": "1h", "title": "Mine", "sid": "mine"})
     cli("add", "Essay", "--due", "2026-12-27")
     before = ntfy.counted()
-    for step, counted in ((update, before), (lambda: behind_its_back("done", "1") or update(), None)):
-        (home / "sent.json").write_bytes(record) if record else (home / "sent.json").unlink()
-        step()
-        assert counted in (None, ntfy.counted())
+
+    def lose_it_and_update():
+        (home / "sent.json").unlink()
+        if record:
+            (home / "sent.json").write_bytes(record)
+        update()
+
+    lose_it_and_update()
+    assert ntfy.counted() == before
+    behind_its_back("done", "1")
+    lose_it_and_update()
     assert [each["title"] for each in ntfy.waiting()] == ["Mine"]
 
 
@@ -200,9 +208,11 @@ def test_with_the_server_down_the_change_stands_and_sync_makes_it_good(ntfy, cli
     assert "not answering" in run().error
     behind_its_back("edit", "2", "--due", "2027-01-16")
     assert cli.json("edit", "1", "--notes", "Handed in")["ok"]
+    assert delivery.is_due(load_settings(), NOW + timedelta(minutes=5))
     ntfy.start()
     update()
     update()
+    assert not delivery.is_due(load_settings(), NOW + timedelta(minutes=5))
     assert ntfy.waiting("Essay") == []
     assert [(each["title"], each["message"]) for each in ntfy.arrived()] == [
         ("Moved: Quiz", "Due Sat 16 Jan 2027. It was Wed 20 Jan 2027.")
@@ -312,6 +322,23 @@ def test_after_withdrawing_all_a_change_schedules_nothing(ntfy, cli):
     assert run(delivery.withdraw_all).ok
     cli("add", "Quiz", "--due", "2026-12-27")
     assert ntfy.messages() == []
+
+
+def test_turning_them_on_again_is_a_first_run(cli, clock, shown):
+    cli("add", "Essay", "--due", "2027-02-01")
+    assert run(lambda desk: delivery.withdraw_all(desk) or desk.report("done", ["Turned off"])).ok
+    elsewhere(new("Quiz", "2027-02-02"))
+    clock(2027, 1, 10, 10)
+    update()
+    assert shown == []
+
+
+def test_the_chat_s_commands_and_single_tools_are_followed(ntfy, cli, model, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("/add Essay --due 2026-12-27\n"))
+    cli()
+    assert len(ntfy.waiting("Essay")) == 1
+    assert cli.tool("add_study_task", title="Quiz", due="2026-12-27").status == 0
+    assert len(ntfy.waiting("Quiz")) == 1
 
 
 def test_a_test_goes_to_both_channels(ntfy, shown):

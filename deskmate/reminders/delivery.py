@@ -14,7 +14,7 @@ from deskmate.errors import DeskmateError
 from deskmate.reminders import channels, desktop, ledger, news, notices, wishes
 from deskmate.reminders.agenda import Agenda, known_in_time
 from deskmate.reminders.ledger import Channel, Ledger
-from deskmate.reminders.message import OURS, Message
+from deskmate.reminders.message import OURS, Message, digest
 from deskmate.reminders.ntfy import Topic
 from deskmate.reminders.phone import Phone
 from deskmate.settings import Settings
@@ -23,6 +23,7 @@ from deskmate.text import count
 
 QUICK_SECONDS = 3
 """How long the user is kept waiting for a lock or a reply after a change of their own."""
+RETRY_SECONDS = 120
 LOOK_BACK = timedelta(days=14)
 LOOK_AHEAD = timedelta(days=4)
 
@@ -33,6 +34,7 @@ def update(desk: Desk) -> None:
         return
     try:
         with _ledger(desk) as sent:
+            sent.stopped = ""
             # What a feed has just brought is news. What the user typed earlier in this turn is not.
             own = [task.id for task in desk.client.take_changed() if not task.source]
             agenda = _agenda(desk, sent, own)
@@ -44,22 +46,25 @@ def update(desk: Desk) -> None:
 def follow(desk: Desk) -> None:
     """Do quickly and quietly what a change by the user calls for. Desktop notices are left to `update`."""
     with _ledger(desk, QUICK_SECONDS) as sent:
+        if sent.stopped == _mark(desk.settings):
+            return  # A Deskmate that was running when the reminders were turned off still has the old settings.
+        sent.retry_at = desk.now.timestamp() + RETRY_SECONDS
         own = [] if desk.journal.automatic else [task.id for task in desk.client.take_changed()]
         agenda = _agenda(desk, sent, own)
         if not channels.phone(desk.settings):
             return
         phone = Phone(Topic(desk.settings, QUICK_SECONDS), sent, desk.settings.home, agenda.now.timestamp())
-        # A Deskmate that was running when the reminders were turned off still has the old settings.
-        if not sent.is_withdrawn and not phone.is_up_to_date(agenda):
+        if not phone.is_up_to_date(agenda):
             deadline = time.monotonic() + 2 * QUICK_SECONDS
             phone.update(agenda, lambda: time.monotonic() < deadline)
-            _say_what_is_left_out(desk, phone)
+        _finish(desk, sent, phone)
 
 
 def is_due(settings: Settings, now: datetime) -> bool:
-    """Say whether a desktop notice waits to be shown. It reads one small file."""
-    at = ledger.load(settings.home).next_notice if channels.desktop(settings) else None
-    return at is not None and at <= now.timestamp()
+    """Say whether a desktop notice waits to be shown, or the phone is behind. It reads one small file."""
+    sent = ledger.load(settings.home)
+    times = (channels.desktop(settings) and sent.next_notice, channels.phone(settings) and sent.retry_at)
+    return any(float(at) <= now.timestamp() for at in times if at)
 
 
 def send_test(desk: Desk) -> None:
@@ -90,12 +95,16 @@ def send_test(desk: Desk) -> None:
 
 def withdraw_all(desk: Desk) -> None:
     """Take back all that waits for the phone. Nothing more is scheduled until the next `update`."""
-    if not channels.phone(desk.settings) or _only_pretends(desk, "withdraw the reminders that wait for your phone"):
+    if not channels.are_on(desk.settings) or _only_pretends(desk, "withdraw the reminders that wait"):
         return
     with _ledger(desk) as sent:
+        # Whenever they are turned on again, that is a first run, with no absence to sum up.
+        sent.phone, sent.desktop = Channel(sent.phone.entries), Channel(sent.desktop.entries)
+        sent.deadlines = sent.foreseen_until = sent.retry_at = None
+        sent.stopped = _mark(desk.settings)
+        if not channels.phone(desk.settings):
+            return
         phone = Phone(Topic(desk.settings), sent, desk.settings.home, desk.now.timestamp())
-        sent.is_withdrawn, sent.deadlines, sent.foreseen_until = True, None, None
-        sent.phone = Channel(sent.phone.entries)
         phone.withdraw_all()
     if phone.withdrawn:
         desk.report("done", [f"Withdrew {count(phone.withdrawn, 'reminder')} from your phone"])
@@ -121,7 +130,7 @@ def _agenda(desk: Desk, sent: Ledger, own: Collection[int]) -> Agenda:
 
 def _update_phone(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
     phone = Phone(_topic(desk), sent, desk.settings.home, agenda.now.timestamp())
-    sent.is_withdrawn = False
+    sent.retry_at = agenda.now.timestamp() + RETRY_SECONDS
     try:
         phone.update(agenda, lambda: True)
     finally:
@@ -129,7 +138,7 @@ def _update_phone(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
             desk.report("done", [f"Withdrew {count(phone.withdrawn, 'reminder')} from your phone"])
         if phone.posted:
             desk.report("done", [f"Scheduled {count(phone.posted, 'reminder')} for your phone"])
-    _say_what_is_left_out(desk, phone)
+    _finish(desk, sent, phone)
 
 
 def _show(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
@@ -137,10 +146,12 @@ def _show(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
         desk.report("done", [f"Showed {count(shown, 'reminder')} on the desktop"])
 
 
-def _say_what_is_left_out(desk: Desk, phone: Phone) -> None:
+def _finish(desk: Desk, sent: Ledger, phone: Phone) -> None:
     if phone.left_out:
         left_out = count(phone.left_out, "new or reworded reminder")
         desk.output.note(f"Left out for now, to stay within ntfy's limits: {left_out}. A later sync catches up.")
+    else:
+        sent.retry_at = None
 
 
 def _on_each_channel(desk: Desk, for_the_phone: Callable[[], None], for_the_desktop: Callable[[], None]) -> None:
@@ -155,6 +166,10 @@ def _on_each_channel(desk: Desk, for_the_phone: Callable[[], None], for_the_desk
         raise DeskmateError(" ".join(map(str, failures)))
     if failures:
         raise failures[0]
+
+
+def _mark(settings: Settings) -> str:
+    return digest(channels.phone(settings))[:8]
 
 
 def _topic(desk: Desk) -> Topic:

@@ -66,14 +66,17 @@ class Ledger:
     phone: Channel = field(default_factory=Channel)
     desktop: Channel = field(default_factory=Channel)
     next_notice: float | None = None
+    stopped: str = ""
+    """A mark of the settings under which the reminders were turned off."""
 
     topic: str = ""
     """The mark of the topic that `phone` is about."""
-    is_withdrawn: bool = False
     spent: list[float] = field(default_factory=list)
     """When each message of the last day was posted or withdrawn, by the server's clock."""
     server_ahead: float = 0
     paused_until: float = 0
+    retry_at: float | None = None
+    """When to try again, if the phone is not up to date."""
 
     foreseen: list[str] = field(default_factory=list)
     """The reminders that were known before their time came."""

@@ -31,7 +31,7 @@ class Phone:
 
     def __init__(self, topic: Topic, ledger: Ledger, home: Path, now: float) -> None:
         if ledger.topic != topic.mark:
-            ledger.topic, ledger.phone, ledger.is_withdrawn, ledger.paused_until = topic.mark, Channel(), False, 0
+            ledger.topic, ledger.phone, ledger.paused_until = topic.mark, Channel(), 0
         self._topic, self._ledger, self._home, self._now = topic, ledger, home, now
         self._entries = ledger.phone.entries
         self._server_clock = now + ledger.server_ahead - time.monotonic()
