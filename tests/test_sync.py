@@ -167,6 +167,17 @@ def test_a_failed_delivery_is_tried_at_each_run_until_it_works(term, cli, monkey
     assert (len(tries), term.fetched) == (3, 2)
 
 
+def test_a_change_of_the_users_is_followed_by_one_delivery(term, cli, monkeypatch):
+    tries = []
+    monkeypatch.setattr("deskmate.reminders.delivery.update", tries.append)
+    monkeypatch.setenv("NTFY_URL", term.lms_url.replace("s3cr3t/lms", "a-server-that-is-no-ntfy"))
+    cli("sync"), cli("sync", "--scheduled")
+    assert len(tries) == 1
+    assert "not up to date" in cli("done", 1).text
+    cli("sync", "--scheduled"), cli("sync", "--scheduled")
+    assert len(tries) == 2
+
+
 def test_undo_takes_back_busy_time_and_keeps_the_new_calendar(term, cli):
     cli("busy", "shift Saturday 9 to 3")
     for title in ("Cafe", "Pub"):

@@ -151,6 +151,11 @@ class Journal:
                 turn.states.add(state)
         return list(turns.values())
 
+    def changed_at(self) -> float | None:
+        """Return when anything was last recorded, without opening the journal."""
+        path = self._home / "journal.db"
+        return path.stat().st_mtime if path.exists() else None
+
     def automatic_turns(self) -> set[int]:
         """Return the ids of the turns that `sync` made."""
         with self._transaction() as db:

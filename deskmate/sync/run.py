@@ -7,6 +7,7 @@ from pathlib import Path
 
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError
+from deskmate.reminders import channels
 from deskmate.settings import Settings
 from deskmate.storage import locked, read_json, write_json
 
@@ -58,8 +59,9 @@ def _run(desk: Desk, *, fetch: bool, asked: bool) -> bool:
             worked.append(_attempt(desk, "Planning", _plan))
         worked.append(_attempt(desk, "Writing the calendar file", calendar_file.refresh))
         _note(desk, "last", at=desk.now.isoformat())
+    changed_at = desk.journal.changed_at()
     delivered = _attempt(desk, "Updating the reminders", delivery.update)
-    _note(desk, "delivery", failed=not delivered)
+    _note(desk, "delivery", failed=not delivered, journal=changed_at)
     return delivered and all(worked)
 
 
@@ -99,10 +101,15 @@ def _is_time_to_fetch(desk: Desk) -> bool:
 
 
 def _reminders_wait(desk: Desk) -> bool:
+    last = read_json(_record(desk.settings, "delivery"), disposable=True)
+    if last.get("failed"):
+        return True
+    if not channels.are_on(desk.settings):
+        return False
     from deskmate.reminders import delivery
 
-    has_failed = read_json(_record(desk.settings, "delivery"), disposable=True).get("failed")
-    return bool(has_failed) or delivery.is_due(desk.settings, desk.now)
+    # A turn updates the reminders itself, but it may have had no network.
+    return last.get("journal") != desk.journal.changed_at() or delivery.is_due(desk.settings, desk.now)
 
 
 def _note(desk: Desk, name: str, **content: object) -> None:
