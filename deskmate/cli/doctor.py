@@ -14,6 +14,7 @@ from deskmate.errors import DeskmateError
 from deskmate.providers import choose_provider
 from deskmate.providers.dialogue import Dialogue
 from deskmate.providers.history import Exchange
+from deskmate.reminders import channels
 from deskmate.storage import write_private
 from deskmate.text import count
 from deskmate.toolkit import as_tools, definition
@@ -23,7 +24,7 @@ from deskmate.tools import calculate
 @click.command()
 @pass_app
 def doctor(app: App) -> int:
-    """Check the settings, the server, the login and the model.
+    """Check the settings, the server, the login, the reminders and the model.
 
     The last check costs one request.
     """
@@ -32,6 +33,8 @@ def doctor(app: App) -> int:
         "Folders": _folders,
         "Tools": _tools,
         "Server and login": _server,
+        "Reminders": _reminders,
+        **({"Phone": _phone} if channels.phone(app.settings) else {}),
         "Model": _model,
     }
     status = 0
@@ -74,6 +77,25 @@ def _server(app: App) -> str:
     if not client.connection.login(fresh=True).full_server:
         return f"logged in to {client.connection.name}, a bare server that can only add tasks"
     return f"logged in to {client.connection.name}; {count(client.page(1, status='open')[1], 'open task')}"
+
+
+def _reminders(app: App) -> str:
+    from deskmate.sync.health import state
+
+    found = state(app.settings, app.settings.now())
+    if found.problems:
+        raise DeskmateError(" ".join(found.problems))
+    if not (found.is_on or found.job):
+        return f"off. `{app.settings.program} reminders on` turns them on"
+    return found.schedule()
+
+
+def _phone(app: App) -> str:
+    from deskmate.sync.health import check_phone
+    from deskmate.sync.pairing import server_of
+
+    check_phone(app.settings)
+    return f"{server_of(channels.phone(app.settings))} answers"
 
 
 def _model(app: App) -> str:

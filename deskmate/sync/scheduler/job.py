@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from deskmate.settings import Settings, read_env_file, use_env_file
+from deskmate.settings import Settings, _read, use_env_file
 from deskmate.storage import read_json, remove_private, write_json
 
 _USED_BY_SYNC = re.compile(
@@ -29,6 +29,8 @@ class Job:
     home: Path
     scheduler: str
     python: str
+    code: str
+    """The folder of Deskmate's package."""
     since: str
     """When it was installed, in ISO form."""
     env_files: list[str]
@@ -46,7 +48,8 @@ class Job:
         }
         session = {name: os.environ[name] for name in _OF_THE_SESSION if name in os.environ}
         files = [str(path) for path in settings.env_files if path != settings.home / ".env"]
-        return cls(settings.home, scheduler, _python(), now.isoformat(), files, shell, session)
+        code = str(Path(__file__).resolve().parents[2])
+        return cls(settings.home, scheduler, _python(), code, now.isoformat(), files, shell, session)
 
     @classmethod
     def load(cls, home: Path) -> Self | None:
@@ -81,14 +84,14 @@ class Job:
         files = (*map(Path, self.env_files), self.home / ".env")
         values = dict(self.from_the_shell)
         for file in files:
-            values = read_env_file(file) | values
+            values = _read(file) | values
         return Settings(self.home, files, values)
 
 
 def source(settings: Settings, name: str) -> Path | None:
     """Return the file that gives a setting its value, or None if only the shell does."""
     for file in settings.env_files:
-        if value := read_env_file(file).get(name):
+        if value := _read(file).get(name):
             return file if value == settings.get(name) else None
     return None
 

@@ -1,0 +1,172 @@
+"""Turns reminders on and off."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+
+from deskmate.desk import Desk
+from deskmate.errors import DeskmateError, SettingsError
+from deskmate.reminders import channels, delivery, desktop
+from deskmate.settings import Settings
+from deskmate.storage import locked, remove_private, write_private
+from deskmate.sync import pairing, scheduler
+from deskmate.sync.health import check_phone
+from deskmate.sync.scheduler import Job
+from deskmate.sync.scheduler.job import source
+
+DESKTOP = "DESKMATE_DESKTOP_NOTICES"
+TOPIC = "NTFY_URL"
+TOKEN = "NTFY_TOKEN"
+
+
+def turn_on(desk: Desk, *, phone: bool = False, server: str = "", token: str = "") -> None:
+    """Install the job, and turn on the desktop and, if asked, the phone. If any of that fails, nothing is changed."""
+    new = _phone_settings(desk, server, token) if phone or server or token else {}
+    new |= _desktop_settings(desk, has_phone=bool(TOPIC in new or channels.phone(desk.settings)))
+    settings = replace(desk.settings, values=desk.settings.values | new)
+    chosen = scheduler.choose(settings)
+    job_line = f"{chosen.describe()}, to run `sync` every {scheduler.MINUTES} minutes"
+    places = _places(settings)
+    if topic := channels.phone(settings):
+        desk.output.note(pairing.privacy(pairing.server_of(topic)))
+    if desk.policy.dry_run:
+        desk.report("planned", [f"Would install {job_line}", *(f"Would turn on {place}" for place in places)])
+        return
+    if phone or server or token:
+        check_phone(settings)
+    with locked(settings.home / "sync" / "switch.lock"):
+        _install(settings, new, chosen, desk)
+    desk.settings = settings
+    desk.report("done", [f"Installed {job_line}", *(f"Turned on {place}" for place in places)])
+    desk.remark([warning] if (warning := chosen.warning()) else [])
+
+
+def schedule_now(desk: Desk) -> None:
+    """Hand the coming reminders over at once, since the laptop may be shut before the first scheduled run."""
+    try:
+        if not desk.policy.dry_run:
+            delivery.update(desk)
+    except DeskmateError as error:
+        raise DeskmateError(f"Reminders are on, but none is scheduled yet. {error} Each sync tries again.") from None
+
+
+def send_test(desk: Desk) -> None:
+    """Send one reminder now, on each channel that is on."""
+    if not channels.are_on(desk.settings):
+        raise DeskmateError(f"Reminders are off. Turn them on with `{desk.settings.program} reminders on`.")
+    if desk.policy.dry_run:
+        desk.report("planned", [f"Would send a test of {place}" for place in _places(desk.settings)])
+    else:
+        delivery.send_test(desk)
+
+
+def turn_off(desk: Desk) -> bool:
+    """Withdraw what waits, and remove all that `turn_on` installed. Return whether all of that was done."""
+    job = Job.load(desk.settings.home)
+    own = desk.settings
+    if job and not channels.phone(own):  # Only the job may know of the phone, if it was named in another shell.
+        desk.settings = replace(own, values=job.settings().values | own.values)
+    holding, places = scheduler.holding(own), _places(desk.settings)
+    if not (job or holding or places):
+        desk.output.note("Reminders are off already.")
+        return True
+    if desk.policy.dry_run:
+        desk.report("planned", [f"Would remove {each.describe()}" for each in holding])
+        desk.report("planned", [f"Would turn off {place}" for place in places])
+        return True
+    with locked(own.home / "sync" / "switch.lock"):
+        # The job goes first, or it could schedule again what has just been withdrawn.
+        desk.report("done", [f"Removed {removed}" for removed in scheduler.remove(own)])
+        is_withdrawn = _withdraw(desk)
+        is_forgotten = _forget(desk, own)
+    return is_withdrawn and is_forgotten
+
+
+def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
+    settings = desk.settings
+    server = pairing.server_address(settings, server) if server else ""
+    new = {TOKEN: Settings(settings.home, values={TOKEN: token}).api_key(TOKEN)} if token else {}
+    if token and (place := _set_elsewhere(settings, TOKEN)):
+        raise SettingsError(f"{TOKEN} is set in {place}, which would win over this token. Change it there.")
+    if topic := channels.phone(settings):
+        if server and server != pairing.server_of(topic):
+            raise SettingsError(
+                f"The phone is set up already, through {pairing.server_of(topic)}, so nothing was changed. "
+                f"To use another server, first run `{settings.program} reminders off`."
+            )
+        return new
+    if (token or settings.get(TOKEN)) and not server:
+        raise SettingsError(f"{TOKEN} is set, so name the server that it is for, such as {pairing.PUBLIC_SERVER}.")
+    return new | {TOPIC: pairing.new_topic(server or pairing.PUBLIC_SERVER)}
+
+
+def _desktop_settings(desk: Desk, *, has_phone: bool) -> dict[str, str]:
+    try:
+        desktop.notifier()
+        if not channels.desktop(desk.settings) and (place := _set_elsewhere(desk.settings, DESKTOP)):
+            raise DeskmateError(f"{DESKTOP} turns notices on the desktop off. Take it out of {place}.")
+    except DeskmateError as error:
+        if not has_phone:
+            advice = f"For the phone alone, run `{desk.settings.program} reminders on --phone`."
+            raise DeskmateError(f"Nothing was installed, since no reminder could reach you. {error} {advice}") from None
+        desk.output.note(str(error))
+        return {}
+    return {} if channels.desktop(desk.settings) else {DESKTOP: "on"}
+
+
+def _install(settings: Settings, new: dict[str, str], chosen: scheduler.Scheduler, desk: Desk) -> None:
+    file = settings.home / ".env"
+    had_a_job = Job.load(settings.home) is not None
+    with ExitStack() as on_failure:
+        if file.exists():
+            on_failure.callback(write_private, file, file.read_bytes())
+        else:
+            on_failure.callback(remove_private, file)
+        try:
+            for name, value in new.items():
+                settings.save(name, value)
+            scheduler.install(chosen, Job.like(settings, chosen.name, desk.now))
+        except DeskmateError as error:
+            raise DeskmateError(f"Nothing was {'changed' if had_a_job else 'installed'}. {error}") from None
+        on_failure.pop_all()
+
+
+def _withdraw(desk: Desk) -> bool:
+    try:
+        delivery.withdraw_all(desk)
+    except DeskmateError as error:
+        advice = "They may still arrive, for up to three days, unless you unsubscribe in the ntfy app."
+        desk.report("failed", [f"The reminders that wait on the server were not withdrawn. {error} {advice}"])
+        return False
+    return True
+
+
+def _forget(desk: Desk, own: Settings) -> bool:
+    """Take the settings out of the home's file, and name each place that still turns a channel on."""
+    before = desk.settings
+    places = {name: _set_elsewhere(own, name) for name in (DESKTOP, TOPIC)}
+    for name in (DESKTOP, TOPIC) if places[TOPIC] else (DESKTOP, TOPIC, TOKEN):
+        own.forget(name)
+    gone = {name for name, place in places.items() if not place}
+    desk.settings = replace(own, values={name: value for name, value in own.values.items() if name not in gone})
+    still_on = _places(desk.settings)
+    desk.report("done", [f"Turned off {place}" for place in _places(before) if place not in still_on])
+    for name, is_on in ((DESKTOP, channels.desktop(desk.settings)), (TOPIC, channels.phone(desk.settings))):
+        if is_on:
+            advice = "Take it out there, or your own commands will go on sending reminders."
+            desk.report("failed", [f"{name} is still set in {places[name]}, which Deskmate does not change. {advice}"])
+    return not still_on
+
+
+def _set_elsewhere(settings: Settings, name: str) -> str:
+    """Name the place that gives a setting, unless that is the file in Deskmate's home, or there is none."""
+    file = source(settings, name)
+    if not settings.get(name) or file == settings.home / ".env":
+        return ""
+    return str(file or "your shell's environment")
+
+
+def _places(settings: Settings) -> list[str]:
+    places = ["notices on the desktop"] if channels.desktop(settings) else []
+    if topic := channels.phone(settings):
+        places.append(f"reminders on the phone, through {pairing.server_of(topic)}")
+    return places
