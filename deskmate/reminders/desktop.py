@@ -15,8 +15,8 @@ MAX_MESSAGE = 1000
 
 _NOT_TEXT = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
-APPLESCRIPT = """on run words_
-display notification (item 3 of words_) with title (item 2 of words_)
+APPLESCRIPT = """on run argv
+display notification (item 2 of argv) with title (item 1 of argv)
 end run"""
 
 # Windows shows toasts only from a program that it knows, so they come in PowerShell's name.
@@ -42,8 +42,7 @@ def show(title: str, message: str) -> None:
             command = [program, "-NoProfile", "-NonInteractive", "-Command", "; ".join(TOAST.splitlines())]
             programs.run(command, variables={"NOTICE_TITLE": title, "NOTICE_MESSAGE": message})
         elif programs.system() == "darwin":
-            # Options end at the first plain word, so that a title may begin with a dash.
-            programs.run([program, "-e", APPLESCRIPT, "notice", title, message])
+            programs.run([program, "-e", APPLESCRIPT, "--", title, message])
         else:
             # In the body, notify-send reads backslashes as C does, and then the desktop reads markup.
             body = html.escape(message, quote=False).replace("\\", "\\\\")
