@@ -37,7 +37,7 @@ def reminders(app: App, action: str | None, phone: bool, server: str) -> int:
 
         return 0 if turn_off(desk) else 1
     if action == "test":
-        from deskmate.sync.switch import send_test
+        from deskmate.reminders.delivery import send_test
 
         send_test(desk)
         return 0

@@ -4,18 +4,15 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-import requests
-
-from deskmate.client.network import http_session
 from deskmate.errors import DeskmateError
 from deskmate.reminders import channels, desktop
+from deskmate.reminders.ntfy import Topic
 from deskmate.settings import Settings
 from deskmate.sync import pairing, scheduler
 from deskmate.sync.run import last_run
 from deskmate.sync.scheduler.job import Job, log_file
 
 LATE = timedelta(minutes=3 * scheduler.MINUTES)
-SECONDS = 10
 
 _MUST_AGREE = ("API_BASE_URL", "API_USERNAME", "API_PASSWORD", "NTFY_URL", "NTFY_TOKEN", "DESKMATE_DESKTOP_NOTICES")
 
@@ -47,7 +44,8 @@ class State:
 def state(settings: Settings, now: datetime) -> State:
     """Look at the settings and ask the scheduler. Nothing goes over the network."""
     job = Job.load(settings.home)
-    found = State(channels.desktop(settings), pairing.server_of(channels.phone(settings)))
+    topic = channels.phone(settings)
+    found = State(channels.desktop(settings), topic and pairing.server_of(topic))
     mend = f"Run `{settings.program} reminders on`."
     if job:
         ran = last_run(settings, scheduled=True)
@@ -58,29 +56,19 @@ def state(settings: Settings, now: datetime) -> State:
             found.problems.append(problem)
     elif found.is_on:
         found.problems.append(f"No job is installed, so reminders are updated only while you use Deskmate. {mend}")
-    if found.desktop:
-        try:
+    try:
+        if found.phone:
+            Topic(settings)
+        if found.desktop:
             desktop.notifier()
-        except DeskmateError as error:
-            found.problems.append(str(error))
+    except DeskmateError as error:
+        found.problems.append(str(error))
     return found
 
 
 def check_phone(settings: Settings) -> None:
     """Ask the phone's server whether the topic may be used. That spends none of the day's messages."""
-    topic = settings.address("NTFY_URL")
-    server, token = pairing.server_of(topic), settings.api_key("NTFY_TOKEN")
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    try:
-        with http_session(topic) as session:
-            reply = session.get(f"{topic}/auth", headers=headers, timeout=SECONDS, allow_redirects=False)
-    except requests.RequestException:  # Its own words would hold the topic.
-        raise DeskmateError(f"The ntfy server {server} does not answer. Check its address and your network.") from None
-    if reply.status_code in (401, 403):
-        fault = "refuses the token" if token else "wants a token"
-        raise DeskmateError(f"The ntfy server {server} {fault}. Give one that may read and write, as NTFY_TOKEN.")
-    if reply.status_code != 200 or b'"success"' not in reply.content:
-        raise DeskmateError(f"{server} does not answer as an ntfy server does (HTTP {reply.status_code}). Check it.")
+    Topic(settings).messages()
 
 
 def _broken(job: Job, settings: Settings) -> str:

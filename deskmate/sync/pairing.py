@@ -1,5 +1,6 @@
 """Sets up a phone: a topic that nobody can guess, a server that takes it, and how to subscribe to it."""
 
+import re
 import secrets
 from urllib.parse import urlsplit
 
@@ -13,17 +14,13 @@ _EASY_TO_TYPE = "abcdefghjkmnpqrstuvwxyz23456789"
 _TOPIC_LENGTH = 24
 
 
-def server_address(settings: Settings, typed: str) -> str:
-    """Return a server's address as typed, in full. With no scheme it is https, unless it is on this machine."""
-    text = typed.strip()
-    is_local = text.startswith(LOOPBACK)
-    address = text if "://" in text else f"{'http' if is_local else 'https'}://{text}"
-    try:
-        if "?" not in address and "#" not in address and "'" not in address and address.isprintable():
-            return Settings(settings.home, values={"server": address}).address("server")
-    except SettingsError:
-        pass
-    raise SettingsError("Give the server's address, such as https://ntfy.example.org, with no topic or password in it.")
+def server_address(typed: str) -> str:
+    """Return a server's address in full. With no scheme it is https, unless it is on this machine."""
+    text = typed.strip().rstrip("/")
+    address = text if "://" in text else f"{'http' if text.startswith(LOOPBACK) else 'https'}://{text}"
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+", address):  # ntfy cannot be served under a path.
+        raise SettingsError("Give the server's address alone, such as https://ntfy.example.org, with no topic in it.")
+    return address
 
 
 def new_topic(server: str) -> str:
@@ -32,8 +29,9 @@ def new_topic(server: str) -> str:
 
 
 def server_of(topic: str) -> str:
-    """Return the address of a topic's server, which is no secret."""
-    return topic.rstrip("/").rpartition("/")[0]
+    """Return the scheme and host of a topic's address, which are no secret even if the rest is mistyped."""
+    parts = re.match(r"(\w+://)?(?:[^/]*@)?([^/?#]+)/+[^/]", topic)
+    return f"{parts[1] or 'https://'}{parts[2]}" if parts else "an unknown server"
 
 
 def privacy(server: str) -> str:

@@ -1,11 +1,13 @@
 """Turns reminders on and off."""
 
+import re
 from contextlib import ExitStack
 from dataclasses import replace
 
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.reminders import channels, delivery, desktop
+from deskmate.reminders.ntfy import Topic
 from deskmate.settings import Settings
 from deskmate.storage import locked, remove_private, write_private
 from deskmate.sync import pairing, scheduler
@@ -27,12 +29,13 @@ def turn_on(desk: Desk, *, phone: bool = False, server: str = "", token: str = "
     job_line = f"{chosen.describe()}, to run `sync` every {scheduler.MINUTES} minutes"
     places = _places(settings)
     if topic := channels.phone(settings):
+        Topic(settings)  # An address that cannot be used is refused before anything is installed.
         desk.output.note(pairing.privacy(pairing.server_of(topic)))
     if desk.policy.dry_run:
         desk.report("planned", [f"Would install {job_line}", *(f"Would turn on {place}" for place in places)])
         return
     if phone or server or token:
-        check_phone(settings)
+        _try_the_server(settings)
     with locked(settings.home / "sync" / "switch.lock"):
         _install(settings, new, chosen, desk)
     desk.settings = settings
@@ -47,16 +50,6 @@ def schedule_now(desk: Desk) -> None:
             delivery.update(desk)
     except DeskmateError as error:
         raise DeskmateError(f"Reminders are on, but none is scheduled yet. {error} Each sync tries again.") from None
-
-
-def send_test(desk: Desk) -> None:
-    """Send one reminder now, on each channel that is on."""
-    if not channels.are_on(desk.settings):
-        raise DeskmateError(f"Reminders are off. Turn them on with `{desk.settings.program} reminders on`.")
-    if desk.policy.dry_run:
-        desk.report("planned", [f"Would send a test of {place}" for place in _places(desk.settings)])
-    else:
-        delivery.send_test(desk)
 
 
 def turn_off(desk: Desk) -> bool:
@@ -83,8 +76,10 @@ def turn_off(desk: Desk) -> bool:
 
 def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
     settings = desk.settings
-    server = pairing.server_address(settings, server) if server else ""
-    new = {TOKEN: Settings(settings.home, values={TOKEN: token}).api_key(TOKEN)} if token else {}
+    server = pairing.server_address(server) if server else ""
+    new = {TOKEN: token} if token else {}
+    if not re.fullmatch(r"[\w.-]*", token, re.ASCII):
+        raise SettingsError("That is not an ntfy token, which is tk_ and then letters and digits. Copy it again.")
     if token and (place := _set_elsewhere(settings, TOKEN)):
         raise SettingsError(f"{TOKEN} is set in {place}, which would win over this token. Change it there.")
     if topic := channels.phone(settings):
@@ -97,6 +92,14 @@ def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
     if (token or settings.get(TOKEN)) and not server:
         raise SettingsError(f"{TOKEN} is set, so name the server that it is for, such as {pairing.PUBLIC_SERVER}.")
     return new | {TOPIC: pairing.new_topic(server or pairing.PUBLIC_SERVER)}
+
+
+def _try_the_server(settings: Settings) -> None:
+    try:
+        check_phone(settings)
+    except DeskmateError as error:
+        server = pairing.server_of(channels.phone(settings))
+        raise DeskmateError(f"Nothing was changed, since {server} cannot be used. {error}") from None
 
 
 def _desktop_settings(desk: Desk, *, has_phone: bool) -> dict[str, str]:

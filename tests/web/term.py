@@ -12,6 +12,7 @@ SCREENS = {
     "Estimates": "/tasks/estimates",
     "Courses": "/courses",
     "Ask": "/ask",
+    "Reminders": "/reminders",
     "History": "/history",
     "Set-up": "/setup",
 }

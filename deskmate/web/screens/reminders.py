@@ -1,0 +1,96 @@
+"""The screen Reminders: whether they are on, the phone, what is coming, and when the user wants them."""
+
+from itertools import groupby
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from deskmate.desk import Desk
+from deskmate.reminders import channels, delivery, wishes
+from deskmate.sync import health, pairing, switch
+from deskmate.sync.scheduler import MINUTES
+from deskmate.web.page import ThePage
+
+SHOWN = 30
+
+router = APIRouter()
+
+
+@router.get("/reminders")
+def screen(page: ThePage) -> Response:
+    """Show how things stand. The topic is a secret, so it is sent only when it is asked for."""
+
+    def gather(desk: Desk) -> dict[str, Any]:
+        coming = wishes.coming(desk)
+        topic = channels.phone(desk.settings) if page.text("code") else ""
+        return {
+            "state": health.state(desk.settings, desk.now),
+            "minutes": MINUTES,
+            "privacy": pairing.privacy(pairing.PUBLIC_SERVER),
+            "code": _code(topic) if topic else None,
+            "days": [(day, list(of_day)) for day, of_day in groupby(coming[:SHOWN], lambda each: each.at.date())],
+            "more": len(coming[SHOWN:]),
+            "days_listed": wishes.DAYS_LISTED,
+            "wishes": wishes.list_wishes(desk),
+            "times": wishes.daily_times(desk),
+        }
+
+    return page.show("reminders.html", gather)
+
+
+@router.post("/reminders/on")
+def turn_on(page: ThePage) -> Response:
+    """Install the job, and set up the phone if that is the form that was sent."""
+    phone, server, token = bool(page.text("phone")), page.text("server"), page.text("access")
+
+    def work(desk: Desk) -> None:
+        switch.turn_on(desk, phone=phone, server=server, token=token)
+        switch.schedule_now(desk)
+
+    return page.change("reminders on", work)
+
+
+@router.post("/reminders/off")
+def turn_off(page: ThePage) -> Response:
+    """Remove all that was installed. A topic cannot be had back, so that is asked about."""
+
+    def work(desk: Desk) -> bool:
+        if channels.phone(desk.settings):
+            desk.require_approval("Turn reminders off?", "To get them back, you will set up your phone again.")
+        return switch.turn_off(desk)
+
+    return page.change("reminders off", work)
+
+
+@router.post("/reminders/test")
+def send_test(page: ThePage) -> Response:
+    """Send one now."""
+    return page.change("reminders test", delivery.send_test)
+
+
+@router.post("/reminders/add")
+def add_wish(page: ThePage) -> Response:
+    """Save a reminder that is asked for in words."""
+    words = page.text("words")
+    return page.change(f"remind {words}", lambda desk: wishes.add_wish(desk, words))
+
+
+@router.post("/reminders/remove")
+def remove_wish(page: ThePage) -> Response:
+    """Remove one."""
+    wish = page.text("wish")
+    return page.change("remove a reminder", lambda desk: wishes.remove_wishes(desk, [wish]))
+
+
+@router.post("/reminders/times")
+def set_times(page: ThePage) -> Response:
+    """Save the evening, the morning and the quiet hours. An empty field turns its kind off."""
+    times = {name: page.text(name) or "off" for name in ("evening", "morning", "quiet")}
+    return page.change("set the times of reminders", lambda desk: wishes.set_times(desk, **times))
+
+
+def _code(topic: str) -> dict[str, Any]:
+    """Return the QR code as an SVG path, and the topic's name."""
+    rows = pairing.qr_code(topic)
+    squares = (f"M{x} {y}h1v1h-1z" for y, row in enumerate(rows) for x, is_dark in enumerate(row) if is_dark)
+    return {"size": len(rows), "path": "".join(squares), "topic": topic.rstrip("/").rpartition("/")[2]}
