@@ -17,6 +17,7 @@ from deskmate.sync.scheduler.launchd import Launchd
 from deskmate.sync.scheduler.systemd import Systemd
 from deskmate.sync.scheduler.task_scheduler import TaskScheduler
 from tests.support import NOW
+from tests.system import system as system
 
 ODD = """Zoë's "Uni" 100% $HOME %h a\\b & <数学>"""
 SYSTEMS = [("linux", "systemctl"), ("linux", "crontab"), ("darwin", "launchctl"), ("win32", "schtasks")]
@@ -42,7 +43,8 @@ def test_each_home_has_one_job_and_removing_it_leaves_the_other(system, home, pl
 
 
 @pytest.mark.parametrize(
-    ("platform", "program", "word"), [(*each, word) for each, word in zip(SYSTEMS, ["enable", "-", "bootstrap", "/Create"], strict=True)]
+    ("platform", "program", "word"),
+    [(*each, word) for each, word in zip(SYSTEMS, ["enable", "-", "bootstrap", "/Create"], strict=True)],
 )
 def test_a_refusal_leaves_nothing(system, home, platform, program, word):
     system.has(program, platform=platform)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.errors import DeskmateError
 from deskmate.reminders import channels
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from deskmate.client.network import LOOPBACK
 from deskmate.errors import SettingsError
-from deskmate.settings import Settings
 
 PUBLIC_SERVER = "https://ntfy.sh"
 

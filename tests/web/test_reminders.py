@@ -1,0 +1,48 @@
+"""The screen Reminders."""
+
+import os
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from deskmate import load_settings
+from tests.system import system as system
+
+
+def test_wishes_and_times_change_what_is_coming(page, cli):
+    cli("add", "Essay due in 2 days")
+    page.goto("/reminders")
+    expect(page.locator(".verdict")).to_contain_text("Reminders are off")
+    page.get_by_label("Remind me").fill("tomorrow at 9 to call <b>mum</b>")
+    page.get_by_role("button", name="Add").click()
+    expect(page.locator(".coming")).to_contain_text("call <b>mum</b>")
+    page.get_by_label("Evening before").fill("7:15pm")
+    page.get_by_label("Quiet hours").fill("22:00 to 7:00")
+    page.get_by_role("button", name="Save times").click()
+    expect(page.locator(".coming")).to_contain_text("19:15")
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator(".coming")).not_to_contain_text("mum")
+
+
+def test_turn_on_pair_a_phone_test_and_turn_off(page, ntfy, system):
+    del os.environ["NTFY_URL"]
+    system.has("systemctl", "notify-send")
+    page.goto("/reminders")
+    page.get_by_role("button", name="Turn on").click()
+    expect(page.locator(".verdict")).to_contain_text("Reminders are on")
+    page.get_by_text("Use my own server").click()
+    page.get_by_label("Server's address").fill(ntfy.root)
+    page.get_by_role("button", name="Set up my phone").click()
+    expect(page.get_by_role("img", name="QR code")).to_be_visible()
+    name = load_settings().get("NTFY_URL").rpartition("/")[2]
+    expect(page.locator(".pairing code")).to_have_text(name)
+    assert Axe().run(page).response["violations"] == []
+
+    page.get_by_role("link", name="Hide the code").click()
+    page.get_by_role("button", name="Send a test").click()
+    expect(page.locator("#toasts")).to_contain_text("test reminder")
+    assert name not in page.content() and "This is a test" in ntfy.request("GET", f"/{name}/json?poll=1").text
+    page.get_by_role("button", name="Turn off").click()
+    page.get_by_role("button", name="Yes").click()
+    expect(page.locator(".verdict")).to_contain_text("Reminders are off")
+    assert system.files() == system.jobs() == []
