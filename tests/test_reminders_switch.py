@@ -115,7 +115,7 @@ def test_a_phone_on_a_server_with_a_token(ntfy, linux, cli, home):
     assert on.status == 0 and re.fullmatch(rf"{ntfy.root}/deskmate-\w{{24}}", topic)
     assert on.out.index(f"will pass through {ntfy.root}") < on.out.index("Installed")
     assert f"Topic:  {topic.rpartition('/')[2]}" in on.out and "Essay" in waiting(ntfy, topic)
-    drawn = [line for line in on.out.splitlines() if "█" in line]
+    drawn = [line for line in on.out.splitlines() if {"█", "▀"} & set(line)]
     assert [[mark in "▀█" for mark in line] for line in drawn] == qr_code(topic)[4:-4:2]
 
     sent = ntfy.counted()
