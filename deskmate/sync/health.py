@@ -52,8 +52,8 @@ def state(settings: Settings, now: datetime) -> State:
         found.job, found.last_run = scheduler.of(job).describe(), ran and ran.astimezone(now.tzinfo)
         if problem := _broken(job, settings):
             found.problems.append(f"{problem} {mend}")
-        elif problem := scheduler.of(job).warning() or _late(job, ran, now):
-            found.problems.append(problem)
+        elif (late := _late(job, ran, now)) or not ran:
+            found.problems += filter(None, (late, scheduler.of(job).warning()))
     elif found.is_on:
         found.problems.append(f"No job is installed, so reminders are updated only while you use Deskmate. {mend}")
     try:

@@ -8,7 +8,7 @@ from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.reminders import channels, delivery, desktop
 from deskmate.reminders.ntfy import Topic
-from deskmate.settings import Settings
+from deskmate.settings import Settings, load_settings
 from deskmate.storage import locked, remove_private, write_private
 from deskmate.sync import pairing, scheduler
 from deskmate.sync.health import check_phone
@@ -145,19 +145,18 @@ def _withdraw(desk: Desk) -> bool:
 
 def _forget(desk: Desk, own: Settings) -> bool:
     """Take the settings out of the home's file, and name each place that still turns a channel on."""
-    before = desk.settings
-    places = {name: _set_elsewhere(own, name) for name in (DESKTOP, TOPIC)}
-    for name in (DESKTOP, TOPIC) if places[TOPIC] else (DESKTOP, TOPIC, TOKEN):
-        own.forget(name)
-    gone = {name for name, place in places.items() if not place}
-    desk.settings = replace(own, values={name: value for name, value in own.values.items() if name not in gone})
-    still_on = _places(desk.settings)
-    desk.report("done", [f"Turned off {place}" for place in _places(before) if place not in still_on])
-    for name, is_on in ((DESKTOP, channels.desktop(desk.settings)), (TOPIC, channels.phone(desk.settings))):
-        if is_on:
+    before = _places(desk.settings)
+    own.forget(DESKTOP)
+    own.forget(TOPIC)
+    desk.settings = after = load_settings(own.env_files[0])
+    if not channels.phone(after):
+        own.forget(TOKEN)
+    desk.report("done", [f"Turned off {place}" for place in before if place not in _places(after)])
+    for name, is_on in ((DESKTOP, channels.desktop), (TOPIC, channels.phone)):
+        if is_on(after):
             advice = "Take it out there, or your own commands will go on sending reminders."
-            desk.report("failed", [f"{name} is still set in {places[name]}, which Deskmate does not change. {advice}"])
-    return not still_on
+            desk.report("failed", [f"{name} is still set in {_set_elsewhere(after, name)}. {advice}"])
+    return not channels.are_on(after)
 
 
 def _set_elsewhere(settings: Settings, name: str) -> str:
