@@ -200,3 +200,20 @@ def test_the_model_is_told_that_reminders_are_off(cli, model):
 def test_words_with_no_time_go_to_the_model(cli, model, tasks):
     model.will(call("add_study_task", title="Buy milk"), "Added.")
     assert cli("remind", "me", "to", "buy", "milk").status == 0 and tasks("title") == ["Buy milk"]
+
+
+@pytest.mark.parametrize(
+    "steps", [[], [call("add_study_task", title="Call mum")], [call("remind_me")], [call("remind_me", when="someday")]]
+)
+def test_a_model_that_set_no_reminder_is_contradicted(cli, model, steps):
+    model.will(*steps, "I will remind you.")
+    text = cli("Please remind me to call mum").text
+    assert "No reminder was set. To set one" in text and OFF in text
+
+
+@pytest.mark.parametrize(
+    ("words", "steps"), [("remind me at noon", [call("remind_me", when="noon")]), ("remind me what is due", [])]
+)
+def test_otherwise_it_is_not(cli, model, words, steps):
+    model.will(*steps, "Done.")
+    assert "No reminder was set" not in cli(words).text

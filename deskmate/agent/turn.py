@@ -8,6 +8,7 @@ from deskmate.agent import small_model
 from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.grounding import Grounding
+from deskmate.agent.no_reminder import say_if_none_was_set
 from deskmate.agent.prompt import RULES, system_prompt
 from deskmate.desk import Desk
 from deskmate.desk.runner import Runner
@@ -74,6 +75,8 @@ def take_turn(
         exchanges[-1].settle(in_doubt=desk.changed_something)
         save()
         raise
+    if not resume:
+        say_if_none_was_set(desk)
     return desk.settings.redact(printable(exchanges[-1].replies[-1].text.strip()))
 
 
