@@ -1,6 +1,7 @@
 """Keeps the user's study times and limits, and gives the planner their whole week."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,8 +10,10 @@ from deskmate.actions import saved_week, timetables
 from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, DeskmateError
+from deskmate.storage import locked, read_json, write_json
 from deskmate.study.language.busy_time import BusyTime
 from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability, split_limits
+from deskmate.study.planning.kept import Kept
 from deskmate.study.planning.planner import Busy, Plan, make_plan
 from deskmate.study.task import show_hours
 from deskmate.text import count
@@ -18,9 +21,18 @@ from deskmate.text import count
 MAX_DAYS_EARLY = 14
 
 
-def current_plan(desk: Desk, days: int) -> Plan:
-    """Plan the open tasks with the saved study times, limits and busy time."""
-    return _plan(desk, saved_week.load(desk), days)
+def current_plan(desk: Desk, days: int, afresh: bool = False) -> Plan:
+    """Plan the open tasks with the saved study times, limits and busy time. Blocks stay put, unless `afresh`."""
+    saved, path = saved_week.load(desk), desk.settings.home / "plan.json"
+    basis = f"{account(desk)} {_availability(saved)!r}"  # New study times call for a new plan.
+    with locked(path.with_suffix(".lock")):
+        stored = read_json(path, disposable=True)
+        kept = Kept.from_json(stored) if stored.get("basis") == basis and not afresh else Kept()
+        plan = _plan(desk, saved, days, kept)
+        if plan.kept != kept and not desk.policy.dry_run:
+            with suppress(OSError):  # A full disk must not hide the plan.
+                write_json(path, {"basis": basis, **plan.kept.to_json()})
+    return plan
 
 
 def account(desk: Desk) -> str:
@@ -85,13 +97,13 @@ def _check(limits: dict[str, float]) -> None:
         raise BadArgument(f"Work can be finished 1 to {MAX_DAYS_EARLY} days early, or 0 for just in time.")
 
 
-def _plan(desk: Desk, saved: Saved, days: int) -> Plan:
+def _plan(desk: Desk, saved: Saved, days: int, kept: Kept | None = None) -> Plan:
     def busy_between(start: datetime, end: datetime) -> list[Busy]:
         entries = map(BusyTime.from_stored, saved["busy"])
         from_words = [Busy(*times, entry.title, "busy") for entry in entries for times in entry.between(start, end)]
         return timetables.events(saved["calendars"], start, end) + from_words
 
-    plan = make_plan(desk.client.all(), _availability(saved), busy_between, desk.now, days)
+    plan = make_plan(desk.client.all(), _availability(saved), busy_between, desk.now, days, kept)
     return replace(plan, study_times=_describe(desk, saved))
 
 

@@ -134,12 +134,13 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
 
 @click.command()
 @click.option("--days", default=7, show_default=True, help="How many days to show.")
+@click.option("--afresh", is_flag=True, help="Forget the last plan, so that any block may move.")
 @pass_app
-def plan(app: App, days: int) -> None:
+def plan(app: App, days: int, afresh: bool) -> None:
     """Draw the week, and say whether every deadline can be met."""
     from deskmate.actions.schedule import current_plan
 
-    week = current_plan(app.desk("plan"), days)
+    week = current_plan(app.desk("plan"), days, afresh)
     if app.json:
         return app.output.data(week.public())
     from deskmate.cli.timetable import print_plan

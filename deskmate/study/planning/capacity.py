@@ -38,6 +38,8 @@ class Job:
     minutes: int = 0
     """How much has been placed, and is still to come."""
     slots: set[int] = field(default_factory=set)
+    is_kept: bool = False
+    """Whether its window is a block of the last plan."""
 
 
 @dataclass

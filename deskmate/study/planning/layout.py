@@ -1,9 +1,10 @@
 """Lays one day's work out as blocks. It is known to fit, and a rest is taken only where it still does."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from deskmate.study.planning.availability import Span
+from deskmate.study.planning.availability import Span, without
 from deskmate.study.planning.capacity import Job, free_between
 from deskmate.study.task import Task
 
@@ -20,15 +21,30 @@ class _Piece:
     minutes: int
 
 
-def lay_out(work: dict[Job, int], spans: Sequence[Span]) -> Iterator[tuple[Task, Span]]:
-    """Yield the blocks in order. What must be finished first goes first."""
-    if not spans:
-        return
+def lay_out(work: dict[Job, int], spans: Sequence[Span]) -> list[tuple[Task, Span]]:
+    """Return the blocks in order. Kept ones stay, and the others go round them, with a rest between if that fits."""
+    kept: dict[Span, Counter[Job]] = defaultdict(Counter)
+    for job, minutes in work.items():
+        if job.is_kept:
+            kept[job.start, job.end][job] = minutes
+    whole = {span: list(jobs) for span, jobs in kept.items() if jobs.total() == span[1] - span[0]}
+    pieces = _pieces({job: work[job] for job in work if job not in whole.get((job.start, job.end), ())}, spans)
+    rested = without(spans, [(start - BREAK, end + BREAK) for start, end in whole])
+    free = rested if whole and _fits(pieces, rested, 0) else without(spans, whole)
+    blocks = [*((jobs[0].task, span) for span, jobs in whole.items()), *_fill(pieces, free)]
+    return sorted(blocks, key=lambda block: block[1])
+
+
+def _pieces(work: dict[Job, int], spans: Sequence[Span]) -> list[_Piece]:
+    """Join the jobs of a task that have the same hours of the day. What must be finished first comes first."""
     joined: dict[tuple[int, int, int], _Piece] = {}
     for job, minutes in work.items():
         start, end = max(job.start, spans[0][0]), min(job.end, spans[-1][1])
         joined.setdefault((id(job.task), start, end), _Piece(job.task, start, end, 0)).minutes += minutes
-    pieces = sorted(joined.values(), key=lambda piece: (piece.end, str(piece.task.due or "never"), piece.task.id))
+    return sorted(joined.values(), key=lambda piece: (piece.end, str(piece.task.due or "never"), piece.task.id))
+
+
+def _fill(pieces: list[_Piece], spans: Sequence[Span]) -> Iterator[tuple[Task, Span]]:
     for now, end in spans:
         streak = 0  # Minutes worked since the last rest.
         while now < end and pieces:

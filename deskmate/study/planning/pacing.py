@@ -13,13 +13,13 @@ from itertools import accumulate
 
 from deskmate.study.planning.availability import DAY
 from deskmate.study.planning.capacity import Capacity, Day, Job, free_between
+from deskmate.study.planning.keeping import CRUMB, LONG_DAY, Keeping
+from deskmate.study.planning.kept import Kept, KeptBlock
 from deskmate.study.planning.layout import BREAK, LONGEST_BLOCK, SHORTEST_BLOCK
 from deskmate.study.planning.work import Work
 
 LIGHT_DAY = 90
 """Where there is work to do, a day gets this much even if no deadline asks for it."""
-LONG_DAY = 360
-"""Only a coming deadline gets more out of a day than this."""
 REVISION_DAYS = 20
 SESSION = 90
 
@@ -43,6 +43,10 @@ class Pacing:
         """What each day can still take, with time to rest."""
         self._jobs: list[Job] = []
         self._only_if_needed: set[Job] = set()
+        self._undated: list[Job] = []
+        """These are not placed: their minutes are what still waits for a light day."""
+        self._kept_until = 0
+        self._later: Counter[Job] = Counter()
 
     def arrange(self, placed: Sequence[tuple[Work, Job]], overdue: Sequence[Work], days_early: int) -> int | None:
         """Grant the wishes, the weightiest first. Return the day on which the overdue work is cleared, if it is."""
@@ -63,26 +67,50 @@ class Pacing:
                 self._prefer(job, job.start, job.end - days_early * DAY, eagerly=True)
         return cleared
 
-    def days(self, count: int, undated: Sequence[Work]) -> Iterator[dict[Job, int]]:
-        """Yield the minutes of each job on each of the first days. Work with no deadline fills light days."""
+    def add_undated(self, undated: Sequence[Work]) -> None:
+        """Take in the work that has no deadline, to fill light days."""
+        self._undated = [Job(work.task, work.start, work.end, work.minutes) for work in undated]
+
+    def owed(self) -> Counter[int]:
+        """Return, for each task's id, the minutes that are still to get a day."""
+        minutes: Counter[int] = Counter()
+        for job in (*self._jobs, *self._undated):
+            minutes[job.task.id] += job.minutes
+        return minutes
+
+    def keep(self, kept: Kept, blocks: Sequence[KeptBlock], worked_ahead: Counter[int]) -> None:
+        """Grant the last wish: that these blocks of the last plan stay where they are."""
+        keeping = Keeping(self._capacity, self._days, kept)
+        keeping.share_out([*self._jobs, *self._undated], blocks, worked_ahead)
+        self._jobs += keeping.make_way([job for job in self._jobs if job not in self._only_if_needed])
+        self._jobs += keeping.hold(set(self._undated))
+        self._kept_until, self._later = kept.until, keeping.later
+
+    def days(self, count: int) -> Iterator[dict[Job, int]]:
+        """Yield the minutes of each job on each of the first days."""
         self._jobs.sort(key=lambda job: job.end)
-        waiting = [(work, work.minutes) for work in undated]
         for number, day in enumerate(self._days[:count]):
             self._jobs = [job for job in self._jobs if job.minutes]
             quota = self._quota(number) - sum(job.minutes for job in self._jobs if job.end <= day.end)
+            if quota > 0 and day.start < self._kept_until:  # A kept day may have room for crumbs only.
+                quota = max(quota, CRUMB)
             for job in self._jobs:
                 if quota <= 0:
                     break
                 if job.start < day.end < job.end and job not in self._only_if_needed:
-                    quota -= self._capacity.narrow(job, day.start, day.end, _portion(job.minutes, quota)).minutes
-            for place, (work, left) in enumerate(waiting):
+                    portion = _portion(self._ready(job, day), quota)
+                    quota -= self._capacity.narrow(job, day.start, day.end, portion).minutes
+            for job in self._undated:
                 if quota <= 0:
                     break
-                placed = self._capacity.place(
-                    Job(work.task, max(work.start, day.start), day.end), _portion(left, quota)
-                )
-                waiting[place], quota = (work, left - placed), quota - placed
+                part = Job(job.task, max(job.start, day.start), day.end)
+                placed = self._capacity.place(part, _portion(self._ready(job, day), quota))
+                job.minutes, quota = job.minutes - placed, quota - placed
             yield self._capacity.finish_day(number)
+
+    def _ready(self, job: Job, day: Day) -> int:
+        """Return the minutes of a job that a day may take. What the last plan left for later is still left."""
+        return max(0, job.minutes - self._later[job]) if day.start < self._kept_until else job.minutes
 
     def _at_ease(self, number: int) -> int:
         day, worked = self._days[number], self._worked_today if number == 0 else 0

@@ -1,10 +1,11 @@
 """A plan, and how it is put into words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
+from deskmate.study.planning.kept import Kept
 from deskmate.study.planning.ways_out import WaysOut
 from deskmate.study.task import Task, show_due, show_hours
 from deskmate.text import count, first, shorten
@@ -57,6 +58,8 @@ class Plan:
     study_times: str
     marked_free: Sequence[Busy] = ()
     """The events whose time counts as study time, since their calendar marks them "free"."""
+    kept: Kept = field(default_factory=Kept)
+    """Give this to the next plan, so that its blocks stay where they are."""
 
     def verdict(self) -> str:
         """Say how far behind the user is, whether the coming deadlines fit, and what could not be counted."""

@@ -1,10 +1,12 @@
 """Answers "what do I do today, and will I make it?" for a list of tasks.
 
 `capacity` decides what fits, `pacing` shares that out among the days, and `layout` cuts each day into blocks.
+`keeping` holds the blocks of the last plan in their places.
 """
 
 import math
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import islice, pairwise
@@ -13,8 +15,10 @@ from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.planning.availability import Availability, Span, to_minute, without
 from deskmate.study.planning.capacity import NEVER, Capacity, Day
+from deskmate.study.planning.keeping import LONG_DAY
+from deskmate.study.planning.kept import Kept, KeptBlock
 from deskmate.study.planning.layout import lay_out
-from deskmate.study.planning.pacing import LONG_DAY, Pacing, wished_for_cuts
+from deskmate.study.planning.pacing import Pacing, wished_for_cuts
 from deskmate.study.planning.plan import Block, Busy, Plan
 from deskmate.study.planning.steps import Steps
 from deskmate.study.planning.ways_out import ways_out
@@ -37,18 +41,23 @@ def make_plan(
     busy_between: Callable[[datetime, datetime], list[Busy]],
     now: datetime,
     days: int = 7,
+    kept: Kept | None = None,
 ) -> Plan:
     """Plan the work. The verdict counts every deadline, and the blocks cover `days` days.
 
-    Give it finished tasks too: they may be steps, or have hours that were worked today.
+    Give it finished tasks too: they may be steps, or have hours that were worked today. `kept` is from the last plan.
     """
     if not 1 <= days <= MAX_DAYS:
         raise BadArgument(f"A plan shows 1 to {MAX_DAYS} days. Choose a number in that range.")
     zone, today, steps = now.tzinfo, now.date(), Steps(tasks)
-    worked = sum(entry["hours"] for task in tasks for entry in task.log if entry["day"] == str(today))
+    kept, minute = kept or Kept(), math.ceil(now.timestamp() / 60)
+    logged = {task.id: sum(entry["hours"] for entry in task.log if entry["day"] == str(today)) for task in tasks}
+    worked = sum(logged.values())
+    # The days of the last plan are all planned again, shown or not, so that none of them is forgotten.
+    reach = max(days, _days_until(kept.until, now))
     tasks = [task for task in tasks if task.is_open and not any(parent.is_over(now) for parent in steps.parents(task))]
     overdue = [each for task in tasks if (each := steps.within_parents(task, zone)).is_overdue(now)]
-    last = _last_day(tasks, availability, now, days, sum(map(steps.hours_left, overdue)))
+    last = _last_day(tasks, availability, now, reach, sum(map(steps.hours_left, overdue)))
     end = due_instant(last, zone)
     midnights = [datetime.combine(today + timedelta(n), time(), zone) for n in range((last - today).days + 2)]
 
@@ -59,7 +68,7 @@ def make_plan(
     busy = [each for each in events if each.kind != "free"]
     busy += [Busy(*each.slot, each.title, "exam") for each in sittings if each.slot]
     taken = [(to_minute(each.start), math.ceil(each.end.timestamp() / 60)) for each in busy]
-    free = without(availability.spans(today - timedelta(1), last, zone), [(0, math.ceil(now.timestamp() / 60)), *taken])
+    free = without(availability.spans(today - timedelta(1), last, zone), [(0, minute), *taken])
     unlimited = _days(free, [to_minute(midnight) for midnight in midnights])
     calendar = _within_the_limit(unlimited, availability.max_hours, worked)
 
@@ -70,18 +79,28 @@ def make_plan(
     coming = [each for each in work if each.end != NEVER]
     behind = [each for each in work if each.end == NEVER and each.task.due]
     undated = [each for each in work if not each.task.due]
-    capacity = Capacity(calendar, wished_for_cuts(work, availability.days_early))
+    standing = kept.still_free(calendar[:reach], minute)
+    cuts = [*wished_for_cuts(work, availability.days_early), *(edge for _, *span in standing for edge in span)]
+    capacity = Capacity(calendar, cuts)
     placed = [(each, each.job()) for each in coming]
     short = [(each, each.minutes - capacity.place(job, each.minutes)) for each, job in placed]
     short = sorted((pair for pair in short if pair[1]), key=lambda pair: pair[0].end)
 
     pacing = Pacing(capacity, calendar, today, round(worked * 60))
     cleared = pacing.arrange([pair for pair in placed if pair[1].minutes], behind, availability.days_early)
+    pacing.add_undated(undated)
+    owed = pacing.owed()
+    if kept.until > minute:
+        pacing.keep(kept, standing, _worked_ahead(logged, kept.passed(calendar[0].start, minute)))
+    laid_out = [
+        each for day, jobs in zip(calendar, pacing.days(reach), strict=False) for each in lay_out(jobs, day.spans)
+    ]
     blocks = [
         Block(datetime.fromtimestamp(start * 60, zone), datetime.fromtimestamp(stop * 60, zone), task)
-        for day, jobs in zip(calendar, pacing.days(days, undated), strict=False)
-        for task, (start, stop) in lay_out(jobs, day.spans)
+        for task, (start, stop) in laid_out
+        if start < calendar[days - 1].end
     ]
+    period = calendar[0].start, calendar[min(reach, TERM_DAYS) - 1].end
     dated = [steps.within_parents(task, zone) for task in tasks if task.due and task.kind != "exam"]
     dated += [exam for exam in sittings if exam.due]
     dated.sort(key=lambda task: task.last_moment(zone) or now)
@@ -103,7 +122,22 @@ def make_plan(
         worked_today=round(worked, 4),
         study_times=str(availability),
         marked_free=[each for each in events if each.kind == "free" and _overlaps(each, free)],
+        kept=kept.followed_by([KeptBlock(task.id, *span) for task, span in laid_out], owed, period, minute),
     )
+
+
+def _days_until(minute: int, now: datetime) -> int:
+    """Return how many days, from today, begin before that minute. It is at most a term."""
+    midnights = (datetime.combine(now.date() + timedelta(n), time(), now.tzinfo) for n in range(TERM_DAYS))
+    return sum(to_minute(midnight) < minute for midnight in midnights)
+
+
+def _worked_ahead(logged: dict[int, float], passed: Sequence[KeptBlock]) -> Counter[int]:
+    """Return the minutes that were logged today on each task, beyond those of its blocks that have passed."""
+    ahead = Counter({task: round(hours * 60) for task, hours in logged.items()})
+    for block in passed:
+        ahead[block.task] -= block.minutes
+    return +ahead
 
 
 def _overlaps(event: Busy, spans: Sequence[Span]) -> bool:
