@@ -1,7 +1,8 @@
 """The last plan, as the next one needs it."""
 
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -49,13 +50,14 @@ class Kept:
 
     def still_free(self, days: Sequence[Day], now: int) -> list[KeptBlock]:
         """Return the coming blocks whose time is still free. One that is running goes on from the next quarter hour."""
-        spans: list[Span] = [span for day in days if day.start < self.until for span in day.spans]
-        coming, taken = set(), 0
+        midnights = [day.start for day in days]
+        coming, taken = [], 0
         for block in sorted(self.blocks, key=lambda block: block.start):
             rest = block if block.start >= now else block._replace(start=now + -now % BREAK)
+            spans = days[bisect_right(midnights, rest.start) - 1].spans
             is_worth_it = rest.minutes >= (1 if rest == block else SHORTEST_BLOCK)
             if is_worth_it and taken <= rest.start and free_between(spans, rest.start, rest.end) == rest.minutes:
-                coming.add(rest)
+                coming.append(rest)
                 taken = rest.end
         return self._oldest_first(coming)
 
@@ -72,6 +74,6 @@ class Kept:
             later[block.task] -= block.minutes
         return Kept([*self.passed(midnight, now), *self._oldest_first(blocks)], until, dict(sorted((+later).items())))
 
-    def _oldest_first(self, blocks: Iterable[KeptBlock]) -> list[KeptBlock]:
+    def _oldest_first(self, blocks: Sequence[KeptBlock]) -> list[KeptBlock]:
         places = {(block.task, block.end): place for place, block in enumerate(self.blocks)}
         return sorted(blocks, key=lambda block: (places.get((block.task, block.end), len(places)), block.start))

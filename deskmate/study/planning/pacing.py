@@ -13,7 +13,7 @@ from itertools import accumulate
 
 from deskmate.study.planning.availability import DAY
 from deskmate.study.planning.capacity import Capacity, Day, Job, free_between
-from deskmate.study.planning.keeping import CRUMB, LONG_DAY, Keeping
+from deskmate.study.planning.keeping import LONG_DAY, Keeping
 from deskmate.study.planning.kept import Kept, KeptBlock
 from deskmate.study.planning.layout import BREAK, LONGEST_BLOCK, SHORTEST_BLOCK
 from deskmate.study.planning.work import Work
@@ -91,22 +91,27 @@ class Pacing:
         self._jobs.sort(key=lambda job: job.end)
         for number, day in enumerate(self._days[:count]):
             self._jobs = [job for job in self._jobs if job.minutes]
-            quota = self._quota(number) - sum(job.minutes for job in self._jobs if job.end <= day.end)
-            if quota > 0 and day.start < self._kept_until:  # A kept day may have room for crumbs only.
-                quota = max(quota, CRUMB)
-            for job in self._jobs:
-                if quota <= 0:
-                    break
-                if job.start < day.end < job.end and job not in self._only_if_needed:
-                    portion = _portion(self._ready(job, day), quota)
-                    quota -= self._capacity.narrow(job, day.start, day.end, portion).minutes
-            for job in self._undated:
-                if quota <= 0:
-                    break
-                part = Job(job.task, max(job.start, day.start), day.end)
-                placed = self._capacity.place(part, _portion(self._ready(job, day), quota))
-                job.minutes, quota = job.minutes - placed, quota - placed
+            dated = [job for job in self._jobs if job.start < day.end < job.end and job not in self._only_if_needed]
+            if any(self._ready(job, day) for job in (*dated, *self._undated)):
+                self._fill(number, dated)
             yield self._capacity.finish_day(number)
+
+    def _fill(self, number: int, dated: Sequence[Job]) -> None:
+        """Bring a day up to its share, first from these jobs, and then from work with no deadline."""
+        day = self._days[number]
+        quota = self._quota(number) - sum(job.minutes for job in self._jobs if job.end <= day.end)
+        if quota > 0 and day.start < self._kept_until:  # Add a whole block to a kept day, and no crumb.
+            quota = max(quota, LIGHT_DAY)
+        for job in dated:
+            if quota <= 0:
+                return
+            quota -= self._capacity.narrow(job, day.start, day.end, _portion(self._ready(job, day), quota)).minutes
+        for job in self._undated:
+            if quota <= 0:
+                return
+            part = Job(job.task, max(job.start, day.start), day.end)
+            placed = self._capacity.place(part, _portion(self._ready(job, day), quota))
+            job.minutes, quota = job.minutes - placed, quota - placed
 
     def _ready(self, job: Job, day: Day) -> int:
         """Return the minutes of a job that a day may take. What the last plan left for later is still left."""
@@ -126,7 +131,7 @@ class Pacing:
             demand += job.minutes
             last = bisect_right(self._starts, job.end - 1) - 1
             room = self._before[last] - self._before[number]
-            if job.end < self._days[last].end:
+            if job.end < self._days[last].end and not job.is_kept:  # The end of a block is no deadline.
                 room += min(self._days[last].limit, free_between(self._days[last].spans, 0, job.end))
             else:
                 room += self._days[last].limit
