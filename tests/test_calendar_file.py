@@ -62,7 +62,7 @@ def test_only_what_moves_gets_a_higher_sequence_and_undo_does_not_lower_it(cli, 
     cli("edit", "essay", "--due", "21 Jan")
     refresh()
     third = events(file)
-    cli("undo")
+    cli("undo", "--yes")
     refresh()
     assert first.keys() == second.keys()
     assert [name for name in first if second[name] != first[name]] == ["task-1-block-1"]
@@ -105,10 +105,10 @@ def test_stopping_and_naming_the_file_can_be_undone(cli, file):
     file.unlink()
     refresh()
     assert not file.exists()
-    cli("undo")
+    cli("undo", "--yes")
     refresh()
     assert file.exists()
-    cli("undo")
+    cli("undo", "--yes")
     refresh()
     assert not file.exists()
 

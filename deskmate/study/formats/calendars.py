@@ -127,7 +127,7 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
                 series.add_component(entry)
             else:
                 item = read(where, _key_of_one_time(entry) if entry.get("UID") in repeating else key_of(entry), entry)
-                if item.words["repeat"]:
+                if "RRULE" in entry and item.words["repeat"]:
                     item.words.update(where_it_stands(entry, item.words, exceptions.pop(entry.get("UID"), []), now))
                 yield item
                 if "RRULE" in entry and not item.words["repeat"]:
