@@ -110,7 +110,7 @@ class Grounding:
         self._settle(arguments, "start", said["due"] + shifts, when)
         if arguments.get("start") and len(said["due"]) == 1 and not arguments.get("due"):
             said["due"] = []  # The one date is the start.
-        self._settle(arguments, "hours", said["hours"], parse_hours)
+        self._settle(arguments, "hours", said["hours"], lambda text: parse_hours(text, any_size=True))
         self._settle(arguments, "due", said["due"] + shifts, when)
         self._settle(arguments, "repeat", mentions.repeats_in(request, now), lambda text: str(parse_repeat(text, now)))
         if call.tool_name == "add_study_task" and self._is_the_only_call:

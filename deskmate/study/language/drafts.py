@@ -35,20 +35,22 @@ _CLEARS = ("none", "null", "no deadline", "never")
 _LIMITS = {"title": MAX_TITLE, "course": MAX_COURSE, "notes": MAX_NOTES, "place": MAX_PLACE, "link": MAX_LINK}
 
 
-def new_task(words: Mapping[str, Any], now: datetime) -> Fields:
-    """Return the fields of a new task."""
+def new_task(words: Mapping[str, Any], now: datetime, any_hours: bool = False) -> Fields:
+    """Return the fields of a new task. With `any_hours`, the upper limit on hours is left to the server."""
     if not str(words.get("title") or "").strip():
         raise InvalidInput('A task needs a title. Give a short one, such as "Biology homework".')
-    fields = edits({**words, "exam": words.get("exam") or None}, now)
+    fields = edits({**words, "exam": words.get("exam") or None}, now, any_hours=any_hours)
     if fields.get("repeat") and fields.get("mark") is not None:
         raise InvalidInput("A mark is for one task, not for a series. Add the task, and then give it its mark.")
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None) -> Fields:
+def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None, any_hours: bool = False) -> Fields:
     """Return the fields that `words` sets. An empty value is left alone, and "none" clears one."""
     given = {name: value for name, value in words.items() if value is not None and str(value).strip()}
-    fields = {name: _field(name, value, now) for name, value in given.items() if name not in ("due", "start")}
+    fields = {
+        name: _field(name, value, now, any_hours) for name, value in given.items() if name not in ("due", "start")
+    }
     if "due" in given:
         fields = _deadline(given["due"], now, task) | fields
     if "start" in given:
@@ -127,11 +129,11 @@ def _check_order(after: Task, before: Task | None, now: datetime) -> None:
         )
 
 
-def _field(name: str, value: Any, now: datetime) -> Any:
+def _field(name: str, value: Any, now: datetime, any_hours: bool) -> Any:
     if name != "title" and isinstance(value, str) and fold(value) in _CLEARS:
         return None
     if name == "hours":
-        return parse_hours(value) or None
+        return parse_hours(value, any_size=any_hours) or None
     if name == "mark":
         return parse_mark(value)
     if name == "weight":

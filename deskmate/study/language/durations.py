@@ -1,7 +1,7 @@
 """Lengths of time as people write them: "90 minutes", "1h30", "an hour and a half", "1,5 h"."""
 
-import math
 import re
+import sys
 
 from deskmate.errors import InvalidInput
 from deskmate.study.language.words import CARDINAL_WORD, with_digits
@@ -23,12 +23,13 @@ DURATION = (
 )
 
 
-def parse_hours(value: float | str) -> float:
-    """Return a duration in hours. A bare number is hours already."""
+def parse_hours(value: float | str, any_size: bool = False) -> float:
+    """Return a duration in hours. A bare number is hours already. With `any_size`, there is no upper limit."""
     hours = (
         _read(fold(re.sub("([½¼¾])", r" \1", value)).replace("⁄", "/").rstrip(".")) if isinstance(value, str) else value
     )
-    if not 0 <= hours <= MAX_HOURS or not math.isfinite(hours):
+    most = sys.float_info.max if any_size else MAX_HOURS
+    if not 0 <= hours <= most:
         raise InvalidInput(
             f"Hours must be a number from 0 to {MAX_HOURS}, not {shorten(str(value), 30)}. "
             "Ask the user how long it takes."
