@@ -64,6 +64,10 @@ class Settings:
             return self.env_files[0].name
         return str(self.home / ".env").replace(f"{Path.home()}{os.sep}", f"~{os.sep}")
 
+    def read_again(self) -> "Settings":
+        """Return the settings as they are by now."""
+        return load_settings(self.env_files[0] if self.env_files else None)
+
     def now(self) -> datetime:
         """Return the time in the user's zone."""
         with suppress(LookupError, ValueError, OSError):
@@ -140,11 +144,11 @@ def load_settings(env_file: Path | None = None) -> Settings:
         name: value for name, value in os.environ.items() if value and not (exported and _mark(name, value) in exported)
     }
     for path in files:
-        values = _read(path) | values
+        values = read_env_file(path) | values
     home = Path(values.get("DESKMATE_HOME") or user_data_path("deskmate", appauthor=False)).expanduser().resolve()
     if home.exists() and not home.is_dir():
         raise SettingsError(f"DESKMATE_HOME is {home}, which is not a folder. Name a folder.")
-    return Settings(home, (*files, home / ".env"), _read(home / ".env") | values, program())
+    return Settings(home, (*files, home / ".env"), read_env_file(home / ".env") | values, program())
 
 
 def program() -> str:
@@ -171,12 +175,18 @@ def export_settings(settings: Settings) -> Settings:
     return settings
 
 
+def environment_without_secrets() -> dict[str, str]:
+    """Return the environment for a program that needs no key, password, token or topic."""
+    return {name: value for name, value in os.environ.items() if not _SECRET_NAME.search(name) and name != "NTFY_URL"}
+
+
 def _mark(name: str, value: str) -> str:
     # To a child process, such as a server's worker, the copies are its environment.
     return f"{os.getpid()}:{zlib.crc32(os.fsencode(f'{name}={value}')):x}"
 
 
-def _read(path: Path) -> dict[str, str]:
+def read_env_file(path: Path) -> dict[str, str]:
+    """Return the settings in one file, without the empty ones. A file that is not there has none."""
     if not path.is_file():
         return {}
     try:

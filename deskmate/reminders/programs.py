@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from deskmate.errors import DeskmateError
+from deskmate.settings import environment_without_secrets
 from deskmate.text import one_line, shorten
 
 SECONDS = 30
@@ -17,10 +18,10 @@ class ProgramFailed(DeskmateError):
 
 
 def run(command: Sequence[str], *, given: bytes = b"", variables: Mapping[str, str] | None = None) -> bytes:
-    """Run a program with no shell and no window, and return what it printed."""
+    """Run a program with no shell, no window and no secrets, and return what it printed."""
     name = Path(command[0]).name
     no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    environment = {**os.environ, **(variables or {})}
+    environment = {**environment_without_secrets(), **(variables or {})}
     try:
         ended = subprocess.run(
             command, input=given, capture_output=True, env=environment, timeout=SECONDS, creationflags=no_window

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from deskmate.settings import Settings, _read, use_env_file
+from deskmate.settings import Settings, read_env_file, use_env_file
 from deskmate.storage import read_json, remove_private, write_json
 
 _USED_BY_SYNC = re.compile(
@@ -84,14 +84,14 @@ class Job:
         files = (*map(Path, self.env_files), self.home / ".env")
         values = dict(self.from_the_shell)
         for file in files:
-            values = _read(file) | values
+            values = read_env_file(file) | values
         return Settings(self.home, files, values)
 
 
 def source(settings: Settings, name: str) -> Path | None:
     """Return the file that gives a setting its value, or None if only the shell does."""
     for file in settings.env_files:
-        if value := _read(file).get(name):
+        if value := read_env_file(file).get(name):
             return file if value == settings.get(name) else None
     return None
 
