@@ -317,22 +317,6 @@ def test_a_full_quota_is_left_alone_for_an_hour(ntfy, clock):
     assert ntfy.waiting("Your plan")
 
 
-def test_after_withdrawing_all_a_change_schedules_nothing(ntfy, cli):
-    cli("add", "Essay", "--due", "2026-12-27")
-    assert run(delivery.withdraw_all).ok
-    cli("add", "Quiz", "--due", "2026-12-27")
-    assert ntfy.messages() == []
-
-
-def test_turning_them_on_again_is_a_first_run(cli, clock, shown):
-    cli("add", "Essay", "--due", "2027-02-01")
-    assert run(lambda desk: delivery.withdraw_all(desk) or desk.report("done", ["Turned off"])).ok
-    elsewhere(new("Quiz", "2027-02-02"))
-    clock(2027, 1, 10, 10)
-    update()
-    assert shown == []
-
-
 def test_the_chat_s_commands_and_single_tools_are_followed(ntfy, cli, model, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("/add Essay --due 2026-12-27\n"))
     cli()

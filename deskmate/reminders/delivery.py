@@ -34,7 +34,8 @@ def update(desk: Desk) -> None:
         return
     try:
         with _ledger(desk) as sent:
-            sent.stopped = ""
+            if _were_turned_off(desk.settings, sent):
+                return
             # What a feed has just brought is news. What the user typed earlier in this turn is not.
             own = [task.id for task in desk.client.take_changed() if not task.source]
             agenda = _agenda(desk, sent, own)
@@ -46,8 +47,8 @@ def update(desk: Desk) -> None:
 def follow(desk: Desk) -> None:
     """Do quickly and quietly what a change by the user calls for. Desktop notices are left to `update`."""
     with _ledger(desk, QUICK_SECONDS) as sent:
-        if sent.stopped == _mark(desk.settings):
-            return  # A Deskmate that was running when the reminders were turned off still has the old settings.
+        if _were_turned_off(desk.settings, sent):
+            return
         sent.retry_at = desk.now.timestamp() + RETRY_SECONDS
         own = [] if desk.journal.automatic else [task.id for task in desk.client.take_changed()]
         agenda = _agenda(desk, sent, own)
@@ -94,7 +95,7 @@ def send_test(desk: Desk) -> None:
 
 
 def withdraw_all(desk: Desk) -> None:
-    """Take back all that waits for the phone. Nothing more is scheduled until the next `update`."""
+    """Take back all that waits for the phone. Turn the settings off first, or a sync may schedule it again."""
     if not channels.are_on(desk.settings) or _only_pretends(desk, "withdraw the reminders that wait"):
         return
     with _ledger(desk) as sent:
@@ -166,6 +167,14 @@ def _on_each_channel(desk: Desk, for_the_phone: Callable[[], None], for_the_desk
         raise DeskmateError(" ".join(map(str, failures)))
     if failures:
         raise failures[0]
+
+
+def _were_turned_off(settings: Settings, sent: Ledger) -> bool:
+    """A Deskmate that was running when the reminders were turned off still has the old settings."""
+    if sent.stopped != _mark(settings):
+        return False
+    fresh = settings.read_again()
+    return not channels.are_on(fresh) or _mark(fresh) != sent.stopped
 
 
 def _mark(settings: Settings) -> str:

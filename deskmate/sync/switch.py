@@ -8,7 +8,7 @@ from deskmate.desk import Desk
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.reminders import channels, delivery, desktop
 from deskmate.reminders.ntfy import Topic
-from deskmate.settings import Settings, load_settings
+from deskmate.settings import Settings
 from deskmate.storage import locked, remove_private, write_private
 from deskmate.sync import pairing, scheduler
 from deskmate.sync.health import check_phone
@@ -67,11 +67,12 @@ def turn_off(desk: Desk) -> bool:
         desk.report("planned", [f"Would turn off {place}" for place in places])
         return True
     with locked(own.home / "sync" / "switch.lock"):
-        # The job goes first, or it could schedule again what has just been withdrawn.
+        # The job and the settings go first, or a sync could schedule again what has just been withdrawn.
         desk.report("done", [f"Removed {removed}" for removed in scheduler.remove(own)])
+        after = _forget(desk, own)
         is_withdrawn = _withdraw(desk)
-        is_forgotten = _forget(desk, own)
-    return is_withdrawn and is_forgotten
+    desk.settings, desk.receipts_followed = after, len(desk.receipts)
+    return is_withdrawn and not channels.are_on(after)
 
 
 def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
@@ -143,12 +144,12 @@ def _withdraw(desk: Desk) -> bool:
     return True
 
 
-def _forget(desk: Desk, own: Settings) -> bool:
-    """Take the settings out of the home's file, and name each place that still turns a channel on."""
+def _forget(desk: Desk, own: Settings) -> Settings:
+    """Take the settings out of the home's file, and return the rest. Name each place that still turns a channel on."""
     before = _places(desk.settings)
     own.forget(DESKTOP)
     own.forget(TOPIC)
-    desk.settings = after = load_settings(own.env_files[0])
+    after = own.read_again()
     if not channels.phone(after):
         own.forget(TOKEN)
     desk.report("done", [f"Turned off {place}" for place in before if place not in _places(after)])
@@ -156,7 +157,7 @@ def _forget(desk: Desk, own: Settings) -> bool:
         if is_on(after):
             advice = "Take it out there, or your own commands will go on sending reminders."
             desk.report("failed", [f"{name} is still set in {_set_elsewhere(after, name)}. {advice}"])
-    return not channels.are_on(after)
+    return after
 
 
 def _set_elsewhere(settings: Settings, name: str) -> str:
