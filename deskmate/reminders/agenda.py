@@ -78,10 +78,16 @@ def begin(channel: Channel, now: float) -> None:
 
 
 def known_in_time(ledger: Ledger, reminders: Sequence[Reminder], now: datetime, until: datetime) -> list[Reminder]:
-    """Leave out the reminders whose time had passed before they existed, as for a task that was added late."""
+    """Leave out the reminders whose time had passed before they existed, as for a task that was added late.
+
+    One that was asked for at a named time always existed before it, even if no sync saw it then.
+    """
     foreseen, horizon = set(ledger.foreseen), ledger.foreseen_until or now.timestamp()
+    seen_until = min(now.timestamp(), horizon)
     kept = [
-        each for each in reminders if each.at.timestamp() > min(now.timestamp(), horizon) or id_of(each) in foreseen
+        each
+        for each in reminders
+        if each.kind == "asked" or each.at.timestamp() > seen_until or id_of(each) in foreseen
     ]
     ledger.foreseen, ledger.foreseen_until = [id_of(each) for each in kept], until.timestamp()
     return kept
