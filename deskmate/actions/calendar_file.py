@@ -9,7 +9,7 @@ from deskmate.actions.schedule import account, current_plan
 from deskmate.desk import Desk
 from deskmate.desk.file_changes import remember, sha256
 from deskmate.errors import DeskmateError
-from deskmate.storage import locked, read_json, write_json
+from deskmate.storage import read_json, write_json
 from deskmate.study.formats.calendar_events import Ledger, deadline_events
 from deskmate.study.formats.export import is_own_calendar, write_calendar
 from deskmate.study.planning.planner import TERM_DAYS
@@ -29,7 +29,7 @@ def contents(desk: Desk, tasks: Sequence[Task], deadlines_only: bool) -> tuple[b
     what = count(len(events), "deadline")
     blocks = [] if deadlines_only else current_plan(desk, TERM_DAYS).blocks
     path = desk.settings.home / _LEDGER
-    with locked(path.with_suffix(".lock")):
+    with desk.lock("sync/calendar_events.lock"):
         ledger = Ledger.from_json(read_json(path, disposable=True))
         if not deadlines_only:
             events += ledger.block_events(blocks, desk.now)
@@ -61,7 +61,7 @@ def refresh(desk: Desk) -> None:
     if not choice or desk.policy.read_only:
         return
     path = Path(choice["path"])
-    with locked(desk.settings.home / "calendar.lock"):
+    with desk.lock("calendar.lock"):
         try:
             old = _own_content(desk, path, choice)
             tasks = sorted(desk.client.all(), key=lambda task: task.id)

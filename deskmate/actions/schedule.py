@@ -10,7 +10,7 @@ from deskmate.actions import saved_week, timetables
 from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, DeskmateError
-from deskmate.storage import locked, read_json, write_json
+from deskmate.storage import read_json, write_json
 from deskmate.study.language.busy_time import BusyTime
 from deskmate.study.planning.availability import DEFAULT, Availability, parse_availability, split_limits
 from deskmate.study.planning.kept import Kept
@@ -25,7 +25,7 @@ def current_plan(desk: Desk, days: int, afresh: bool = False) -> Plan:
     """Plan the open tasks with the saved study times, limits and busy time. Blocks stay put, unless `afresh`."""
     saved, path = saved_week.load(desk), desk.settings.home / "plan.json"
     basis = f"{account(desk)} {_availability(saved)!r}"  # New study times call for a new plan.
-    with locked(path.with_suffix(".lock")):
+    with desk.lock("plan.lock"):
         stored = read_json(path, disposable=True)
         kept = Kept.from_json(stored) if stored.get("basis") == basis and not afresh else Kept()
         plan = _plan(desk, saved, days, kept)

@@ -19,6 +19,7 @@ from deskmate.desk.score import Score
 from deskmate.errors import Declined, DeskmateError, OutcomeUnknown
 from deskmate.journal import Step
 from deskmate.settings import Settings, export_settings, load_settings
+from deskmate.storage import locked
 from deskmate.text import first, fold, one_line, shorten
 from deskmate.toolkit import ToolCall
 from deskmate.workspace.paths import current_folder
@@ -114,6 +115,10 @@ class Desk(Context):
         """Return `now`, moved on if the turn has been long, as when it waited for an answer or the computer slept."""
         passed = time.time() - self._opened
         return self.now if passed < 30 else datetime.fromtimestamp(self.now.timestamp() + passed, self.now.tzinfo)
+
+    def lock(self, name: str, seconds: float = 120) -> AbstractContextManager[None]:
+        """Take turns with other processes, by a file in the home. A dry run writes nothing, not even that file."""
+        return nullcontext() if self.policy.dry_run else locked(self.settings.home / name, seconds)
 
     def apply(self, change: Change) -> str:
         """Make a change, and return what the model is told. Raise DeskmateError if it was not made."""
