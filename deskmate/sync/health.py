@@ -9,7 +9,7 @@ from deskmate.reminders import channels, desktop
 from deskmate.reminders.ntfy import Topic
 from deskmate.settings import Settings
 from deskmate.sync import pairing, scheduler
-from deskmate.sync.run import last_run
+from deskmate.sync.run import delivery_failure, last_run
 from deskmate.sync.scheduler.job import Job, log_file
 
 LATE = timedelta(minutes=3 * scheduler.MINUTES)
@@ -63,6 +63,8 @@ def state(settings: Settings, now: datetime) -> State:
             desktop.notifier()
     except DeskmateError as error:
         found.problems.append(str(error))
+    if found.is_on and not found.problems and (failure := delivery_failure(settings)):
+        found.problems.append(f"In the last sync: {failure}")
     return found
 
 

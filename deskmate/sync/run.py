@@ -1,7 +1,6 @@
 """One sync: feeds and calendars, the plan, the calendar file, and the reminders. It needs no model."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,10 +8,13 @@ from deskmate.desk import Desk
 from deskmate.errors import DeskmateError
 from deskmate.reminders import channels
 from deskmate.settings import Settings
-from deskmate.storage import locked, read_json, write_json
+from deskmate.storage import read_json, write_json
 
 INTERVAL = timedelta(minutes=58)
 """Just under an hour, so that a scheduler that is a little early does not put it off to its next run."""
+RETRY_INTERVAL = timedelta(minutes=4)
+RETRIES = 3
+"""A computer that has just woken often has no network yet, and may be shut again within the hour."""
 
 
 def sync(desk: Desk) -> bool:
@@ -42,9 +44,14 @@ def last_run(settings: Settings, scheduled: bool) -> datetime | None:
     return datetime.fromisoformat(at) if at else None
 
 
+def delivery_failure(settings: Settings) -> str:
+    """Return why the last sync could not bring the reminders up to date, or "" if it could."""
+    return str(read_json(_record(settings, "delivery"), disposable=True).get("failure", ""))
+
+
 def _one_at_a_time(desk: Desk, work: Callable[[], bool]) -> bool:
     desk.journal.automatic = True
-    with nullcontext() if desk.policy.dry_run else locked(desk.settings.home / "sync" / "lock", seconds=240):
+    with desk.lock("sync/lock", seconds=240):
         return work()
 
 
@@ -52,27 +59,28 @@ def _run(desk: Desk, *, fetch: bool, asked: bool) -> bool:
     from deskmate.actions import calendar_file
     from deskmate.reminders import delivery
 
-    worked = []
+    failures = []
     if fetch:
-        worked.append(_attempt(desk, "Refreshing the feeds", _refresh))
+        failures += _attempt(desk, "Refreshing the feeds", _refresh)
+        failed_tries = _failed_tries(desk) + 1 if failures else 0
         if asked or desk.changed_something:
-            worked.append(_attempt(desk, "Planning", _plan))
-        worked.append(_attempt(desk, "Writing the calendar file", calendar_file.refresh))
-        _note(desk, "last", at=desk.now.isoformat())
+            failures += _attempt(desk, "Planning", _plan)
+        failures += _attempt(desk, "Writing the calendar file", calendar_file.refresh)
+        _note(desk, "last", at=desk.now.isoformat(), failed_tries=failed_tries)
     changed_at = desk.journal.changed_at()
-    delivered = _attempt(desk, "Updating the reminders", delivery.update)
-    _note(desk, "delivery", failed=not delivered, journal=changed_at)
-    return delivered and all(worked)
+    undelivered = _attempt(desk, "Updating the reminders", delivery.update)
+    _note(desk, "delivery", failure=" ".join(undelivered), journal=changed_at)
+    return not (failures or undelivered)
 
 
-def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> bool:
-    """Run one part, and return whether it worked. Its failure is reported, and stops no other."""
+def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> list[str]:
+    """Run one part, and return its failures. They are reported, and stop no other part."""
     receipts_before = len(desk.receipts)
     try:
         part(desk)
     except (DeskmateError, OSError) as error:
         desk.report("failed", [f"{name} failed: {error}"])
-    return all(receipt.status != "failed" for receipt in desk.receipts[receipts_before:])
+    return [receipt.text for receipt in desk.receipts[receipts_before:] if receipt.status == "failed"]
 
 
 def _refresh(desk: Desk) -> None:
@@ -96,13 +104,23 @@ def _plan(desk: Desk) -> None:
 
 
 def _is_time_to_fetch(desk: Desk) -> bool:
+    return not _has_fetched_within(desk, RETRY_INTERVAL if 0 < _failed_tries(desk) <= RETRIES else INTERVAL)
+
+
+def _has_fetched_within(desk: Desk, period: timedelta) -> bool:
     last = last_run(desk.settings, scheduled=False)
-    return last is None or not timedelta(minutes=-5) < desk.now - last < INTERVAL  # The clock may have been set back.
+    return last is not None and timedelta(minutes=-5) < desk.now - last < period  # The clock may have been set back.
+
+
+def _failed_tries(desk: Desk) -> int:
+    """Return how often in a row a feed has just failed. After an hour with no try, the count starts again."""
+    last = read_json(_record(desk.settings, "last"), disposable=True)
+    return int(last.get("failed_tries", 0)) if _has_fetched_within(desk, INTERVAL) else 0
 
 
 def _reminders_wait(desk: Desk) -> bool:
     last = read_json(_record(desk.settings, "delivery"), disposable=True)
-    if last.get("failed"):
+    if last.get("failure"):
         return True
     if not channels.are_on(desk.settings):
         return False
