@@ -138,11 +138,13 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
 @pass_app
 def plan(app: App, days: int, afresh: bool) -> None:
     """Draw the week, and say whether every deadline can be met."""
+    from deskmate.actions import feed_health
     from deskmate.actions.schedule import current_plan
 
-    week = current_plan(app.desk("plan"), days, afresh)
+    desk = app.desk("plan")
+    week = current_plan(desk, days, afresh)
     if app.json:
-        return app.output.data(week.public())
+        return app.output.data(week.public() | {"feed_warnings": feed_health.warnings(desk.settings, desk.now)})
     from deskmate.cli.timetable import print_plan
 
     print_plan(week, everything=app.verbose)
