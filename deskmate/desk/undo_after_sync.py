@@ -13,7 +13,6 @@ from deskmate.desk.file_changes import FileWrite, sha256
 from deskmate.desk.task_undo import KIND
 from deskmate.journal import Step
 from deskmate.storage import private_folder, read_json, write_private
-from deskmate.study.formats.found import origin_of
 from deskmate.workspace import disk
 
 _Week = dict[str, Any]
@@ -59,6 +58,8 @@ def undo_week_around_syncs(context: Context, step: Step) -> Undone | None:
 
 def feed_origins(context: Context, step: Step) -> set[str]:
     """Return the origins of the saved feeds, if this is a step that changed the list of them."""
+    from deskmate.study.formats.found import origin_of
+
     path = context.settings.home / "feeds.json"
     return set(map(origin_of, read_json(path, disposable=True).get("feeds", []))) if _writes(step, path) else set()
 
