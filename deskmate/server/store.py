@@ -107,6 +107,7 @@ def _apply(session: Session, user_id: int, changes: Sequence[Create | Modify]) -
             raise HTTPException(400, f"parent: must be another of your tasks, which #{parent} is not")
         if isinstance(change, Create):
             row = TaskRow(user_id=user_id, version=1, deleted=False, **change.task.model_dump(mode="json"))
+            row.stored_at = time.time()
             session.add(row)
         else:
             row = _change(existing.get(change.id), change)

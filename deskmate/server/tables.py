@@ -49,6 +49,7 @@ class TaskRow(Base):
     mark: Mapped[float | None]
     version: Mapped[int]
     deleted: Mapped[bool]
+    stored_at: Mapped[float | None]  # When it was added, in seconds since 1970. Unknown before version 4.
     # Case-folded copies for searching: SQLite's own lower() knows only ASCII.
     search_key: Mapped[str]
     course_key: Mapped[str]
