@@ -1,7 +1,6 @@
 """Reads tables: homemade trackers, and what Notion and Todoist export."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +15,7 @@ from deskmate.study.formats import details, titles, todoist
 from deskmate.study.formats.columns import HEADER_ROWS, Header, find_header, guess_header, has_a_date
 from deskmate.study.formats.found import LOOK_BACK_DAYS, Found, check_size
 from deskmate.study.formats.markup import without_relations
+from deskmate.study.formats.rows import SEPARATORS, Rows, split_rows, unguarded, whole_rows
 from deskmate.study.language.clock import is_only_a_time
 from deskmate.study.language.deadlines import DateOrder, parse_deadline
 from deskmate.study.language.durations import parse_hours
@@ -34,9 +34,6 @@ _NOT_A_TASK = re.compile(r"(grand |sub)?totals?( hours)?:?|summe?:?|[-=_`~]{3,}"
 _PRIORITIES = {"high": ("high", "highest", "urgent", "1", "p1"), "low": ("low", "lowest")}
 _AS_WRITTEN = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
 _EXCEL_EPOCH = date(1899, 12, 30)
-
-Rows = dict[int, list[str]]
-"""The rows that are not blank, by their place from 0."""
 
 
 @dataclass(frozen=True)
@@ -79,40 +76,20 @@ def read_tables(
 def _parse(text: str, options: TableOptions) -> tuple[Header, Rows] | None:
     """Split the text by the separator that yields the best header."""
     best: tuple[Header, str] | None = None
-    for separator in ",;\t|":
+    for separator in SEPARATORS:
         with suppress(csv.Error):
-            rows = list(islice(_rows(text[:20_000], separator), HEADER_ROWS))
+            rows = list(islice(split_rows(text[:20_000], separator), HEADER_ROWS))
             header = find_header(rows, options.columns)
             # "Homework, 2027-02-01, Project" is a task, though two of its cells could be headings.
             if not header or (has_a_date(header.names) and "due" not in header.columns):
                 header = guess_header(rows, options.columns) or header
             if header and (not best or _merit(header) > _merit(best[0])):
                 best = header, separator
-    return best and (best[0], _whole_rows(text, best[1]))
+    return best and (best[0], whole_rows(text, best[1]))
 
 
 def _merit(header: Header) -> tuple[bool, int]:
     return not header.is_guessed, len(header.columns)
-
-
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    return ([cell.strip() for cell in row] if row else row for row in reader)
-
-
-def _whole_rows(text: str, separator: str) -> Rows:
-    rows: Rows = {}
-    try:
-        for number, row in enumerate(_rows(f"{text}\n\0", separator)):  # An unclosed quote swallows this marker too.
-            if any(row):
-                rows[number] = row
-                check_size(len(rows) - HEADER_ROWS - 1)
-    except csv.Error as error:
-        raise InvalidInput(f"The table cannot be read: {error}. Look for a quote that is never closed.") from None
-    number, last = rows.popitem()
-    if last != ["\0"]:
-        raise InvalidInput(f"Row {number + 1} opens a quote that is never closed. Close it, or remove it.")
-    return rows
 
 
 def _read_rows(found: Found, prefix: str, header: Header, rows: Rows, options: TableOptions, now: datetime) -> None:
@@ -168,7 +145,7 @@ def _cells(row: list[str], header: Header, options: TableOptions, is_todoist: bo
     """Return a row's text by field, or raise InvalidInput with the reason why it is no task."""
     if any(row[len(header.names) :]):
         raise InvalidInput("it has more cells than the header. Put quotes round a cell that holds the separator")
-    cells = {name: _unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()}
+    cells = {name: unguarded(row[index]) if index < len(row) else "" for name, index in header.columns.items()}
     if is_todoist:
         by_heading = dict(zip(header.plain_names, row, strict=False))
         if reason := todoist.not_a_task(by_heading):
@@ -314,8 +291,3 @@ def _date_order(cells: list[tuple[str, str]]) -> DateOrder | None:
                 "Say which with --date-order dmy or --date-order mdy."
             )
     return None
-
-
-def _unguarded(cell: str) -> str:
-    """Drop the apostrophe that keeps a cell from being a formula."""
-    return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
