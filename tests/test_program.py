@@ -314,10 +314,10 @@ def test_serve_and_users(cli):
             wait_for(lambda: listens(port))
             assert f"(on 127.0.0.1:{port})" in cli("add", "Essay").out
             assert "another --port" in cli("serve", "--port", port).text
-            run(command("users", "add", "second"), input="first\n")
-            assert login("first") == 200
-            run(command("users", "passwd", "second"), input="then\n")
-            assert (login("first"), login("then")) == (401, 200)
+            run(command("users", "add", "second"), input="first-one\n")
+            assert login("first-one") == 200
+            run(command("users", "passwd", "second"), input="then-this\n")
+            assert (login("first-one"), login("then-this")) == (401, 200)
             assert cli("users").out.split() == ["second", "student"]
         finally:
             process.terminate()

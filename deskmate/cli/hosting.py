@@ -1,20 +1,17 @@
-"""The commands for whoever runs a task server: `serve` and `users`."""
+"""`serve`, and the list of the commands that go with a hosted server."""
 
 import socket
-import sys
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.password_command import password
+from deskmate.cli.users_command import users
 from deskmate.client import builtin
 from deskmate.client.network import LOOPBACK
-from deskmate.errors import DeskmateError, InvalidInput
-from deskmate.settings import Settings, program
-
-if TYPE_CHECKING:
-    from deskmate.server.database import Database
+from deskmate.errors import DeskmateError
+from deskmate.settings import Settings
 
 
 @click.command()
@@ -30,8 +27,8 @@ def serve(app: App, host: str, port: int | None, workers: int, stop: bool) -> No
         return app.output.answer("Stopped the built-in server." if stopped else "The built-in server is not running.")
     import uvicorn
 
-    from deskmate.server.accounts import user_names
     from deskmate.server.application import hosted_app
+    from deskmate.server.warnings import about_accounts
 
     port = port or _expected_port(app.settings)
     try:
@@ -39,41 +36,11 @@ def serve(app: App, host: str, port: int | None, workers: int, stop: bool) -> No
     except OSError as error:
         raise DeskmateError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
     server = hosted_app(app.settings)  # Wrong settings show here, once, and not in every worker.
-    if not user_names(server.state.database):
-        app.output.note(
-            f"There is no account yet. Set API_USERNAME and API_PASSWORD, or run `{program()} users add NAME`."
-        )
-    return uvicorn.run(
-        "deskmate.server:app" if workers > 1 else server, host=host, port=port, workers=workers, ws="none"
-    )
-
-
-@click.command()
-@click.argument("action", type=click.Choice(["list", "add", "passwd"]), default="list")
-@click.argument("name", required=False)
-@pass_app
-def users(app: App, action: str, name: str | None) -> None:
-    """List the server's accounts, add one, or change a password.
-
-    The password is asked for, or read from standard input.
-    """
-    from deskmate.server import accounts
-
-    if action == "list":
-        return app.output.answer("\n".join(accounts.user_names(_database(app))) or "There are no accounts.")
-    if not name:
-        raise click.UsageError(f"Name the user, as in `users {action} NAME`.")
-    if app.dry_run:
-        return app.output.note(f"Would set the password of {name}.")
-    if sys.stdin.isatty():
-        password = click.prompt("Password", hide_input=True, confirmation_prompt=True)
-    else:
-        password = sys.stdin.readline().rstrip("\r\n")
-    if action == "passwd":
-        accounts.set_password(_database(app), name, password)
-    elif not accounts.add_user(_database(app), name, password):
-        raise InvalidInput(f"{name} exists already. `users passwd {name}` changes the password.")
-    return app.output.answer(f"Added {name}." if action == "add" else f"Changed the password of {name}.")
+    for warning in about_accounts(app.settings, server.state.database):
+        app.output.note(warning)
+    if workers > 1:
+        return uvicorn.run("deskmate.server:worker_app", factory=True, host=host, port=port, workers=workers, ws="none")
+    return uvicorn.run(server, host=host, port=port, workers=1, ws="none")
 
 
 def _expected_port(settings: Settings) -> int:
@@ -82,10 +49,4 @@ def _expected_port(settings: Settings) -> int:
     return address.port if address.port and address.scheme == "http" and address.hostname in LOOPBACK else 8000
 
 
-def _database(app: App) -> "Database":
-    from deskmate.server.application import hosted_database
-
-    return hosted_database(app.settings)
-
-
-COMMANDS = [serve, users]
+COMMANDS = [serve, users, password]

@@ -12,7 +12,8 @@ from deskmate.text import shorten
 _CORRECT_IT = "Correct that and call again, or tell the user."
 _NEXT_STEP = {
     400: _CORRECT_IT,
-    401: "Check API_USERNAME and API_PASSWORD in {file}.",
+    401: "Check API_USERNAME and API_PASSWORD in {file}. Editing them there does not change the account: "
+    "put the old password back, or have whoever runs the server set a new one with `{program} users passwd NAME`.",
     403: "Check that this account may do that.",
     404: "Check the task's id, and that API_BASE_URL is the task server's address.",
     405: "Check that API_BASE_URL is the task server's address.",
@@ -23,15 +24,17 @@ _NEXT_STEP = {
 }
 
 
-def refused(response: requests.Response, what: str, secrets: tuple[str, ...], settings: Settings) -> ServerError:
+def refused(
+    response: requests.Response, what: str, secrets: tuple[str, ...], settings: Settings, next_step: str = ""
+) -> ServerError:
     """Describe an error status. A server may echo what it was sent, so `secrets` are cut out."""
     status, reason = response.status_code, _reason(response)
     for secret in filter(None, secrets):
         reason = reason.replace(secret, "[secret]")
     if status >= 500:
         next_step = "The fault is the server's. Look at its log, and try again later."
-    else:
-        next_step = _NEXT_STEP.get(status, _NEXT_STEP[405]).format(file=settings.file)
+    elif not next_step:
+        next_step = _NEXT_STEP.get(status, _NEXT_STEP[405]).format(file=settings.file, program=settings.program)
     reason = shorten(reason, 300).rstrip(".")
     return ServerError(f"The task server refused {what} (HTTP {status}): {reason}. {next_step}", status)
 

@@ -17,7 +17,7 @@ from deskmate.errors import SettingsError
 from deskmate.storage import locked, private_folder
 from deskmate.text import shorten
 
-_MIGRATION_LOCK = 0x6465736B  # Any number that all workers agree on.
+_SHARED_LOCK = 0x6465736B  # Any number that all workers agree on.
 
 
 class Database:
@@ -81,13 +81,19 @@ class Database:
                 session.execute(text("BEGIN IMMEDIATE"))
             yield session
 
+    @contextmanager
+    def writing_alone(self) -> Iterator[Session]:
+        """Run a transaction while no other of this kind runs, in any process. On SQLite every write is like that."""
+        with self.writing() as session:
+            if not self._sqlite:
+                session.execute(text(f"SELECT pg_advisory_xact_lock({_SHARED_LOCK})"))
+            yield session
+
     def _migrate(self) -> None:
         if self._sqlite:
             with self.engine.connect() as connection:
                 connection.execute(text("PRAGMA journal_mode=WAL"))
-        with self.writing() as session:
-            if not self._sqlite:
-                session.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+        with self.writing_alone() as session:
             config = Config(attributes={"connection": session.connection()})
             config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
             command.upgrade(config, "head")

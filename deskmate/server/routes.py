@@ -45,6 +45,8 @@ def _user_id(request: Request, db: Db, token: Annotated[str, Depends(OAuth2Passw
 
 UserId = Annotated[int, Depends(_user_id)]
 Key = Annotated[str | None, Header(alias="Idempotency-Key", pattern=KEY_PATTERN)]
+Name = Annotated[str, Form(max_length=accounts.MAX_NAME)]
+Password = Annotated[str, Form(max_length=accounts.MAX_PASSWORD)]
 
 
 @router.get("/health")
@@ -56,16 +58,24 @@ def health(request: Request, db: Db) -> dict[str, str | list[str]]:
 
 
 @router.post("/login")
-def login(
-    request: Request,
-    db: Db,
-    username: Annotated[str, Form(max_length=accounts.MAX_NAME)],
-    password: Annotated[str, Form(max_length=accounts.MAX_PASSWORD)],
-) -> Token:
+def login(request: Request, db: Db, username: Name, password: Password) -> Token:
     """Exchange a user name and password for a token."""
     address = request.client.host if request.client else ""
     token = accounts.log_in(db, request.app.state.secret, username, password, address)
     return Token(access_token=token, expires_in=accounts.TOKEN_SECONDS)
+
+
+@router.post("/password", status_code=204)
+def change_password(
+    request: Request,
+    db: Db,
+    username: Name,
+    password: Password,
+    new_password: Annotated[str, Form(min_length=accounts.MIN_PASSWORD, max_length=accounts.MAX_PASSWORD)],
+) -> None:
+    """Change your own password, which ends your tokens."""
+    address = request.client.host if request.client else ""
+    accounts.change_own_password(db, username, password, new_password, address)
 
 
 @router.post("/tasks", status_code=201, response_model=TaskPublic)

@@ -13,7 +13,7 @@ from deskmate.study.task import YEARS, Kind, Priority, due_to_json
 
 MAX_SOURCE = 4_000
 
-FEATURES = ["idempotency", "batch", "settle", "zone", "week"]
+FEATURES = ["idempotency", "batch", "settle", "zone", "week", "password"]
 """What this server can do. A client asks before it relies on one, so the two need not be upgraded together."""
 KEY_PATTERN = "^[!-~]{1,200}$"
 

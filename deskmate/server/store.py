@@ -91,7 +91,8 @@ def settle(database: Database, user_id: int, key: str) -> list[TaskJson]:
 def _users_turn(database: Database, user_id: int) -> Iterator[Session]:
     """One user's writes take turns, so of two racing copies the second finds the first one's key."""
     with database.writing() as session:
-        session.execute(select(User.id).where(User.id == user_id).with_for_update())
+        if not session.scalar(select(User.id).where(User.id == user_id).with_for_update()):
+            raise HTTPException(401, "The account has been removed.")
         yield session
 
 
