@@ -10,6 +10,7 @@ from deskmate.cli import (
     course_commands,
     doctor,
     hosting,
+    lab_command,
     process,
     remind_command,
     reminders_command,
@@ -71,6 +72,7 @@ for _command in (
     search_command.search,
     *undo_commands.COMMANDS,
     *tool_commands.COMMANDS,
+    *lab_command.COMMANDS,
     *hosting.COMMANDS,
     doctor.doctor,
 ):

@@ -1,16 +1,14 @@
-"""The commands for people who write tools: `tools`, `call`, `mcp`, `lab` and `checkpoint`."""
+"""The commands for people who write tools: `tools`, `call` and `mcp`."""
 
 import json
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.cli.typed_paths import TypedPath
 from deskmate.errors import SettingsError
-from deskmate.text import count, shorten
+from deskmate.text import shorten
 from deskmate.toolkit import BaseTool, definition
 from deskmate.toolkit.formats import Format
 from deskmate.toolkit.review import weaknesses
@@ -88,28 +86,4 @@ def mcp(app: App) -> None:
     serve(assistant)
 
 
-@click.command()
-@click.argument("folder", metavar="DIR", type=TypedPath())
-@pass_app
-def lab(app: App, folder: Path) -> None:
-    """Make a practice folder for writing your own agent."""
-    from deskmate.agent.lab import make_lab
-
-    if app.dry_run:
-        return app.output.note(f"Would make a practice folder in {folder}.")
-    created, kept = make_lab(folder)
-    left = f" Kept {count(len(kept), 'file')} that you had." if kept else ""
-    return app.output.answer(f"Created {count(len(created), 'file')} in {folder}.{left} Start with its README.md.")
-
-
-@click.command()
-@click.argument("name")
-@pass_app
-def checkpoint(app: App, name: str) -> None:
-    """Write up the last turn as checkpoints/checkpoint_NAME.md."""
-    from deskmate.agent.checkpoint import write_checkpoint
-
-    write_checkpoint(app.desk(f"checkpoint {name}"), name)
-
-
-COMMANDS = [tools, call, mcp, lab, checkpoint]
+COMMANDS = [tools, call, mcp]
