@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,7 +17,6 @@ MAX_STUDENTS = 2_000
 _TOP_ROWS = 30
 _NO_STUDENT = re.compile(r"points possible|student, test|test student|(totals?|count)(:.*| \d.*)?|[-=_]{3,}")
 _NO_VALUE = ("", "-", "?", "n/a", "#n/a", "tba", "tbd")
-_USER_NAME = re.compile(r"""[^\s"#$,;:/\\|<>()=`'][^\s"#$,;:/\\|<>()=`]{0,99}""")
 
 
 @dataclass
@@ -99,12 +99,18 @@ def _user_name(row: list[str], layout: Layout, where: str) -> str:
         raise InvalidInput(f"{where} has {text}, an id that a spreadsheet has rounded. Format the column as text.")
     name = _from_full_name(text) if layout.from_full_names and not is_email(text) else text
     name = re.sub(r"^(\d+)\.0+$", r"\1", name)  # An id that was saved as a decimal number.
-    if not _USER_NAME.fullmatch(name) or not name.isprintable():
+    if not _is_a_user_name(name):
         raise InvalidInput(
             f'{where} has "{shorten(text, 40)}", which cannot be a user name. Use up to 100 letters, digits '
             "and . _ - @, or name another column with --column."
         )
     return name
+
+
+def _is_a_user_name(name: str) -> bool:
+    """Whether it is plain enough for a .env file. Letters, their marks and digits may be of any alphabet."""
+    is_plain = all(unicodedata.category(sign)[0] in "LMN" or sign in "._-@+'" for sign in name)
+    return is_plain and 0 < len(name) <= 100 and not name.startswith("'")
 
 
 def _from_full_name(text: str) -> str:

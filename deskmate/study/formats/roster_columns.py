@@ -48,7 +48,7 @@ class Layout:
 
 def find_header(rows: Rows, column: str) -> Header | None:
     """Return the row near the top with the most known headings. A title such as "Students" counts for least."""
-    headers = []
+    headers: list[Header] = []
     for number, row in islice(rows.items(), 20):
         kinds = {index: kind for index, cell in enumerate(row) if (kind := _kind(cell, column))}
         if any(map(is_email, row)):
