@@ -1,0 +1,37 @@
+"""Tests to copy. Run them with: python -m pytest
+
+`responses` answers in place of the server, so a test needs no server, no key and no model.
+For your own tool, make tests/test_agent_tools.py, and start it with `from agent_tools import add_study_task`.
+"""
+
+import pytest
+import requests
+import responses
+from read_token import LoginFailed, log_in
+
+SERVER = "http://127.0.0.1:8000"
+
+
+@responses.activate
+def test_a_login_sends_the_account_and_returns_the_token():
+    responses.post(f"{SERVER}/login", json={"access_token": "a.b.c"})
+
+    assert log_in(SERVER, "ana", "my-password") == "a.b.c"
+    assert responses.calls[0].request.body == "username=ana&password=my-password"
+
+
+@responses.activate
+def test_a_401_is_named_and_the_password_is_not():
+    responses.post(f"{SERVER}/login", status=401, json={"detail": "Wrong user name or password."})
+
+    with pytest.raises(LoginFailed, match="401") as failure:
+        log_in(SERVER, "ana", "my-password")
+    assert "my-password" not in str(failure.value)
+
+
+@responses.activate
+def test_a_server_that_is_offline_is_named():
+    responses.post(f"{SERVER}/login", body=requests.ConnectionError())
+
+    with pytest.raises(LoginFailed, match="not answering"):
+        log_in(SERVER, "ana", "my-password")
