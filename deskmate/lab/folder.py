@@ -1,30 +1,97 @@
 """Makes a practice folder for the lab in docs/lab.md."""
 
-import shutil
+import io
+import zipfile
 from pathlib import Path
 
-from deskmate.errors import InvalidInput
-from deskmate.settings import bundled
+from jinja2 import Environment, StrictUndefined
 
-_CONTENTS = {"lab": ".", "workflows": "workflows", ".github/skills": ".github/skills"}
+from deskmate.errors import InvalidInput
+from deskmate.settings import Settings, bundled
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_CONTENTS = ("lab", "workflows", ".github/skills")
+_ALSO_BUNDLED = ("LICENSE", "personas.md", "pyproject.toml")
+_PAGES = ("lab/README.md", "lab/AGENTS.md")
+"""These have parts between `<!-- if ... -->` and `<!-- endif -->`, which depend on the options."""
 
 
 def make_lab(folder: Path, answer: bool = True, server: str = "") -> tuple[list[Path], list[Path]]:
-    """Copy in what is missing, and overwrite nothing. Return the files created, and those kept."""
-    if folder.resolve() == bundled("").resolve() or folder.is_file():
+    """Write what is missing, and overwrite nothing. Return the files created, and those kept.
+
+    The folder names no path of this machine, so a teacher can hand it out.
+
+    Args:
+        folder: Where the lab goes.
+        answer: Whether it has the model answer.
+        server: The address of the class's task server. With none, each learner runs their own.
+    """
+    if folder.resolve() in (bundled("").resolve(), bundled("lab").resolve()) or folder.is_file():
         raise InvalidInput("The lab needs a folder of its own, so that it cannot overwrite anything. Name a new one.")
+    address = Settings(folder, values={"--server": server}).address("--server")
     created, kept = [], []
-    for source_name, target_name in _CONTENTS.items():
-        for source in sorted(bundled(source_name).rglob("*")):
-            if not answer and source.parent.name == "answer":
-                continue
-            if source.is_file() and "__pycache__" not in source.parts and source.name != ".env":
-                target = folder / target_name / source.relative_to(bundled(source_name))
-                if target.exists() or target.is_symlink():
-                    kept.append(target)
-                else:
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    created.append(Path(shutil.copyfile(source, target)))
-    if server and (example := folder / ".env.example") in created:
-        example.write_text(example.read_text("utf-8").replace("http://127.0.0.1:8000", server), "utf-8")
+    for name, content in _lab_files(answer and bundled("lab/answer").is_dir(), address).items():
+        target = folder / name
+        if target.exists() or target.is_symlink():
+            kept.append(target)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+            created.append(target)
     return created, kept
+
+
+def _lab_files(answer: bool, server: str) -> dict[Path, bytes]:
+    """Return the content of each file of a practice folder."""
+    sources: dict[str, bytes] = {}
+    for name in _CONTENTS:
+        sources |= _read_folder(bundled(name), name)
+    if not answer:
+        sources = {name: content for name, content in sources.items() if not name.startswith("lab/answer/")}
+
+    files = {Path("deskmate-source.zip"): _source_archive(sources)}
+    for name, content in sources.items():
+        if name in _PAGES:
+            content = _fill_in(content.decode(), answer, server).encode()
+        elif name == "lab/.env.example" and server:
+            content = _class_settings(content.decode(), server).encode()
+        files[Path(name.removeprefix("lab/"))] = content
+    return files
+
+
+def _read_folder(folder: Path, name: str) -> dict[str, bytes]:
+    """Return the files below a folder, as `name/PATH`, without what running or editing them leaves behind."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        is_private = any(part.startswith(".") or part in ("__pycache__", "bundled") for part in inside.parts)
+        if path.is_file() and (not is_private or inside.as_posix() in (".env.example", ".gitignore")):
+            files[f"{name}/{inside.as_posix()}"] = path.read_bytes()
+    return files
+
+
+def _source_archive(lab_sources: dict[str, bytes]) -> bytes:
+    """Return this very Deskmate as a zip that pip can install, since it is on no registry."""
+    files = lab_sources | _read_folder(_PACKAGE, "deskmate")
+    files |= {name: bundled(name).read_bytes() for name in _ALSO_BUNDLED}
+    files["README.md"] = b"# Deskmate\n\nA copy for a practice folder, made by `deskmate lab`.\n"
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(f"deskmate-source/{name}", content)
+    return buffer.getvalue()
+
+
+def _fill_in(page: str, answer: bool, server: str) -> str:
+    """Keep the parts of a page that hold for these options."""
+    pages = Environment("<!--", "-->", trim_blocks=True, keep_trailing_newline=True, undefined=StrictUndefined)
+    return pages.from_string(page).render(answer=answer, class_server=bool(server))
+
+
+def _class_settings(example: str, server: str) -> str:
+    """Put the class's server in place of the last paragraph of .env.example, which is about one's own."""
+    about_gemini = example.partition("# The task server")[0]
+    return (
+        f"{about_gemini}# The task server of your class. Your teacher gives you the name and the password.\n"
+        f"API_BASE_URL={server}\nAPI_USERNAME=\nAPI_PASSWORD=\n"
+    )
