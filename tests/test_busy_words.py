@@ -155,3 +155,10 @@ def test_study_times_with_an_exception(text):
 def test_an_exception_that_may_be_part_of_a_day_is_asked(text):
     with pytest.raises(InvalidInput, match="whole days"):
         parse_availability(text)
+
+
+@pytest.mark.parametrize("days", ["every day", "each day", "everyday", "daily", "all week", "seven days a week"])
+def test_study_times_for_every_day(days):
+    for text in (f"9am to 1pm {days}", f"{days} 9am to 1pm", f"9am to 1pm, {days}"):
+        assert str(parse_availability(text)) == "Mon-Sun 09:00-13:00"
+        assert str(parse_availability(f"{text} except Sunday")) == "Mon-Sat 09:00-13:00"

@@ -18,7 +18,8 @@ DEFAULT = "weekdays 4 to 9 pm, weekends 10 am to 4 pm"
 
 _PARTS = {"morning": (9, 12), "afternoon": (13, 17), "evening": (18, 21), "night": (19, 22), "all day": (9, 18)}
 _RANGE = rf"{WEEKDAY}s?(?: ?(?:-|to|through|thru) ?{WEEKDAY}s?)?"
-_DAYS = rf"(?>(?:{_RANGE}|(?:week|work) ?days?|weekends?|every ?day|daily)\b)"  # Atomic: "tues" is read one way only.
+_EVERY_DAY = r"(?:every|each) ?day|daily|all week|7 days a week"
+_DAYS = rf"(?>(?:{_RANGE}|(?:week|work) ?days?|weekends?|{_EVERY_DAY})\b)"  # Atomic: "tues" is read one way only.
 _DAY_LIST = rf"{_DAYS}(?:(?:,? (?:and|or) |, ?| ?[/&] ?| ){_DAYS})*"
 _EXCEPT = r"(?:except(?: for)?|apart from|other than|excluding|but not|not|no|never)(?: on)?"
 _THEN_TIMES = rf":? (?:\w+ ){{0,2}}?(?:\d|{'|'.join(_PARTS)})"
@@ -35,7 +36,7 @@ _TOKEN = re.compile(
     rf"|(?P<days>{_DAY_LIST})"
     rf"|(?P<times>(?:(?P<part>{'|'.join(_PARTS)})s? (?:from )?)?(?P<clocks>{CLOCKS}))"
     rf"|(?P<named>{'|'.join(_PARTS)})s?"
-    r"|(?:[\s,;:.&()]|(?:and|on|from|in|the|every|plus|also|at|i can study|i am free)\b)+"
+    r"|(?:[\s,;:.&()]|(?:and|on|from|in|the|(?:every|each)(?! day)|plus|also|at|i can study|i am free)\b)+"
 )
 
 
