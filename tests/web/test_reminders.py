@@ -24,6 +24,13 @@ def test_wishes_and_times_change_what_is_coming(page, cli):
     expect(page.locator(".coming")).not_to_contain_text("mum")
 
 
+def test_a_topic_with_no_job_is_offered_the_job(page, ntfy, system):
+    system.has("systemctl", "notify-send")
+    page.goto("/reminders")
+    page.get_by_role("button", name="Install the job").click()
+    expect(page.locator(".verdict")).to_contain_text("Reminders are on")
+
+
 def test_turn_on_pair_a_phone_test_and_turn_off(page, ntfy, system):
     del os.environ["NTFY_URL"]
     system.has("systemctl", "notify-send")
