@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskmate.errors import InvalidInput
-from deskmate.study.reminding.sentences import NoTime, parse_sentence, parse_setting
+from deskmate.study.reminding.opening import asks_for_a_reminder
+from deskmate.study.reminding.sentences import NoTime, parse_sentence, parse_sentences
+from deskmate.study.reminding.setting_words import parse_setting
 from deskmate.study.reminding.when_words import parse_quiet
 from deskmate.study.reminding.wish import Lead
 from tests.support import NOW
@@ -31,11 +33,43 @@ from tests.support import NOW
         ("Monday at 9pm that the essay is due Tuesday", "2026-12-28 21:00", "", "the essay is due Tuesday"),
         ("Monday at 9: call mum", "2026-12-28 09:00", "", "call mum"),
         ("the day before Halloween to buy sweets", "2027-10-30 09:00", "", "buy sweets"),
+        ("at half past three to leave", "2026-12-25 15:30", "", "leave"),
+        ("at 10 to 5 to leave", "2026-12-25 16:50", "", "leave"),
+        ("to leave on Monday at a quarter to 12pm", "2026-12-28 11:45", "", "leave"),
+        ("tomorrow at 9 call mum", "2026-12-26 09:00", "", "call mum"),
+        ("at 9am call mum tomorrow", "2026-12-26 09:00", "", "call mum"),
+        ("tomorrow at 9 - call mum", "2026-12-26 09:00", "", "call mum"),
+        ("not to forget my ID tomorrow at 8", "2026-12-26 08:00", "", "not to forget my ID"),
+        ("at 5pm to send a thank you", "2026-12-25 17:00", "", "send a thank you"),
     ],
 )
 def test_a_time_is_read(words, at, about, text):
     asked = parse_sentence(f"Remind me {words}", NOW)
     assert (asked.when.at, asked.about, asked.text) == (datetime.fromisoformat(at), about, text)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "hey can you remind me to call mum at 5pm thanks!",
+        "plz remind me to call mum at 5pm pls",
+        "I need a reminder at 5pm to call mum, thank you",
+        "Don’t let me forget to call mum at 5pm",
+        "At 5pm, remind me to call mum",
+        "set reminder 5pm call mum",
+    ],
+)
+def test_the_words_round_a_request_are_left_out(words):
+    asked = parse_sentence(words, NOW)
+    assert asks_for_a_reminder(words) and (asked.when.at, asked.text) == (datetime(2026, 12, 25, 17), "call mum")
+
+
+@pytest.mark.parametrize(
+    "words", ["a week before and 2 hours before the exam", "about the exam a week before, and again 2 hours before"]
+)
+def test_each_of_several_leads_is_a_reminder(words):
+    found = [(asked.when, asked.about) for asked in parse_sentences(f"remind me {words}", NOW)]
+    assert found == [(Lead(days=7, clock="evening"), "the exam"), (Lead(minutes=120), "the exam")]
 
 
 def test_a_while_from_now_is_an_instant():
@@ -69,6 +103,10 @@ def test_a_lead_is_read(words, lead, about):
         ("today to pay", "At what time today"),
         ("Friday at 25", "does not exist"),
         ("every day at 9 to stretch", "add a task that repeats"),
+        ("on Mondays at 9 to plan", "add a task that repeats"),
+        ("to hand it in by 8am tomorrow", "At what time"),
+        ("before the exam", "How long before"),
+        ("tomorrow at 9 or at 10", "When is"),
         ("200 days before", "at most 90 days"),
         ("0 minutes before", "at least a minute"),
         ("Friday to " + "x" * 400, "at most 400"),
@@ -90,6 +128,8 @@ def test_a_sentence_with_no_time_is_told_apart(words):
     [
         ("Quiet hours 10pm to 7am", ("quiet", "10pm to 7am")),
         ("don't remind me between 10 and 7", ("quiet", "between 10 and 7")),
+        ("do not disturb 11pm-7am", ("quiet", "11pm-7am")),
+        ("please dont remind me after 10pm or before 7am", ("quiet", "after 10pm or before 7am")),
         ("no quiet hours", ("quiet", "off")),
         ("Turn off the morning reminder.", ("morning", "off")),
         ("move the evening reminder to 7", ("evening", "7")),
@@ -100,7 +140,17 @@ def test_a_setting_is_read(words, setting):
     assert parse_setting(words) == setting
 
 
-@pytest.mark.parametrize("words", ["10pm to 7am", "10-7", "from 22:00 until 07:00", "between ten and seven"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "10pm to 7am",
+        "10-7",
+        "from 22:00 until 07:00",
+        "between ten and seven",
+        "after 10pm or before 7am",
+        "before 7 and after 10",
+    ],
+)
 def test_quiet_hours_are_read(words):
     assert str(parse_quiet(words)) == "22:00 to 07:00"
 
@@ -111,12 +161,15 @@ def test_quiet_hours_read_back_as_they_are_shown(halves):
     assert str(parse_quiet(shown)) == shown
 
 
-WORDS = "at 9 25 9:30 pm to about the day days before in hours friday of 99999 night morning , : 0 every ½ ² may"
+WORDS = (
+    "at 9 25 9:30 pm to about the day days before in hours friday of 99999 night morning , : 0 every ½ ² may "
+    "and half past"
+)
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=8))
 def test_any_words_give_a_reminder_or_a_message(words):
     try:
-        assert parse_sentence(" ".join(words), NOW).when
+        assert parse_sentences(" ".join(words), NOW)
     except InvalidInput as error:
         assert str(error).endswith((".", "?"))

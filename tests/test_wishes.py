@@ -185,6 +185,26 @@ def test_what_is_refused_saves_nothing(cli, home, words, message):
     assert not (home / "reminders.json").exists()
 
 
+def test_two_leads_are_saved_together_or_not_at_all(cli):
+    add(cli, "Essay", due="Monday 5pm")
+    assert cli("remind me an hour before and a week before the essay").status and times() == ["Sun 18:00 Essay"]
+    cli("remind me to print the essay 2 days before and an hour before")
+    assert times() == ["Sat 18:00 Essay", "Sun 18:00 Essay", "Mon 16:00 Essay"]
+    assert wanted()[0].message.startswith("print the essay\n")
+
+
+@pytest.mark.parametrize("words", [["turn off reminders"], ["stop reminding me"], ["remind", "off"]])
+def test_a_sentence_that_turns_them_off_is_told_the_command(cli, words):
+    result = cli(*words)
+    assert result.status and "reminders off`" in result.text
+
+
+def test_a_morning_with_nothing_due_names_the_next_deadline(cli):
+    add(cli, "Essay", due="Sunday 9am")
+    [morning] = wanted(days=1, mornings=True)
+    assert morning.message == "Nothing is planned or due.\nNext: Essay, due Sun 27 Dec 2026 09:00"
+
+
 def test_a_far_reminder_on_the_phone_needs_a_sync(cli, server):
     os.environ["NTFY_URL"] = f"{server.url}/a-topic-of-mine"
     text = cli("remind", "me on 5 January at 9", "--dry-run").text

@@ -41,10 +41,13 @@ def answer(desk: Desk) -> None:
 def _set_a_reminder(desk: Desk) -> bool:
     """Do what the request says if it is about reminders, and return whether it was."""
     from deskmate.reminders.wishes import add_wish
-    from deskmate.study.reminding.sentences import NoTime, asks_for_a_reminder, parse_setting
+    from deskmate.study.reminding.opening import asks_for_a_reminder
+    from deskmate.study.reminding.sentences import NoTime
+    from deskmate.study.reminding.setting_words import parse_setting, parse_switch
 
-    names_them = len(desk.request) < 200 and re.search(r"remind|quiet", desk.request, re.I)
-    if not (asks_for_a_reminder(desk.request) or (names_them and parse_setting(desk.request))):
+    names_them = len(desk.request) < 200 and re.search(r"remind|quiet|disturb|notif", desk.request, re.I)
+    changes_a_setting = names_them and (parse_setting(desk.request) or parse_switch(desk.request))
+    if not (asks_for_a_reminder(desk.request) or changes_a_setting):
         return False
     try:
         add_wish(desk, desk.request)

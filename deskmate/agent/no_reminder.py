@@ -6,8 +6,8 @@ from deskmate.desk import Desk
 from deskmate.desk.events import Call
 
 _ASKS = re.compile(
-    r"\b(?<!n't )(?<!not )remind me\b(?! (?:again )?(?:what|which|who|how|why|where)\b)"
-    r"|\b(?:set|add|create|send me) (?:up )?a reminder\b",
+    r"\b(?<!n['’]t )(?<!dont )(?<!never )(?<!not )remind me\b(?! (?:again )?(?:what|which|who|how|why|where)\b)"
+    r"|\b(?:set|add|create|send me|give me|i need|i want) (?:up )?(?:a )?reminder\b|\blet me forget\b",
     re.I,
 )
 

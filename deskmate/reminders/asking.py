@@ -23,17 +23,16 @@ def wishes_for(desk: Desk, asked: Asked, wishes: Wishes) -> list[Wish]:
     """Return the wishes to save: one, or one for each task that is named."""
     if not isinstance(asked.when, Lead):
         return _at_a_time(desk, Wish(at=asked.when.at), asked)
-    wish = Wish(lead=asked.when, text=asked.text)
+    lead = asked.when
+    wish = Wish(lead=lead, text=asked.text)
     if not asked.about and asked.text:
-        raise InvalidInput(
-            f'Before what? Name the task, as in "remind me the day before the essay to {shorten(asked.text, 40)}".'
-        )
+        asked = replace(asked, about=_task_in(desk, asked.text))
     if asked.is_for_every_deadline:
         return [replace(wish, only_exams=asked.is_for_every_exam)]
     tasks = _open_tasks(desk, asked.about)
     for task in tasks:
         if next_time(desk, wishes, _tied(desk, wish, task)) is None and (past := _deadlines(desk, task)):
-            at = time_before(wishes, asked.when, past[-1], desk.now.tzinfo)
+            at = time_before(wishes, lead, past[-1], desk.now.tzinfo)
             raise _has_passed(desk, at, f" ({task.label} is {task.when.replace('exam', 'on')})" if task.due else "")
     return [_tied(desk, wish, task) for task in tasks]
 
@@ -74,6 +73,14 @@ def _at_a_time(desk: Desk, wish: Wish, asked: Asked) -> list[Wish]:
             )
         found.append(replace(_tied(desk, wish, task), warns=any(each.at > at for each in deadlines)))
     return found
+
+
+def _task_in(desk: Desk, text: str) -> str:
+    """Return the task's name with which a text ends: "the essay" in "start the essay"."""
+    name = re.search(r"(?:\b(?:the|my) |#\d).*", text, re.I)
+    if name and _names_a_task(desk, name[0]):
+        return name[0]
+    raise InvalidInput(f'Before what? Name the task, as in "remind me the day before #3 to {shorten(text, 40)}".')
 
 
 def _names_a_task(desk: Desk, words: str) -> bool:

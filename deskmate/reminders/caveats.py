@@ -26,7 +26,8 @@ def on_new_wishes(desk: Desk, wishes: Wishes, new: Sequence[Wish]) -> list[str]:
     notes += [f"Reminder #{id_} waits until its task has a deadline." for id_, at in times.items() if at is None]
     soonest = min(filter(None, times.values()), default=None)
     if soonest and new[0].lead:
-        notes.append(f"As the deadline stands, that is {show_due(soonest.astimezone(zone))}.")
+        which = "that" if len(new) == 1 else "the first"
+        notes.append(f"As the deadline stands, {which} is {show_due(soonest.astimezone(zone))}.")
     if not channels.are_on(desk.settings):
         return notes + if_off(desk)
     if not channels.phone(desk.settings):

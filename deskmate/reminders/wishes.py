@@ -7,14 +7,15 @@ from typing import Any
 
 from deskmate.actions.schedule import current_plan
 from deskmate.desk import Desk
-from deskmate.errors import InvalidInput
+from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.reminders import saved_wishes
 from deskmate.reminders.asking import out_of_quiet, wishes_for
 from deskmate.reminders.caveats import if_off, on_new_wishes, on_quiet_hours
 from deskmate.study.planning.plan import Plan
 from deskmate.study.reminding.reminder import Reminder
 from deskmate.study.reminding.schedule import passed_on, reminders_between
-from deskmate.study.reminding.sentences import Asked, parse_sentence, parse_setting
+from deskmate.study.reminding.sentences import Asked, parse_sentences
+from deskmate.study.reminding.setting_words import parse_setting, parse_switch
 from deskmate.study.reminding.when_words import Moment, parse_clock, parse_quiet, plain
 from deskmate.study.reminding.wish import USUAL, Wish, Wishes
 from deskmate.study.task import Task, show_due
@@ -70,15 +71,19 @@ def add_wish(desk: Desk, words: str, about: str = "") -> str:
     `about` is a task's name or what to say, if that is not in the sentence.
     """
     desk.means("reminders")
+    if state := parse_switch(words):
+        raise DeskmateError(
+            f"To turn reminders {state}, run `{desk.settings.program} reminders {state}`, or do it on the page."
+        )
     if not about and (setting := parse_setting(words)):
         return set_times(desk, **dict([setting]))
-    return _add(desk, parse_sentence(words, desk.now).with_subject(about))
+    return _add(desk, [asked.with_subject(about) for asked in parse_sentences(words, desk.now)])
 
 
-def _add(desk: Desk, asked: Asked) -> str:
+def _add(desk: Desk, all_asked: Sequence[Asked]) -> str:
     with saved_wishes.changing(desk) as wishes:
-        asked, added, known = out_of_quiet(desk, asked, wishes), [], []
-        for wish in wishes_for(desk, asked, wishes):
+        all_asked, added, known = [out_of_quiet(desk, asked, wishes) for asked in all_asked], [], []
+        for wish in dict.fromkeys(wish for asked in all_asked for wish in wishes_for(desk, asked, wishes)):
             if wish in wishes.asked:
                 known.append(wishes.asked[wishes.asked.index(wish)])
             else:
@@ -89,7 +94,7 @@ def _add(desk: Desk, asked: Asked) -> str:
             raise InvalidInput(f"There is room for {MAX_WISHES} reminders. Remove some first.")
         told = saved_wishes.save(desk, wishes, f": {_named(desk, added)}") if added else ""
     notes = [f"Already saved: {_named(desk, known)}"] if known else []
-    notes += asked.when.notes if isinstance(asked.when, Moment) else ()
+    notes += [note for asked in all_asked if isinstance(asked.when, Moment) for note in asked.when.notes]
     return (told + desk.remark([*notes, *on_new_wishes(desk, wishes, [*added, *known])])).strip()
 
 

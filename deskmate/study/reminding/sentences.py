@@ -9,42 +9,31 @@ from typing import Self
 from deskmate.errors import InvalidInput
 from deskmate.study.language.deadlines import parse_deadline
 from deskmate.study.language.words import MONTH, WEEKDAY
-from deskmate.study.reminding.when_words import Moment, parse_lead, parse_moment, plain
+from deskmate.study.reminding.opening import bare_request, checked
+from deskmate.study.reminding.when_words import Moment, parse_lead, parse_moment, plain, with_clocks_in_digits
 from deskmate.study.reminding.wish import Lead
-from deskmate.text import one_line
 
-MAX_LENGTH = 400
 LONGEST_TIME = 10
 """In words."""
 
-_POLITE = r"\s*(?:(?:please|pls|can you|could you|will you|also),? )*"
-_OPENING = re.compile(
-    rf"{_POLITE}(?:remind me\b|(?:set|add|create|send me) (?:up )?an? reminder\b(?: for\b)?)[:,]?", re.I
-)
 _PART_OF_A_TIME = rf"(?:{MONTH}|(?:the |this |next )?(?:month|week)|an hour|days|hours)\b"
-_JOINT = re.compile(rf"(?:^| )(?<!prior )(to|about|that|of(?! {_PART_OF_A_TIME})) ", re.I)
+_JOINT = re.compile(rf"(?:^| )(?<!prior )((?:not )?to|about|that|of(?! {_PART_OF_A_TIME})) ", re.I)
 _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of", "from", "to")
 """After these, a day belongs to what is said: "to book the room for Friday"."""
 _ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th)$")
 _PERIOD = rf"(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?"
-_REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b")
+_REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b|^on \w+days\b")
 _ONLY_A_CLOCK = re.compile(r"(?:at |@ ?)?(?:\d[\d:.]*(?: ?[ap]\.?m| o'?clock)|noon|midnight|\d\d?:\d\d)|at \w+")
+_ENDS_IN_A_CLOCK = re.compile(r"(?:\bat \d\d?|\d ?[ap]m|\d:\d\d|\bnoon)$")
 _IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|deadline)$", re.I)
 _EVERY = re.compile(
-    r"(?:(?:each|every|all|any|an?|my|the|of) )*(?:(?:deadlines?|due dates?|tasks?|(?:every|any|some)thing|things)"
+    r"(?:(?:each|every|all|any|an?|my|the|of) )*"
+    r"(?:(?:deadlines?|due dates?|tasks?|assignments?|homework|(?:every|any|some)thing|things)"
     r"(?: (?:and|or) exams?)?)?"
 )
 _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exams")
-
-_DAILY = r"(?:(?:the|my|every|each) )?(?P<name>morning|evening|quiet)s?(?: (?:hour|time|reminder|plan|one)s?)?"
-_TIMES = r"(?:from|between|midnight|noon|\d).*"
-_TURNED = (
-    (rf"(?:(?:turn|switch) off|no(?: more)?|stop|disable|cancel|remove|clear) {_DAILY}", "off"),
-    (rf"(?:(?:turn|switch) on|enable) {_DAILY}", "on"),
-    (rf"(?:(?:turn|switch) )?{_DAILY}:? (?:back )?(?P<value>on|off)", ""),
-    (rf"(?:(?:set|change|move|make|send) )?{_DAILY}:?(?: (?:to|at|are|is))? (?P<value>{_TIMES})", ""),
-    (r"(?:(?:don't|do not|never) (?:remind|disturb)(?: me)?|no reminders|not) (?P<value>(?:between|from) .*)", ""),
-)
+_AND = re.compile(r"(?<=before)(?:,? and(?: again| then)?|,) ", re.I)
+_GOES_ON_A_TIME = re.compile(r"(?:and|or|but|in|on|at|by|for|my|the|next|this|before|after|until|till|\d\S*)\b", re.I)
 
 
 class NoTime(InvalidInput):
@@ -63,7 +52,7 @@ class Asked:
 
     def with_subject(self, words: str) -> Self:
         """Return it with a task's name or a text that was given apart from the time."""
-        subject = re.sub(r"^about ", "", _checked(words), flags=re.I)
+        subject = re.sub(r"^about ", "", checked(words), flags=re.I)
         if subject.lower().startswith("to "):
             return replace(self, text=subject[3:])
         return replace(self, about=subject or self.about)
@@ -79,30 +68,23 @@ class Asked:
         return bool(_EVERY_EXAM.fullmatch(plain(self.about)))
 
 
-def asks_for_a_reminder(text: str) -> bool:
-    """Whether a request opens with "remind me" or the like. "Remind me what is due" only asks a question."""
-    opening = _OPENING.match(text)
-    return bool(
-        opening and not re.match(r" (?:again )?(?:what|which|who|how|why|where)\b", text[opening.end() :], re.I)
-    )
-
-
-def parse_setting(text: str) -> tuple[str, str] | None:
-    """Read "quiet hours 10pm to 7am" or "turn off the morning reminder" as a name and the words for its value."""
-    words = re.sub(rf"^{_POLITE}|,? please$", "", plain(_without_opening(text)))
-    if _JOINT.search(words) and not re.search(r" to (?:\d|midnight|noon)\S*(?: [ap]\.?m)?$", words):
-        return None
-    for pattern, value in _TURNED:
-        if match := re.fullmatch(pattern, words):
-            parts = match.groupdict()
-            return parts.get("name", "quiet"), parts.get("value", value)
-    return None
+def parse_sentences(text: str, now: datetime) -> list[Asked]:
+    """Read one reminder, or several for one subject: "a week before and the day before the exam"."""
+    first, *others = _AND.split(bare_request(text))
+    words, last = first.split(), others[-1].split() if others else []
+    starts = (cut for cut in range(len(words)) if others and parse_lead(" ".join(words[cut:])))
+    ends = (cut for cut in range(len(last), 0, -1) if parse_lead(" ".join(last[:cut])))
+    start, end = next(starts, None), next(ends, None)
+    if start is None or end is None or not all(map(parse_lead, others[:-1])):
+        return [parse_sentence(text, now)]
+    leads = [" ".join(words[start:]), *others[:-1], " ".join(last[:end])]
+    return [parse_sentence(" ".join([*words[:start], lead, *last[end:]]), now) for lead in leads]
 
 
 def parse_sentence(text: str, now: datetime) -> Asked:
     """Read a reminder whose time stands before or after what it is about."""
-    words = re.sub(r"\b(at|in) (?:about|around) ", r"\1 ", _without_opening(text), flags=re.I)
-    words = re.sub(r",? please$", "", words.rstrip(".!?"), flags=re.I)
+    words = re.sub(r"\b(at|in) (?:about|around) ", r"\1 ", bare_request(text), flags=re.I)
+    words = with_clocks_in_digits(words)
     if _REPEATS.search(plain(words)):
         raise InvalidInput(
             'A reminder at a time comes once. For one that repeats, add a task that repeats, such as "Flashcards '
@@ -115,32 +97,33 @@ def parse_sentence(text: str, now: datetime) -> Asked:
         return asked
     joint = _JOINT.search(words)
     if not joint:
-        front, *said = re.split(r"[,:] (?=[^,:]*$)", words)  # As in "Monday at 9: call mum".
-        with suppress(InvalidInput):
-            return Asked(_when(front, now), text="".join(said))
-        return Asked(_when(words, now))
+        return _with_no_joint(words, now)
     front, rest = words[: joint.start()], words[joint.end() :]
     when, rest = _time_in_front(front, rest, joint[1], now) if front else _time_behind(rest, now)
     if joint[1].lower() in ("about", "of"):
         return Asked(when, about=rest)
-    return Asked(when, text=rest)
+    return Asked(when, text=f"not to {rest}" if joint[1].lower() == "not to" else rest)
 
 
-def _checked(text: str) -> str:
-    if len(text) > MAX_LENGTH:
-        raise InvalidInput(f"A reminder has at most {MAX_LENGTH} characters. Put the rest in a task's notes.")
-    return one_line(text)
-
-
-def _without_opening(text: str) -> str:
-    words = _checked(text)
-    opening = _OPENING.match(words) or re.match(r"(?:remind )?me\b|remind\b", words, re.I)
-    return words[opening.end() :].strip() if opening else words
+def _with_no_joint(words: str, now: datetime) -> Asked:
+    """Read "Monday: call mum", and "Monday at 9 call mum". With no mark, only a time of day shows where one ends."""
+    front, *said = re.split(r"(?:[,:]| [-–—]) (?=[^,:]*$)", words)
+    with suppress(InvalidInput):
+        return Asked(_when(front, now), text="".join(said))
+    for front, rest in reversed(_endings(words)):
+        if _ENDS_IN_A_CLOCK.search(plain(front)) and " " in rest and not _GOES_ON_A_TIME.match(rest):
+            with suppress(InvalidInput):
+                when, rest = _time_in_front(front, rest, "", now)
+                if not _ENDS_IN_A_TIME.search(plain(rest)):
+                    return Asked(when, text=rest)
+    return Asked(_when(words, now))
 
 
 def _when(words: str, now: datetime) -> Moment | Lead:
     if not words:
         raise NoTime('When? Say, for example, "Friday at 9am", "in 20 minutes" or "2 hours before".')
+    if re.match(r"before\b", words, re.I):
+        raise InvalidInput('How long before? Say, for example, "2 hours before" or "the day before".')
     return parse_lead(words) or parse_moment(words, now)
 
 
@@ -187,6 +170,9 @@ def _time_behind(rest: str, now: datetime) -> tuple[Moment | Lead, str]:
             continue
         if isinstance(when, Moment) and _ENDS_IN_A_TIME.search(plain(subject)):
             raise InvalidInput('Which day is meant? Put the time first, as in "remind me Friday at 9am to call mum".')
+        if isinstance(when, Moment) and not when.is_exact and _ENDS_IN_A_CLOCK.search(plain(subject)):
+            # In "to hand it in by 8am tomorrow", the usual time of day could be too late.
+            raise InvalidInput('At what time? Put it first, as in "remind me tomorrow at 7am to hand it in by 9".')
         return when, subject
     raise problem
 

@@ -25,7 +25,14 @@ _DAYS_BEFORE = re.compile(
     rf"(?:(?P<number>\d{{1,4}}|a couple(?: of)?) |an? |(?:on )?the )?"
     rf"(?P<unit>day|week|fortnight|night|evening|morning)s? {_BEFORE}"
 )
-_ON_THE_DAY = re.compile(r"(?:on )?the (?:same )?(?:day|morning)(?: of| itself)?")
+_ON_THE_DAY = re.compile(r"(?:on )?the (?:same )?(?:day|morning)(?: of| itself)?|on the due date")
+_MINUTES = {"quarter": 15, "half": 30, "five": 5, "ten": 10, "twenty": 20}
+_SPOKEN_CLOCK = re.compile(
+    rf"\bat (?:a )?(?P<minutes>{'|'.join(_MINUTES)}|5|10|20|25) (?P<way>past|to) "
+    r"(?P<hour>1[0-2]|[1-9]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+    r"(?: ?(?P<half>[ap]m))?\b(?![:.]\d)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,21 @@ class Moment:
 def plain(text: str) -> str:
     """Return words as the patterns here expect them."""
     return fold(text).replace("’", "'").strip(" ,.!?:;")
+
+
+def with_clocks_in_digits(text: str) -> str:
+    """Turn "at half past 3" into "at 3:30", and "at ten to 5" into "at 4:50"."""
+    return _SPOKEN_CLOCK.sub(_in_digits, text)
+
+
+def _in_digits(clock: re.Match[str]) -> str:
+    hour, half = int(with_digits(clock["hour"].lower())), (clock["half"] or "").lower()
+    minutes = _MINUTES.get(clock["minutes"].lower()) or int(clock["minutes"])
+    if clock["way"].lower() == "past":
+        return f"at {hour}:{minutes:02}{half}"
+    if hour == 12 and half:
+        half = "am" if half == "pm" else "pm"
+    return f"at {hour - 1 or 12}:{60 - minutes}{half}"
 
 
 def parse_moment(text: str, now: datetime) -> Moment:
@@ -117,7 +139,13 @@ def parse_clock(text: str, part_of_day: str = "") -> time:
 
 def parse_quiet(text: str) -> QuietHours:
     """Read "10pm to 7am". Bare hours, as in "10 to 7", are a night."""
-    ends = re.split(r" ?[-–—] ?| (?:to|and|until|till) ", re.sub(r"^(?:from|between) ", "", plain(text)))
+    words = re.sub(r"^(?:from|between) ", "", plain(text))
+    words = re.sub(r"^after (.*) (?:or|and) before ", r"\1 to ", words)
+    words = re.sub(r"^before (.*) (?:or|and) after (.*)", r"\2 to \1", words)
+    words = re.sub(r" (?:every (?:day|night)|daily)$", "", words)
+    if re.search(rf"\b(?:{WEEKDAY}|week ?(?:day|end|night))s?\b", words):
+        raise InvalidInput('Quiet hours are the same on every day. Give only the times, such as "10pm to 7am".')
+    ends = re.split(r" ?[-–—] ?| (?:to|and|until|till) ", words)
     if len(ends) != 2:
         raise InvalidInput('Quiet hours need a start and an end, such as "10pm to 7am", or "off".')
     start, end = (with_digits(each) for each in ends)

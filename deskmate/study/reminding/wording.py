@@ -40,6 +40,8 @@ def the_day(plan: Plan, day: date, deadlines: Sequence[Task], morning: datetime)
     ]
     if not any(lines):
         lines.append("Nothing is planned or due.")
+    if deadlines and not today:
+        lines.append(f"Next: {_name(deadlines[0])}, {deadlines[0].when}")
     lines.append(_listed("Overdue", map(_name, plan.overdue)))
     if any((task.last_moment(zone) or morning) > morning for task, _ in plan.shortfalls):
         lines.append("The coming deadlines do not fit. The plan has ways out.")
