@@ -13,7 +13,7 @@ _CORRECT_IT = "Correct that and call again, or tell the user."
 _NEXT_STEP = {
     400: _CORRECT_IT,
     401: "Check API_USERNAME and API_PASSWORD in {file}. Editing them there does not change the account: "
-    "put the old password back, or have whoever runs the server set a new one with `{program} users passwd NAME`.",
+    "give its present password, or have whoever runs the server set a new one with `{program} users passwd NAME`.",
     403: "Check that this account may do that.",
     404: "Check the task's id, and that API_BASE_URL is the task server's address.",
     405: "Check that API_BASE_URL is the task server's address.",
