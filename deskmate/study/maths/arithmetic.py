@@ -4,8 +4,10 @@ import ast
 import math
 import operator
 import re
+import statistics
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval
@@ -49,13 +51,56 @@ def _round(number: float, digits: int = 0) -> float:
     return round(number, max(-MAX_DIGITS, min(digits, MAX_DIGITS)))
 
 
+def _product(numbers: Iterable[float]) -> float:
+    return reduce(_multiply, numbers, 1)
+
+
+def _of_many(function: Callable[[list[float]], float]) -> Callable[..., float]:
+    """Let a function of a list be written both as sum([1, 2]) and as sum(1, 2)."""
+
+    def spread(*arguments: float | list[float]) -> float:
+        numbers = [number for each in arguments for number in (each if isinstance(each, list) else [each])]
+        return function(numbers)
+
+    return spread
+
+
+def _of_each(function: Callable[..., float]) -> Callable[..., Any]:
+    """Let a function of a number take a list too, as in abs([-1, 2])."""
+
+    def mapped(first: float | list[float], *rest: float, **named: float) -> Any:
+        if isinstance(first, list):
+            return [function(number, *rest, **named) for number in first]
+        return function(first, *rest, **named)
+
+    return mapped
+
+
+def _of_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Keep lists from an operator. To Python, [1] * 10**9 is a list of a billion ones."""
+
+    def checked(*operands: Any) -> Any:
+        if any(isinstance(operand, list) for operand in operands):
+            raise ValueError("a list goes inside a function, as in sum([1, 2, 3])")
+        return function(*operands)
+
+    return checked
+
+
+_OF_MANY: dict[str, Callable[[list[float]], float]] = {
+    **{"sum": sum, "min": min, "max": max, "prod": _product, "product": _product, "len": len, "count": len},
+    **dict.fromkeys(("mean", "average", "avg"), statistics.mean),
+    **{name: getattr(statistics, name) for name in ("median", "mode", "stdev", "pstdev", "variance", "pvariance")},
+}
 _MATH = (
     "sqrt cbrt exp log log2 log10 floor ceil gcd hypot sin cos tan asin acos atan atan2 sinh cosh tanh degrees radians"
 )
 _FUNCTIONS = (
     {name: getattr(math, name) for name in _MATH.split()}
     | {name: _bounded(getattr(math, name)) for name in ("factorial", "comb", "perm")}
-    | {"ln": math.log, "abs": abs, "min": min, "max": max, "round": _round, "pow": _power}
+    | {"ln": math.log, "pow": _power, "sorted": sorted}
+    | {"abs": _of_each(abs), "round": _of_each(_round), "sqrt": _of_each(math.sqrt)}
+    | {name: _of_many(function) for name, function in _OF_MANY.items()}
 )
 _OPERATORS = {
     ast.Add: operator.add,
@@ -73,8 +118,7 @@ _SIGNS = str.maketrans({"^": "**", "×": "*", "·": "*", "÷": "/", "−": "-", 
 
 def evaluate(expression: str) -> str:
     """Return the value of an expression, as text."""
-    text = re.sub(r"(?<![\w.])math\.", "", expression.strip().translate(_SIGNS))
-    evaluator = SimpleEval(_OPERATORS, _FUNCTIONS, {"pi": math.pi, "e": math.e, "tau": math.tau})
+    text = re.sub(r"(?<![\w.])(math|statistics)\.", "", expression.strip().translate(_SIGNS))
     try:
         if len(text) > MAX_LENGTH:
             raise ValueError(f"it is over {MAX_LENGTH:,} characters")
@@ -85,17 +129,17 @@ def evaluate(expression: str) -> str:
                 isinstance(node, ast.Constant) and type(node.value) not in (int, float)
             ):
                 raise ValueError("only numbers, operators and functions are allowed")
-        value = evaluator.eval(text, tree.body)
-        if not isinstance(value, int | float):
-            raise ValueError("the result is not a real number")
-        if abs(value) >= 10**MAX_DIGITS or value != value:
-            raise OverflowError
+        if isinstance(tree.body, ast.Tuple):
+            raise ValueError("a comma only goes between a function's numbers, so write 1000 or 1.5")
+        value = _evaluator().eval(text, tree.body)
+        return f"[{', '.join(map(_shown, value))}]" if isinstance(value, list) else _shown(value)
     except OverflowError:
         raise BadArgument(f"The result is too large (over {MAX_DIGITS:,} digits, or 1e308). Use logarithms.") from None
     except (
         ArithmeticError,
         ValueError,
         TypeError,
+        AttributeError,  # What `statistics` makes of an infinite number.
         SyntaxError,
         InvalidExpression,
         RecursionError,
@@ -103,4 +147,25 @@ def evaluate(expression: str) -> str:
     ) as error:
         reason = shorten(error.msg if isinstance(error, SyntaxError) else str(error), 120).rstrip(".")
         raise BadArgument(f'Cannot calculate that: {reason}. Write it like "sqrt(144) + 2 * pi".') from None
+
+
+def _evaluator() -> SimpleEval:
+    operators = {sign: _of_numbers(function) for sign, function in _OPERATORS.items()}
+    evaluator = SimpleEval(operators, _FUNCTIONS, {"pi": math.pi, "e": math.e, "tau": math.tau})
+
+    def as_list(node: ast.List | ast.Tuple) -> list[float]:
+        items = [evaluator.eval("", item) for item in node.elts]
+        if not all(isinstance(item, int | float) for item in items):
+            raise ValueError("a list may hold only real numbers")
+        return items
+
+    evaluator.nodes |= {ast.List: as_list, ast.Tuple: as_list}
+    return evaluator
+
+
+def _shown(value: object) -> str:
+    if not isinstance(value, int | float):
+        raise ValueError("the result is not a real number")
+    if abs(value) >= 10**MAX_DIGITS or value != value:
+        raise OverflowError
     return str(value) if isinstance(value, int) else f"{value:.15g}"

@@ -16,6 +16,26 @@ from deskmate.text import shorten
 _ALSO = {"A": "angstrom", "C": "degC", "F": "degF", "c": "degC", "f": "degF", "k": "kelvin", "kph": "km/h"}
 _ALSO |= {"ev": "eV", "Cal": "kcal", "j": "J", "kj": "kJ", "kwh": "kWh", "hz": "Hz", "pa": "Pa", "kpa": "kPa"}
 _ALSO |= {"AU": "au", "Nm": "N*m", "KB": "kB", "Mb": "Mbit", "Gb": "Gbit", "Calorie": "kcal", "Calories": "kcal"}
+_ALSO |= {"KG": "kg", "Kg": "kg", "gm": "g", "gms": "g"}
+
+# Kitchen measures as people write them, in any case and with or without an s. Pint's cups and pints are American.
+_KITCHEN = {
+    r"(fl|fluid) ?(oz|ounce)": "fluid_ounce",
+    r"table ?spoon(ful)?|tbsp|tbs|tbl": "tablespoon",
+    r"tea ?spoon(ful)?|tsp": "teaspoon",
+    r"cup(ful)?": "cup",
+    r"pint|pt": "pint",
+    r"quart|qt": "quart",
+    r"gallon|gal": "gallon",
+    r"ounce|oz": "ounce",
+    r"pound|lb": "pound",
+    r"kilo": "kilogram",
+    r"gramme": "gram",
+}
+_BRITISH = r"(imperial|imp|uk|british) "
+_AMERICAN = r"(us|u s|american) "
+_BY_NAME = ("cup", "pint", "quart", "gallon")
+"""Their symbols are little known: Pint writes a cup as cp."""
 
 
 def convert(value: float, from_unit: str, to_unit: str) -> str:
@@ -26,11 +46,25 @@ def convert(value: float, from_unit: str, to_unit: str) -> str:
     for source, target in product(sources, targets):
         with suppress(PintError, ArithmeticError):
             result = _registry().Quantity(value * _turns(source, target) / _turns(target, source), source).to(target)
-            return f"{value:.10g} {source:~P} = {result.magnitude:.10g} {target:~P}"
+            return f"{_amount(value, source)} = {_amount(result.magnitude, target)}"
+    if {str(sources[0].dimensionality), str(targets[0].dimensionality)} == {"[mass]", "[length] ** 3"}:
+        raise BadArgument(
+            f"{from_unit} and {to_unit} measure different things, a weight and a volume. "
+            "The answer depends on what is measured: convert to grams or millilitres, and use its density."
+        )
     raise BadArgument(
         f"{from_unit} ({sources[-1].dimensionality}) and {to_unit} ({targets[-1].dimensionality}) measure "
         "different things. Give two units of one kind."
     )
+
+
+def _amount(value: float, unit: Any) -> str:
+    number, name = f"{value:.10g}", str(unit).replace("_", " ")
+    if name.removeprefix("imperial ") in _BY_NAME:
+        return f"{number} {name}{'' if number == '1' else 's'}"
+    if name.endswith("fluid ounce"):
+        return f"{number} {name.replace('fluid ounce', 'fl oz')}"
+    return f"{number} {unit:~P}"
 
 
 def _turns(unit: Any, other: Any) -> float:
@@ -43,12 +77,27 @@ def _registry() -> Any:
     return UnitRegistry()
 
 
+def _kitchen_names(text: str) -> list[str]:
+    """Return Pint's names for a kitchen measure. An ounce is a weight or, beside a volume, a fluid ounce."""
+    words = " ".join(re.sub(r"[._()-]", " ", text[:60].lower()).split())
+    is_british = re.match(_BRITISH, words)
+    words = re.sub(f"^({_BRITISH}|{_AMERICAN})", "", words)
+    for spelling, name in _KITCHEN.items():
+        if re.fullmatch(f"({spelling})s?", words):
+            names = [name, "fluid_ounce"] if name == "ounce" else [name]
+            return [f"imperial_{each}" if is_british and each in (*_BY_NAME, "fluid_ounce") else each for each in names]
+    return []
+
+
 def _readings(text: str) -> list[Any]:
     text = re.sub(r"^(degrees?|deg|°) +(?=\w)", "", text.strip())
     spelt = re.sub(r"(?<=[a-zA-Z])(-?[234])\b", r"^\1", text)  # m2, cm3
     units = []
     recased = (text[0] + text[1:].lower(), text.lower()) if len(text) > 3 else ()  # MOhm is not mohm.
-    for name in (text, spelt, _ALSO.get(text), *recased):
+    kitchen = _kitchen_names(text)
+    # A short symbol keeps its own meaning first: PT is a petatesla.
+    names = (text, spelt, _ALSO.get(text), *recased)
+    for name in (*names, *kitchen) if len(text) <= 3 else (*kitchen, *names):
         if name and len(name) <= 60 and _is_plain(name):
             with suppress(Exception):  # Pint's parser raises many kinds.
                 units.append(_registry().Unit(name))
