@@ -197,7 +197,6 @@ def test_a_user_s_tools_write_unless_they_say_otherwise(cli, home, folder, model
     [
         ("x = 1\ndef broken(:\n", "mine.py, line 2: SyntaxError"),
         ("\n\nimport no_such_module", "mine.py, line 3: ModuleNotFoundError"),
-        ("def read_file(): ...", "Two tools are called read_file"),
         ("import socket\ndef odd(s: socket.socket): ...", "mine.py, line 2: odd cannot be a tool"),
     ],
 )

@@ -1,6 +1,7 @@
 """Fits a model's arguments to a tool's schema. What has one plain meaning is accepted; nothing is dropped."""
 
 import json
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,9 @@ from deskmate.toolkit.schemas import Schema, options
 
 MAX_DEPTH = 20
 MAX_CHARACTERS = 5_000_000
+
+_NUMBERS = {"integer", "number"}
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 def conform(arguments: object, schema: Schema) -> dict[str, Any]:
@@ -46,7 +50,7 @@ def _object(value: dict[str, Any], schema: Schema, path: str) -> dict[str, Any]:
 
 
 def _value(value: Any, schema: Schema, path: str) -> Any:
-    by_type = {str(option.get("type")): option for option in options(schema)}
+    by_type = {name: option for option in options(schema) for name in _types(option)}
     if "None" in by_type or value is None:
         return value
     if isinstance(value, bool) and "boolean" not in by_type:
@@ -62,4 +66,26 @@ def _value(value: Any, schema: Schema, path: str) -> Any:
         return _object(value, by_type["object"], f"{path}.")
     if isinstance(value, int | float) and set(by_type) - {"null"} == {"string"}:
         return str(value).removesuffix(".0")
+    if isinstance(value, str) and "string" not in by_type:
+        value = _from_text(value, set(by_type))
+    if isinstance(value, float) and value.is_integer() and "integer" in by_type and "number" not in by_type:
+        return int(value)
     return value
+
+
+def _types(schema: Schema) -> list[str]:
+    """A schema that is written by hand may list several types, as in ["integer", "null"]."""
+    named = schema.get("type")
+    return named if isinstance(named, list) else [str(named)]
+
+
+def _from_text(text: str, types: set[str]) -> Any:
+    """Return the number or boolean that a text spells, if the schema wants one. Other text stays as it is."""
+    if "boolean" in types and text.strip().lower() in _BOOLEANS and not (text.isdecimal() and types & _NUMBERS):
+        return _BOOLEANS[text.strip().lower()]
+    if types & _NUMBERS:
+        with suppress(ValueError):
+            return int(text)
+        with suppress(ValueError):
+            return float(text) if math.isfinite(float(text)) else text
+    return text

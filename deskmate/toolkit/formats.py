@@ -2,14 +2,15 @@
 
 from typing import Any, Literal
 
-from deskmate.toolkit.base import BaseTool
+from deskmate.toolkit.functions import ToolLike, as_tool
 from deskmate.toolkit.schemas import Schema, flatten, options, rewrite, without_null
 
 Format = Literal["gemini", "openai", "anthropic", "ollama"]
 
 
-def definition(tool: BaseTool, vendor: Format) -> dict[str, Any]:
-    """Return what goes in a request's list of tools."""
+def definition(tool: ToolLike, vendor: Format = "gemini") -> dict[str, Any]:
+    """Return what goes in a request's list of tools, for a tool or a plain function."""
+    tool = as_tool(tool)
     about = {"name": tool.name, "description": tool.description}
     schema = {"type": "object", "properties": {}} | flatten(tool.parameters_json_schema)
     if vendor == "anthropic":

@@ -151,16 +151,40 @@ class PydanticFunctionTool(SimpleFunctionTool):
         return self.func(arguments)
 
 
+def as_tool(candidate: ToolLike) -> BaseTool:
+    """Return a tool as it is, and a plain function as a tool."""
+    return candidate if isinstance(candidate, BaseTool) else SimpleFunctionTool(candidate)
+
+
+def is_built_in(tool: BaseTool) -> bool:
+    """Whether a tool comes with Deskmate. A user's wrapper round one does not."""
+    function = getattr(tool, "func", None)
+    is_marked = function is not None and getattr(function, "marked_by_tool", None) is function
+    return is_marked and function.__module__.startswith("deskmate.tools.")
+
+
+def replaced_built_ins(candidates: Iterable[ToolLike]) -> list[str]:
+    """Return the names of the built-in tools that `as_tools` leaves out for a user's own."""
+    tools = [as_tool(candidate) for candidate in dict.fromkeys(candidates)]
+    own = {tool.name for tool in tools if not is_built_in(tool)}
+    return [tool.name for tool in tools if is_built_in(tool) and tool.name in own]
+
+
 def as_tools(candidates: Iterable[ToolLike]) -> list[BaseTool]:
-    """Wrap the plain functions, and check that every provider will accept the names."""
+    """Wrap the plain functions, and check that every provider will accept the names.
+
+    A user's tool takes the place of the built-in one of its name.
+    """
     tools: dict[str, BaseTool] = {}
     for candidate in dict.fromkeys(candidates):
-        tool = candidate if isinstance(candidate, BaseTool) else SimpleFunctionTool(candidate)
+        tool = as_tool(candidate)
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]{0,63}", tool.name):
             raise SettingsError(
                 f"{candidate!r} cannot be a tool. It needs a name of up to 64 ASCII letters and digits."
             )
-        if tools.setdefault(tool.name, tool) is not tool:
+        if tool.name not in tools or is_built_in(tools[tool.name]):
+            tools[tool.name] = tool
+        elif not is_built_in(tool):
             raise SettingsError(f"Two tools are called {tool.name}. Rename one of them.")
     return list(tools.values())
 

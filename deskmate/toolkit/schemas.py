@@ -39,6 +39,9 @@ def without_null(schema: Schema) -> Schema:
     """Leave out null, which trips Gemini, and defaults that say nothing. An optional argument is just omitted."""
     if "anyOf" in schema:
         schema = with_options(schema, [option for option in schema["anyOf"] if option.get("type") != "null"])
+    if isinstance(schema.get("type"), list):  # Written by hand, as in ["integer", "null"].
+        rest = {key: value for key, value in schema.items() if key != "type"}
+        schema = with_options(rest, [{"type": name} for name in schema["type"] if name != "null"])
     if "const" in schema:
         schema = schema | {"enum": [schema["const"]]}
     empty_default = schema.get("default") in (None, "", [])
