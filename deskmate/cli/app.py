@@ -7,7 +7,7 @@ from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,8 +18,12 @@ from deskmate.desk import Desk
 from deskmate.reminders.hook import after_turn
 from deskmate.settings import Settings, export_settings, load_settings
 from deskmate.toolkit import ToolLike
+from deskmate.toolkit.functions import replaced_built_ins
 from deskmate.toolkit.loading import load_tool_file
 from deskmate.workspace.paths import current_folder
+
+if TYPE_CHECKING:
+    from deskmate.cli.trace import Trace
 
 _OURS = re.compile(rb"^\W{0,20}(API_BASE_URL|API_USERNAME|GOOGLE_API_KEY|(GEMINI|OLLAMA|DESKMATE)_\w+)\s*=", re.M)
 
@@ -46,6 +50,7 @@ class App:
     """The files of tools that have been run."""
     until_exit: ExitStack = field(default_factory=ExitStack)
     _had_no_tasks: bool = False
+    trace: "Trace | None" = None
 
     @cached_property
     def output(self) -> PlainOutput:
@@ -82,7 +87,7 @@ class App:
             self.loaded_files = list(dict.fromkeys(map(Path.resolve, files)))
             with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
                 tools += [tool for path in self.loaded_files for tool in load_tool_file(path)]
-        return Assistant(
+        assistant = Assistant(
             self.settings,
             tools if own_tools else (),
             self.workspace or current_folder(),
@@ -92,12 +97,22 @@ class App:
             provider=self.provider,
             model=self.model,
         )
+        for name in replaced_built_ins(tools if own_tools else ()):
+            # Standard output may carry definitions, or MCP.
+            print(f"Your own {name} replaces the built-in tool of that name.", file=sys.stderr)
+        return assistant
 
     def desk(self, label: str) -> Desk:
         """Return the desk for a command that needs no model. When the command ends, reminders follow its changes."""
         desk = self.assistant(own_tools=False).desk(label)
         self.until_exit.callback(after_turn, desk)
         return desk
+
+    def start_tracing(self) -> None:
+        """Show what travels from now until the command ends."""
+        from deskmate.cli.trace import tracing
+
+        self.trace = self.trace or self.until_exit.enter_context(tracing(all_threads=True))
 
     def say_where_tasks_are(self) -> None:
         """After the very first use of the built-in server, name its file."""
@@ -122,6 +137,7 @@ _SHARED: dict[tuple[str, ...], dict[str, Any]] = {
     ("--dry-run",): {"is_flag": True, "help": "Show what would change, and change nothing."},
     ("--json",): {"is_flag": True, "help": "Print one JSON value."},
     ("--verbose", "-v"): {"is_flag": True, "help": "Show each call and result, and the requests and tokens."},
+    ("--trace",): {"is_flag": True, "help": "Show what goes to the model and the server, and what comes back."},
 }
 
 
@@ -134,6 +150,8 @@ def shared_options(*, hidden: bool) -> list[click.Parameter]:
 
 
 def _store(context: click.Context, option: click.Parameter, value: Any) -> None:
-    if value and option.name:
+    if value and option.name == "trace":
+        context.obj.start_tracing()
+    elif value and option.name:
         earlier = getattr(context.obj, option.name)
         setattr(context.obj, option.name, (*earlier, *value) if option.multiple else value)

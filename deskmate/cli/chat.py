@@ -32,7 +32,7 @@ Say what you want, such as "Add 3 hours of biology homework, due Friday". #file:
   switch provider   another model, same conversation
   switch persona    another voice, new conversation
   /undo             take back the last turn
-  /tools            list the tools
+  /tools [NAME]     list the tools, or show the declaration of one
   /new              start a new conversation
   /help             show this
   quit, exit        leave (so does Ctrl-D; Ctrl-C only cancels a turn)"""

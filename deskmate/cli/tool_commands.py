@@ -1,6 +1,7 @@
 """The commands for people who write tools: `tools`, `call` and `mcp`."""
 
 import json
+from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 
 from deskmate.cli.app import App, pass_app
 from deskmate.errors import SettingsError
+from deskmate.settings import program
 from deskmate.text import shorten
 from deskmate.toolkit import BaseTool, definition
 from deskmate.toolkit.formats import Format
@@ -15,21 +17,40 @@ from deskmate.toolkit.review import weaknesses
 
 
 @click.command()
+@click.argument("name", required=False)
 @click.option("--format", "vendor", type=click.Choice(["gemini", "openai", "anthropic"]), help="Print the definitions.")
 @click.option("--check", is_flag=True, help="Point out weak docstrings and missing types.")
 @pass_app
-def tools(app: App, vendor: Format | None, check: bool) -> int:
-    """List the tools, print their definitions, or check them."""
+def tools(app: App, vendor: Format | None, check: bool, name: str | None = None) -> int:
+    """List the tools, show the declaration of one, or check them.
+
+    For example: tools add_study_task
+    """
     listed = app.assistant().tools
+    if name is not None:
+        listed = [_named(name, listed)]
     if check:
         problems = [f"{tool.name} {problem}" for tool in listed for problem in weaknesses(tool)]
-        app.output.answer("\n".join(problems) or f"All {len(listed)} tools are well described.")
+        fine = f"{name} is well described." if name else f"All {len(listed)} tools are well described."
+        app.output.answer("\n".join(problems) or fine)
         return 1 if problems else 0
-    if vendor or app.json:
+    if name:
+        app.output.data(definition(listed[0], vendor or "gemini"))
+    elif vendor or app.json:
         app.output.data([definition(tool, vendor or "gemini") for tool in listed])
     else:
         show_tools(app, listed)
     return 0
+
+
+def _named(name: str, listed: list[BaseTool]) -> BaseTool:
+    by_name = {tool.name: tool for tool in listed}
+    if name in by_name:
+        return by_name[name]
+    typed = name.lower()[:100]
+    close = get_close_matches(typed, by_name, 1) or [each for each in by_name if typed and typed in each]
+    advice = f"Did you mean {' or '.join(close[:3])}?" if close else f"`{program()} tools` lists them."
+    raise SettingsError(f'There is no tool "{shorten(name, 64)}". {advice}')
 
 
 def show_tools(app: App, listed: list[BaseTool]) -> None:
@@ -47,7 +68,12 @@ def call(app: App, tool: str, arguments: tuple[str, ...]) -> int:
 
     For example: call add_study_task title=Essay hours=2
     """
-    outcome = app.assistant().call(tool, _parse(arguments), label=f"call {tool} {' '.join(arguments)}")
+    assistant, values = app.assistant(), _parse(arguments)
+    if app.trace:
+        app.trace.called_by_hand(tool, values, assistant.tools)
+    outcome = assistant.call(tool, values, label=f"call {tool} {' '.join(arguments)}")
+    if app.trace and outcome.calls:
+        app.trace.returned(outcome.answer)
     if outcome.error:
         app.output.error(outcome.error)
     # A change has been shown by its receipts and notes. A user's own tool may have more to say.

@@ -49,7 +49,7 @@ class Connection:
         self.name = BUILT_IN if self.built_in else failures.host(self._url)
         self.place = BUILT_IN if self.built_in else f"{settings.get('API_USERNAME')} at {self._url}"
         self._token_file = settings.home / "tokens" / f"{hashlib.sha256(self.place.encode()).hexdigest()[:16]}.json"
-        self._session = http_session(self._url or "http://127.0.0.1")
+        self._session = http_session(self._url or "http://127.0.0.1", private=False)
 
     @cached_property
     def _account(self) -> Account:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import requests
 from requests.utils import get_environ_proxies, select_proxy
 
+from deskmate.client.tap import PrivateAdapter, with_this_watcher
 from deskmate.errors import SettingsError
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -29,7 +30,7 @@ class InterruptibleSession(requests.Session):
             except BaseException as error:
                 reply.set_exception(error)
 
-        thread = threading.Thread(target=fetch, daemon=True)
+        thread = threading.Thread(target=with_this_watcher(fetch), daemon=True)
         thread.start()
         while thread.is_alive():
             thread.join(0.1)
@@ -50,10 +51,13 @@ def proxy_for(url: str) -> str | None:
     return f"{scheme}://{rest}"
 
 
-def http_session(url: str) -> requests.Session:
-    """Return a session for one server. It sends no ~/.netrc login."""
+def http_session(url: str, *, private: bool = True) -> requests.Session:
+    """Return a session for one server. It sends no ~/.netrc login. Of a `private` one, a trace shows only the host."""
     session = InterruptibleSession() if sys.platform == "win32" else requests.Session()
     session.trust_env = False
+    if private:
+        session.mount("http://", PrivateAdapter())
+        session.mount("https://", PrivateAdapter())
     if proxy := proxy_for(url):
         session.proxies = {"all": proxy}
     name = "REQUESTS_CA_BUNDLE" if os.environ.get("REQUESTS_CA_BUNDLE") else "CURL_CA_BUNDLE"

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from deskmate.client.tap import with_this_watcher
 from deskmate.errors import Cancelled
 from deskmate.redaction import redact
 from deskmate.toolkit import ToolCall, ToolCallResult
@@ -143,7 +144,7 @@ class Reporter:
 
         self.stop_if_cancelled()
         with self.waiting(label):
-            threading.Thread(target=do_it, daemon=True).start()
+            threading.Thread(target=with_this_watcher(do_it), daemon=True).start()
             self._wait_until(finished.wait)
         return result.result()
 

@@ -20,6 +20,7 @@ from deskmate.providers import gemini_wire
 from deskmate.providers.dialogue import MALFORMED, MAX_REQUESTS, Dialogue, Provider, Transient, Unusable
 from deskmate.providers.gemini_errors import explain
 from deskmate.providers.history import Exchange, Reply
+from deskmate.providers.watched import WatchedClient
 from deskmate.settings import Settings
 from deskmate.toolkit import ToolCall
 
@@ -51,7 +52,7 @@ class Gemini(Provider):
             automatic_function_calling=types.AutomaticFunctionCallingConfig(maximum_remote_calls=MAX_REQUESTS + 1),
         )
         transport = httpx2.HTTPTransport(proxy=proxy_for(self._url))
-        with httpx2.Client(transport=transport, follow_redirects=True) as network:
+        with WatchedClient(transport=transport, follow_redirects=True) as network:
             guard = _Guard(network, dialogue, self.model)
             options = types.HttpOptions(
                 api_version="v1beta",

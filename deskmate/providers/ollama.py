@@ -30,7 +30,7 @@ class Ollama(ReActProvider):
         has_port = address.port or "://" in settings.get("OLLAMA_HOST")
         netloc = address.netloc.replace("0.0.0.0", "127.0.0.1") + ("" if has_port else ":11434")
         self._url = address._replace(netloc=netloc).geturl()
-        self._session = http_session(self._url)
+        self._session = http_session(self._url, private=False)
         self._context = settings.number("OLLAMA_CONTEXT_LENGTH", DEFAULT_CONTEXT)
         self.context_size = self._context * 3 * 7 // 8  # An eighth stays free for the reply.
 

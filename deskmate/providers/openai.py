@@ -12,6 +12,7 @@ from deskmate.errors import ModelUnavailable
 from deskmate.providers.dialogue import CUT_OFF, MALFORMED, Dialogue, Transient, Unusable, quota_spent, retry_after
 from deskmate.providers.history import Reply
 from deskmate.providers.react import Message, ReActProvider, read_message
+from deskmate.providers.watched import WatchedClient
 from deskmate.settings import Settings
 from deskmate.text import shorten
 from deskmate.toolkit import ToolCall, ToolCallResult, definition
@@ -34,7 +35,7 @@ class OpenAI(ReActProvider):
             base_url=url,
             timeout=openai.Timeout(TIMEOUT_SECONDS, connect=10),
             max_retries=0,
-            http_client=httpx2.Client(transport=httpx2.HTTPTransport(proxy=proxy_for(url))),
+            http_client=WatchedClient(transport=httpx2.HTTPTransport(proxy=proxy_for(url))),
         )
         # Models differ in these two, and new ones keep coming. So we go by what the service refuses, not by name.
         self._may_reason = True

@@ -23,7 +23,7 @@ def calculate(expression: str) -> str:
     """Work out arithmetic exactly, rather than in your head. Angles are in radians, and log is natural.
 
     Args:
-        expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "log10(2e5)".
+        expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "mean([2, 5])".
 
     Returns:
         The value.
@@ -101,7 +101,7 @@ def search_papers(query: str, limit: int = 5) -> str:
 
 def _get(service: str, url: str, parameters: dict[str, str]) -> requests.Response:
     try:
-        with http_session(url) as session:
+        with http_session(url, private=False) as session:
             response = session.get(
                 url, params=parameters, headers={"User-Agent": f"Deskmate/{__version__}"}, timeout=(5, 20)
             )
