@@ -7,7 +7,6 @@ import re
 import statistics
 import warnings
 from collections.abc import Callable, Iterable
-from functools import reduce
 from typing import Any
 
 from simpleeval import InvalidExpression, SimpleEval
@@ -52,7 +51,10 @@ def _round(number: float, digits: int = 0) -> float:
 
 
 def _product(numbers: Iterable[float]) -> float:
-    return reduce(_multiply, numbers, 1)
+    product: float = 1
+    for number in numbers:
+        product = _multiply(product, number)
+    return product
 
 
 def _of_many(function: Callable[[list[float]], float]) -> Callable[..., float]:
@@ -102,7 +104,7 @@ _FUNCTIONS = (
     | {"abs": _of_each(abs), "round": _of_each(_round), "sqrt": _of_each(math.sqrt)}
     | {name: _of_many(function) for name, function in _OF_MANY.items()}
 )
-_OPERATORS = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: _multiply,
