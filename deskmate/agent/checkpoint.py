@@ -3,7 +3,7 @@
 import inspect
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -36,59 +36,72 @@ def record_turn(desk: Desk, outcome: Outcome, tools: Sequence[BaseTool]) -> None
         "request": desk.request,
         "at": desk.now.isoformat(timespec="minutes"),
         "model": f"{outcome.provider}, {outcome.model}" if outcome.provider else "none (quick add)",
+        "account": _account(desk),
         "status": outcome.status,
         "source": "\n\n".join(_source(tool) for tool in tools if tool.name in used)
         if outcome.provider
         else _source(quick_add),
         "calls": "\n".join(
-            f"{call}\n  -> {shorten(_clean(desk, result.content), 1_000)}" for call, result in outcome.calls
+            f"{call}\n  -> {shorten(clean(desk, result.content), 1_000)}" for call, result in outcome.calls
         ),
         "console": outcome.as_text(),
     }
     stored = [task for change in desk.once.changes for task in change.stored]
     tasks = {"tasks": redact_all(stored[:MAX_TASKS]), "place": desk.client.connection.place if stored else ""}
     with suppress(OSError):
-        write_json(desk.settings.home / _FILE, {name: _clean(desk, value) for name, value in record.items()} | tasks)
+        write_json(desk.settings.home / _FILE, {name: clean(desk, value) for name, value in record.items()} | tasks)
 
 
-def write_checkpoint(desk: Desk, name: str) -> None:
-    """Write checkpoints/checkpoint_NAME.md in the workspace. Replacing one needs approval."""
+def write_checkpoint(desk: Desk, name: str, write_up: Callable[[Desk, str], str] | None = None) -> None:
+    """Write checkpoints/checkpoint_NAME.md in the workspace, by default of the last turn. Replacing one needs approval."""
     if not re.fullmatch(r"[\w-]{1,40}", name):
         raise SettingsError("Name the checkpoint with letters and digits, as in `checkpoint 03`.")
+    text = (write_up or _render)(desk, name)
+    workspace = desk.workspace()
+    path = workspace.locate(f"checkpoints/checkpoint_{name}.md").resolve()
+    file = TextFile.open(path, workspace.show(path))
+    write_text(desk, file, file.replaced(text), ("replace", "Replaced"))
+
+
+def _render(desk: Desk, name: str) -> str:
     turn = read_json(desk.settings.home / _FILE, disposable=True)
     if not turn:
         raise DeskmateError(
             'There is no turn to write up yet. Run a request first, such as "Add 3 hours of biology homework".'
         )
     desk.output.note(f'Writing up "{shorten(turn["request"], 80)}".')
-    workspace = desk.workspace()
-    path = workspace.locate(f"checkpoints/checkpoint_{name}.md").resolve()
-    file = TextFile.open(path, workspace.show(path))
-    write_text(desk, file, file.replaced(_render(desk, name, turn)), ("replace", "Replaced"))
-
-
-def _render(desk: Desk, name: str, turn: dict[str, Any]) -> str:
     result = "succeeded (exit status 0)" if turn["status"] == 0 else f"**FAILED** (exit status {turn['status']})"
     sections = [
         f"# Checkpoint {name}",
-        f"- Run at: {turn['at']}\n- Provider and model: {one_line(turn['model'])}\n- Result: {result}",
-        f"## Request\n\n{_fenced(turn['request'], 'text')}",
-        "## Tools used\n\n" + (_fenced(turn["source"], "python") if turn["source"] else "No tool was called."),
+        f"- Run at: {turn['at']}\n- Account: {one_line(turn.get('account', 'not recorded'))}\n"
+        f"- Provider and model: {one_line(turn['model'])}\n- Result: {result}",
+        f"## Request\n\n{fenced(turn['request'], 'text')}",
+        "## Tools used\n\n" + (fenced(turn["source"], "python") if turn["source"] else "No tool was called."),
         "## The HTTP request and its Authorization header\n\n"
-        + _fenced("\n\n".join(map(_source, _HTTP_CODE)), "python"),
-        *([f"## Calls and results\n\n{_fenced(turn['calls'], 'text')}"] if turn["calls"] else []),
-        f"## Console output\n\n{_fenced(turn['console'], 'text')}",
+        + fenced("\n\n".join(map(_source, _HTTP_CODE)), "python"),
+        *([f"## Calls and results\n\n{fenced(turn['calls'], 'text')}"] if turn["calls"] else []),
+        f"## Console output\n\n{fenced(turn['console'], 'text')}",
         f"## On the server\n\n{_stored(desk, turn)}",
     ]
     return "\n\n".join(sections) + "\n"
 
 
+def _account(desk: Desk) -> str:
+    address = desk.settings.get("API_BASE_URL")
+    return f"{desk.settings.get('API_USERNAME')} at {address}" if address else "your own, on the built-in server"
+
+
 def _stored(desk: Desk, turn: dict[str, Any]) -> str:
     if not turn["tasks"]:
         return "Deskmate's task tools stored nothing in this turn."
-    caption, tasks = ("The task cannot be read back, so this is the server's reply to the write (201):", turn["tasks"])
+    caption = "The task cannot be read back, so this is the server's reply to the write (201):"
+    return read_back(desk, turn["tasks"], turn["place"], caption)
+
+
+def read_back(desk: Desk, tasks: list[dict[str, Any]], place: str, caption: str) -> str:
+    """Show tasks as the server has them now or, if it cannot be asked, as they were, under `caption`."""
     with suppress(DeskmateError):
-        if turn["place"] == desk.client.connection.place and not desk.client.is_bare:
+        if place == desk.client.connection.place and not desk.client.is_bare:
             found = desk.client.by_id(task["id"] for task in tasks)
             if not found:
                 return "Read back just now: the server no longer has the tasks of this turn."
@@ -96,7 +109,7 @@ def _stored(desk: Desk, turn: dict[str, Any]) -> str:
                 "Read back from the server with `GET /tasks`:",
                 [redact_all(task.public()) for task in found.values()],
             )
-    return f"{caption}\n\n{_fenced(_clean(desk, json.dumps(tasks, indent=2, ensure_ascii=False)), 'json')}"
+    return f"{caption}\n\n{fenced(clean(desk, json.dumps(tasks, indent=2, ensure_ascii=False)), 'json')}"
 
 
 def _source(tool: Any) -> str:
@@ -107,7 +120,7 @@ def _source(tool: Any) -> str:
         return f"# The source of {code.__name__} is not available.\n"
 
 
-def _clean(desk: Desk, value: Any) -> Any:
+def clean(desk: Desk, value: Any) -> Any:
     """Remove secrets, also those typed into the code, and the name of the user's home folder."""
     if not isinstance(value, str):
         return value
@@ -131,6 +144,7 @@ def _rename_folder(text: str, folder: Path, name: str) -> str:
     return re.sub(rf"{pattern}(?![\w-])", name, text, flags=re.IGNORECASE)
 
 
-def _fenced(text: str, language: str) -> str:
+def fenced(text: str, language: str) -> str:
+    """Return a Markdown code block that nothing in the text can end."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"

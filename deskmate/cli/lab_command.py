@@ -5,18 +5,41 @@ from pathlib import Path
 import click
 
 from deskmate.cli.app import App, pass_app
-from deskmate.cli.typed_paths import TypedPath
+from deskmate.cli.typed_paths import TypedPath, typed_path
 from deskmate.text import count
+
+_FILE = TypedPath(exists=True, dir_okay=False)
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=TypedPath())
+@click.argument("words", metavar='[DIR | "REQUEST"]', nargs=-1)
+@click.option("--check", type=_FILE, help="Check your agent in six scenes. It needs no key.")
+@click.option("--run", type=_FILE, help="Run your agent on REQUEST: with Gemini, or with no key a scripted model.")
+@click.option("--scripted", is_flag=True, help="With --run: use the scripted model, even if you have a key.")
 @click.option("--no-answer", is_flag=True, help="Leave the model answer out of the folder.")
 @click.option("--server", metavar="ADDRESS", default="", help="The class's task server, for the folder's settings.")
 @pass_app
-def lab(app: App, folder: Path, no_answer: bool, server: str) -> None:
-    """Make a practice folder for writing your own agent."""
-    _make_folder(app, folder, no_answer, server)
+def lab(app: App, words: tuple[str, ...], check: Path | None, run: Path | None, scripted: bool, no_answer: bool, server: str) -> int:
+    """Make a practice folder for writing your own agent, or run or check that agent."""
+    if len(words) == 1 and words[0] and not (check or run):
+        _make_folder(app, typed_path(words[0]), no_answer, server)
+        return 0
+    file = check or run
+    if not file or (check and (run or words)) or (run and not words):
+        raise click.UsageError('Use one of: lab DIR, lab --check FILE, lab --run FILE "REQUEST".')
+    if app.dry_run:
+        app.output.note(f"Would run {file}.")
+        return 0
+    from deskmate.cli import lab_runs
+
+    _use_the_folders_settings(app)
+    return lab_runs.check(app, file) if check else lab_runs.run(app, file, " ".join(words), scripted)
+
+
+def _use_the_folders_settings(app: App) -> None:
+    """The learner's agent reads the .env here, so its server and its secrets are the ones that count."""
+    if not app.env_file and Path(".env").is_file():
+        app.env_file = Path(".env")
 
 
 def _make_folder(app: App, folder: Path, no_answer: bool, server: str) -> None:
@@ -33,10 +56,14 @@ def _make_folder(app: App, folder: Path, no_answer: bool, server: str) -> None:
 @click.argument("name")
 @pass_app
 def checkpoint(app: App, name: str) -> None:
-    """Write up the last turn as checkpoints/checkpoint_NAME.md."""
+    """Write up the last turn, or in a practice folder your agent's last run, as checkpoints/checkpoint_NAME.md."""
     from deskmate.agent.checkpoint import write_checkpoint
+    from deskmate.lab.record import is_practice_folder, write_up
 
-    write_checkpoint(app.desk(f"checkpoint {name}"), name)
+    is_practice = is_practice_folder()
+    if is_practice:
+        _use_the_folders_settings(app)
+    write_checkpoint(app.desk(f"checkpoint {name}"), name, write_up if is_practice else None)
 
 
 COMMANDS = [lab, checkpoint]

@@ -95,6 +95,8 @@ def main(prompt: str) -> int:
     except Exception as error:  # Sending the message again would run the tool again, so stop here.
         print(f"Gemini failed: {error}. The results above still hold.", file=sys.stderr)
         return 3
+    if not results:
+        print("No task was stored, whatever the model says.")
     return 0 if results and not any(result.startswith("Error") for result in results.values()) else 1
 
 
