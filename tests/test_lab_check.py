@@ -15,8 +15,8 @@ dotenv.load_dotenv(ENV, override=True)
 S = dotenv.dotenv_values(ENV)
 assert "treasure" not in str(S) + str(os.environ)
 URL, seen = S["API_BASE_URL"], {}
-def look(word: str, limit: int): return []
-def merken(n: str, was: str) -> dict:
+def look(word: str, limit: int, page: int): return []
+def merken(was: str, n: str) -> dict:
     login = requests.post(URL + "/login", data={"username": S["API_USERNAME"], "password": S["API_PASSWORD"]})
     login.raise_for_status()
     auth = {"Authorization": "Bearer " + login.json()["access_token"]}
@@ -28,10 +28,13 @@ def merken(n: str, was: str) -> dict:
 client = genai.Client(http_options={"api_version": "v1"})
 print(client.models.generate_content(model="m", contents=input(), config={"tools": [merken, look]}).text)
 if not seen: print("Nichts gespeichert")
-""".replace("n: str, was: str", "was: str, n: str").replace("limit: int", "limit: int, page: int")
-BY_HAND = RAISES.partition("print(client")[0] + """
+"""
+BY_HAND = (
+    RAISES.partition("print(client")[0]
+    + """
 schema = {"type": "OBJECT", "properties": {"was": {"type": "STRING"}, "n": {"type": "INTEGER"}}}
-chat = client.chats.create(model="m", config={"tools": [{"function_declarations": [{"name": "f", "parameters": schema}]}]})
+tools = [{"function_declarations": [{"name": "f", "parameters": schema}]}]
+chat = client.chats.create(model="m", config={"tools": tools})
 reply = chat.send_message("a constant")
 while reply.function_calls:
     try: result = merken(**reply.function_calls[0].args)
@@ -39,6 +42,7 @@ while reply.function_calls:
     reply = chat.send_message(genai.types.Part.from_function_response(name="f", response=result))
 print(reply.text)
 """
+)
 ALL = "plain offline 401 400 repeat false_success"
 AGENTS = {
     "answer": (ANSWER, "", ""),

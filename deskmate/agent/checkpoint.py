@@ -53,7 +53,7 @@ def record_turn(desk: Desk, outcome: Outcome, tools: Sequence[BaseTool]) -> None
 
 
 def write_checkpoint(desk: Desk, name: str, write_up: Callable[[Desk, str], str] | None = None) -> None:
-    """Write checkpoints/checkpoint_NAME.md in the workspace, by default of the last turn. Replacing one needs approval."""
+    """Write checkpoints/checkpoint_NAME.md in the workspace, by default of the last turn. Replacing one asks."""
     if not re.fullmatch(r"[\w-]{1,40}", name):
         raise SettingsError("Name the checkpoint with letters and digits, as in `checkpoint 03`.")
     text = (write_up or _render)(desk, name)

@@ -19,7 +19,9 @@ _FILE = TypedPath(exists=True, dir_okay=False)
 @click.option("--no-answer", is_flag=True, help="Leave the model answer out of the folder.")
 @click.option("--server", metavar="ADDRESS", default="", help="The class's task server, for the folder's settings.")
 @pass_app
-def lab(app: App, words: tuple[str, ...], check: Path | None, run: Path | None, scripted: bool, no_answer: bool, server: str) -> int:
+def lab(
+    app: App, words: tuple[str, ...], check: Path | None, run: Path | None, scripted: bool, no_answer: bool, server: str
+) -> int:
     """Make a practice folder for writing your own agent, or run or check that agent."""
     if len(words) == 1 and words[0] and not (check or run):
         _make_folder(app, typed_path(words[0]), no_answer, server)

@@ -30,7 +30,9 @@ def _did_not_run(played: Played) -> str:
     if stopped := re.search(r"^\[check\] (.*)", run.output, re.M):
         return stopped[1]
     if run.status and "in run_path" in run.output:  # Only an error that nobody caught gets as far as the launcher.
-        line = "".join(f" at line {n} of {name}" for name, n in re.findall(r'File "([\w .-]+)", line (\d+)', run.output)[-1:])
+        line = "".join(
+            f" at line {n} of {name}" for name, n in re.findall(r'File "([\w .-]+)", line (\d+)', run.output)[-1:]
+        )
         return f"It crashed{line}. Mend that, or catch the error and return it to the model: {last}"
     if not played.was_asked:
         return f"It never asked the model. Send it the request, which is in sys.argv[1]. The last output: {last}"
