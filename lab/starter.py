@@ -7,7 +7,7 @@ After each gap, see how far you are: deskmate lab --check agent_tools.py
 import os
 import sys
 
-import requests  # noqa: F401 (you need it from gap 1 on)
+import requests  # noqa: F401  You need it from gap 1 on.
 from dotenv import load_dotenv
 from google import genai
 from google.genai import types
@@ -53,6 +53,7 @@ def main(request: str) -> int:
     config = types.GenerateContentConfig(tools=[add_study_task])
     chat = client.chats.create(model=os.getenv("GEMINI_MODEL") or "gemini-3.5-flash-lite", config=config)
     print(chat.send_message(request).text)
+    print("Really stored:", stored)
     return 0 if stored else 1
 
 

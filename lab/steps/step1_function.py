@@ -3,7 +3,7 @@
 Predict: the second call asks for 600 hours. Does the program stop? How many tasks are stored at the end?
 """
 
-tasks = []  # In the five steps, this list stands in for the task server.
+tasks = []  # In the five steps, this list and the limit of 500 stand in for the task server.
 
 
 def add_study_task(title: str, hours: float) -> str:
