@@ -1,0 +1,159 @@
+"""The practice folder: its five steps, its README's commands, and what the options of `lab` change."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from dotenv import dotenv_values
+
+from deskmate.errors import DeskmateError
+from deskmate.lab.folder import make_lab
+from tests.scripted import call
+from tests.support import PASSWORD, ROOT, free_port, run, tree
+
+STORED = re.compile(r"Stored: \[\{'title': 'Biology homework', 'hours': 3(\.0)?\}\]")
+
+
+@pytest.fixture
+def practice(folder):
+    make_lab(folder)
+    shutil.copy(".env.example", ".env")
+    os.environ["PYTHONPATH"] = str(ROOT)  # This stands in for the folder's environment, which .ci/run sets up.
+    return folder
+
+
+def python(*arguments):
+    result = run([sys.executable, *arguments])
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def step(number):
+    (path,) = Path("steps").glob(f"step{number}_*.py")
+    result = python(path)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def test_step_1_returns_its_error(practice):
+    printed = step(1)
+    assert "Second call: Error:" in printed and STORED.search(printed)
+
+
+def test_step_2_with_no_key_shows_both_declarations_and_asks_no_model(practice):
+    vague, precise = step(2).split("With the precise docstring")
+    assert '"description": "Adds it."' in vague and "in hours" in precise
+    assert "500" not in vague + precise and "No model was asked" in precise and "it gives" not in vague + precise
+
+
+def test_step_2_with_a_key_sends_each_docstring_and_shows_what_came_back(practice, model):
+    model.will(call("add_study_task", title="A", time=90), call("add_study_task", title="B", time=1.5))
+    printed = step(2)
+    assert "'time': 90" in printed and "'time': 1.5" in printed and "scripted" not in printed
+    assert "Adds it." in str(model.requests[0]) and "in hours" in str(model.requests[1])
+
+
+def test_step_3_runs_nothing(practice):
+    printed = step(3)
+    assert "not Gemini" in printed and "asks for: add_study_task" in printed and "Stored: []" in printed
+
+
+def test_step_4_goes_round_twice_and_the_error_reaches_the_model(practice):
+    printed = step(4)
+    assert "not Gemini" in printed and printed.count("Round 2") == 2 and "Round 3" not in printed
+    assert "500 hours at most" in printed.rpartition("The model says:")[2] and STORED.search(printed)
+
+
+def test_step_4_keeps_the_signature_and_survives_wrong_calls(practice, model):
+    # The `model` fixture fails the test if a signature or a call's id does not come back.
+    calls = [call("add_study_task", title="Biology homework", hours=3), call("add_study_task", name="x"), call("fly")]
+    model.will(calls, "Done.", calls[1:], "No.")
+    assert STORED.search(step(4))
+    assert [told.startswith("Error: The call is wrong") for told in model.told] == [True, True]
+
+
+def test_step_5_stores_the_task_and_leaves_no_call(practice):
+    printed = step(5)
+    assert "not Gemini" in printed and "response.function_calls: None" in printed and STORED.search(printed)
+
+
+def test_a_step_says_what_to_do_when_the_model_is_out_of_reach(practice):
+    os.environ.update(GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=f"http://127.0.0.1:{free_port()}")
+    result = python("steps/step3_call.py")
+    assert result.returncode == 1 and "Empty GEMINI_API_KEY" in result.stderr
+
+
+def test_a_real_token_is_decoded_and_never_shown_whole(practice, server):
+    printed = python("steps/read_token.py").stdout
+    assert "'sub': 'student'" in printed and "without the token: HTTP 401" in printed
+    assert "with the token: HTTP 200" in printed
+    assert PASSWORD not in printed and not re.search(r"eyJ[\w-]+\.", printed)
+    os.environ["API_PASSWORD"] = "not-the-password"
+    assert "HTTP 401" in python("steps/read_token.py").stderr
+
+
+def test_deskmate_s_own_400_can_be_traced_with_no_key(practice, tasks):
+    result = python("steps/trace_deskmate.py", "Add 600 hours of chemistry")
+    assert result.returncode == 1 and tasks() == []
+    assert "not Gemini" in result.stdout and "The function returned: Error" in result.stdout
+    assert "POST" in result.stdout + result.stderr and "HTTP 400" in result.stdout
+
+
+def test_the_example_tests_pass_as_given(practice):
+    assert "3 passed" in python("-m", "pytest").stdout
+
+
+def test_the_starter_runs_and_says_that_it_is_not_written(practice, cli, server):
+    shutil.copy("starter.py", "agent_tools.py")
+    assert "lab --run" in python("agent_tools.py", "Add it").stderr
+    result = cli("lab", "--run", "agent_tools.py", "Add 3 hours of biology")
+    assert result.status == 1 and "not written yet" in result.text
+
+
+def test_the_readme_s_deskmate_commands_from_run_to_checkpoint(practice, cli, tasks):
+    shutil.copy("answer/agent_tools.py", "agent_tools.py")
+    readme = Path("README.md").read_text(encoding="utf-8")
+    lines = re.findall(r"^deskmate (?!serve|users|lab --check)(.*)", readme, re.M)  # .ci/run has the slow check.
+    assert len(lines) == 4
+    for line in lines:
+        result = cli(*shlex.split(line))
+        assert result.status == 0, result.text
+    assert tasks("hours")[:2] == [3, 2]
+    assert "Biology homework" in Path("checkpoints/checkpoint_03.md").read_text(encoding="utf-8")
+    refused = cli("lab", "--run", "agent_tools.py", "Add 600 hours of thesis writing.")
+    assert refused.status == 1 and "HTTP 400" in refused.text
+
+
+def test_the_readme_names_only_files_that_are_there(practice):
+    readme = Path("README.md").read_text(encoding="utf-8")
+    named = set(re.findall(r"\b(?:steps|tests|workflows|answer)/[\w.]+\w", readme))
+    assert len(named) > 10 and [name for name in named if not Path(name).is_file()] == []
+    assert "<!--" not in readme and str(ROOT) not in readme
+
+
+def test_with_no_answer_nothing_holds_or_names_it(folder):
+    make_lab(folder, answer=False)
+    with zipfile.ZipFile("deskmate-source.zip") as archive:
+        assert [name for name in archive.namelist() if "/answer/" in name] == []
+        assert "deskmate-source/deskmate/lab/folder.py" in archive.namelist()
+    pages = {name: text for name, text in tree(folder).items() if not name.endswith(".zip")}
+    assert [name for name, text in pages.items() if re.search("answer/|model answer", name + text)] == []
+
+
+def test_a_class_s_server_is_named_and_nobody_starts_their_own(folder):
+    make_lab(folder, server="https://tasks.example.edu/")
+    settings = dotenv_values(".env.example")
+    assert settings["API_BASE_URL"] == "https://tasks.example.edu" and settings["API_PASSWORD"] == ""
+    assert settings["GEMINI_MODEL"] and "deskmate serve" not in tree(folder)["README.md"]
+
+
+@pytest.mark.parametrize("address", ["ftp://x", "https://ana:secret@x", "two words", "http://x\nAPI_USERNAME=y"])
+def test_a_bad_server_address_makes_nothing(folder, address):
+    with pytest.raises(DeskmateError, match="--server must be an address"):
+        make_lab(folder, server=address)
+    assert tree(folder) == {}
