@@ -1,0 +1,35 @@
+"""A FastAPI route that commits one row, with the driver, pool and durability of Deskmate's server."""
+
+import os
+from pathlib import Path
+
+from fastapi import FastAPI
+from pydantic import BaseModel
+from sqlalchemy import text
+
+from deskmate.server.application import hosted_database
+from deskmate.settings import Settings
+
+INSERT = text("INSERT INTO bare_tasks (title) VALUES (:title)")
+
+
+class Task(BaseModel):
+    """The request and the reply."""
+
+    title: str
+
+
+def create_app() -> FastAPI:
+    """Add a table to the server's database, and build the route."""
+    database = hosted_database(Settings(Path(os.environ["DESKMATE_HOME"]), values=dict(os.environ)))
+    with database.writing() as session:
+        session.execute(text("CREATE TABLE bare_tasks (title TEXT NOT NULL)"))
+    app = FastAPI()
+
+    @app.post("/tasks", status_code=201)
+    def add(task: Task) -> Task:
+        with database.writing() as session:
+            session.execute(INSERT, {"title": task.title})
+        return task
+
+    return app
