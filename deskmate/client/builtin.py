@@ -1,6 +1,5 @@
 """Finds, starts and stops the built-in server (deskmate/server/builtin.py is the other side)."""
 
-import os
 import subprocess
 import sys
 import time
@@ -13,7 +12,7 @@ import requests
 
 from deskmate.client.network import http_session
 from deskmate.errors import ServerError
-from deskmate.settings import Settings
+from deskmate.settings import Settings, environment_without_secrets
 from deskmate.storage import locked, python_module, read_json, remove_private
 from deskmate.text import shorten
 from deskmate.version import __version__
@@ -105,7 +104,7 @@ def _start(settings: Settings) -> dict[str, Any]:
         process = subprocess.Popen(
             python_module("deskmate.server.builtin"),
             cwd=Path(sys.executable).anchor,  # Windows cannot rename a folder that a process is in.
-            env=os.environ | settings.values | {"DESKMATE_HOME": str(home)},
+            env=_environment(settings),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -120,6 +119,12 @@ def _start(settings: Settings) -> dict[str, Any]:
     process.kill()
     reason = shorten(log.read_text(errors="replace").strip().rpartition("\n")[2], 300) or "no answer"
     raise ServerError(f"The built-in task server did not start: {reason} Its log is {log}.")
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    """The server outlives the command, so it gets the settings that it reads, and no key, token or topic."""
+    needed = {"DESKMATE_HOME": str(settings.home), "DESKMATE_IDLE_SECONDS": settings.get("DESKMATE_IDLE_SECONDS")}
+    return environment_without_secrets() | needed
 
 
 def detached(platform: str) -> dict[str, Any]:

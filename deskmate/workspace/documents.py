@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from deskmate.errors import InvalidInput
+from deskmate.settings import environment_without_secrets
 from deskmate.storage import FORMATS, python_module, read_json, write_json
 from deskmate.text import Decoded, decode
 from deskmate.workspace.disk import explain
@@ -137,8 +138,13 @@ class Reader:
         worker = self._workers.get(thread)
         if worker is None:
             self._prune_cache()
-            command = python_module("deskmate.workspace.extract")
-            worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            worker = subprocess.Popen(
+                python_module("deskmate.workspace.extract"),
+                env=environment_without_secrets(),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
             self._workers[thread] = worker
         assert worker.stdin and worker.stdout
         try:
