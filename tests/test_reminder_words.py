@@ -41,6 +41,23 @@ from tests.support import NOW
         ("tomorrow at 9 - call mum", "2026-12-26 09:00", "", "call mum"),
         ("not to forget my ID tomorrow at 8", "2026-12-26 08:00", "", "not to forget my ID"),
         ("at 5pm to send a thank you", "2026-12-25 17:00", "", "send a thank you"),
+        ("call mum tomorrow at 9", "2026-12-26 09:00", "", "call mum"),
+        ("go to the gym on Monday at 5pm", "2026-12-28 17:00", "", "go to the gym"),
+        ("ask Sam about rent tomorrow", "2026-12-26 09:00", "", "ask Sam about rent"),
+        ("at 1730", "2026-12-25 17:30", "", ""),
+        ("at 1730 call mum", "2026-12-25 17:30", "", "call mum"),
+        ("Monday at 0630 to leave", "2026-12-28 06:30", "", "leave"),
+        ("Monday at 1030pm", "2026-12-28 22:30", "", ""),
+        ("Monday at 9 to be at 1200 Main Street", "2026-12-28 09:00", "", "be at 1200 Main Street"),
+        ("Monday at 930pm", "2026-12-28 21:30", "", ""),
+        ("tomorrow to meet Sam at 101", "2026-12-26 09:00", "", "meet Sam at 101"),
+        ("first thing tomorrow", "2026-12-26 08:00", "", ""),
+        ("to pay first thing Monday morning", "2026-12-28 08:00", "", "pay"),
+        ("first thing in the morning to pay", "2026-12-26 08:00", "", "pay"),
+        ("Monday to pay first thing", "2026-12-28 08:00", "", "pay"),
+        ("at lunchtime", "2026-12-25 12:00", "", ""),
+        ("tomorrow at lunch time to pay", "2026-12-26 12:00", "", "pay"),
+        ("to pack lunch tomorrow", "2026-12-26 09:00", "", "pack lunch"),
     ],
 )
 def test_a_time_is_read(words, at, about, text):
@@ -72,6 +89,38 @@ def test_each_of_several_leads_is_a_reminder(words):
     assert found == [(Lead(days=7, clock="evening"), "the exam"), (Lead(minutes=120), "the exam")]
 
 
+@pytest.mark.parametrize(
+    ("words", "days", "text"),
+    [
+        ("Monday and Wednesday at 9", [28, 30], ""),
+        ("to stretch on Mon, Tue and Thu at 9", [28, 29, 31], "stretch"),
+        ("tomorrow at 9 to swap Monday and Wednesday", [26], "swap Monday and Wednesday"),
+    ],
+)
+def test_each_of_several_days_is_a_reminder(words, days, text):
+    found = [(asked.when.at, asked.text) for asked in parse_sentences(f"remind me {words}", NOW)]
+    assert found == [(datetime(2026, 12, day, 9), text) for day in days]
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("remind me at lunchtime", "it is set for 12:00"),
+        ("remind me first thing tomorrow", "it is set for 08:00"),
+        ("remind me Monday and Wednesday at 9", "read as 09:00"),
+        ("send me my plan at 7am", "the day's plan 07:00"),
+    ],
+)
+def test_the_time_that_was_taken_is_said_once(server, cli, words, said):
+    assert asks_for_a_reminder(words) and cli("remind", words).text.count(said) == 1
+
+
+@pytest.mark.parametrize("ending", ["once to Sam", "the library", "7am tomorrow"])
+def test_only_a_time_of_day_moves_the_morning_plan(ending):
+    words = f"send me my plan at {ending}"
+    assert not asks_for_a_reminder(words) and parse_setting(words) is None
+
+
 def test_a_while_from_now_is_an_instant():
     assert parse_sentence("in about half an hour", NOW).when.at == datetime(2026, 12, 25, 9, 30, tzinfo=UTC)
 
@@ -87,6 +136,8 @@ def test_a_while_from_now_is_an_instant():
         ("of the essay 90 minutes before it's due", Lead(minutes=90), "the essay"),
         ("a week before every exam", Lead(days=7, clock="evening"), "every exam"),
         ("on the morning of the quiz", Lead(clock="morning"), "the quiz"),
+        ("the day before at lunchtime", Lead(days=1, clock="12:00"), ""),
+        ("about the essay the day before at 1730", Lead(days=1, clock="17:30"), "the essay"),
     ],
 )
 def test_a_lead_is_read(words, lead, about):
@@ -107,6 +158,11 @@ def test_a_lead_is_read(words, lead, about):
         ("to hand it in by 8am tomorrow", "At what time"),
         ("before the exam", "How long before"),
         ("tomorrow at 9 or at 10", "When is"),
+        ("Fridya at 9", "When is"),
+        ("at 2575", "When is"),
+        ("dya after tomorrow", "When is"),
+        ("Monday or Wednesday at 9", "When is"),
+        ("call mum Monday or Wednesday at 9", "When is"),
         ("200 days before", "at most 90 days"),
         ("0 minutes before", "at least a minute"),
         ("Friday to " + "x" * 400, "at most 400"),
@@ -133,6 +189,9 @@ def test_a_sentence_with_no_time_is_told_apart(words):
         ("no quiet hours", ("quiet", "off")),
         ("Turn off the morning reminder.", ("morning", "off")),
         ("move the evening reminder to 7", ("evening", "7")),
+        ("send me my plan at 7am", ("morning", "7am")),
+        ("Please send me the plan at 7:30 every morning", ("morning", "7:30")),
+        ("remind me at 7 to send my plan at noon", None),
         ("remind me morning at 7 to stretch", None),
     ],
 )

@@ -94,7 +94,7 @@ def _add(desk: Desk, all_asked: Sequence[Asked]) -> str:
             raise InvalidInput(f"There is room for {MAX_WISHES} reminders. Remove some first.")
         told = saved_wishes.save(desk, wishes, f": {_named(desk, added)}") if added else ""
     notes = [f"Already saved: {_named(desk, known)}"] if known else []
-    notes += [note for asked in all_asked if isinstance(asked.when, Moment) for note in asked.when.notes]
+    notes += dict.fromkeys(note for asked in all_asked if isinstance(asked.when, Moment) for note in asked.when.notes)
     return (told + desk.remark([*notes, *on_new_wishes(desk, wishes, [*added, *known])])).strip()
 
 

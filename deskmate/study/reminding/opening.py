@@ -20,11 +20,18 @@ _TIME_FIRST = re.compile(
     rf"{_POLITE}remind me(?= (?:to|about|that) )",
     re.I,
 )
+_EACH_DAY = r"(?: (?:every|each) (?:day|morning)| daily)?"
+THE_PLAN_AT = (
+    rf"(?:send|text)(?: me)? (?:my|the) (?:(?:daily|morning|day's) )?plan{_EACH_DAY} "
+    rf"at (?P<value>noon|\d[\d:.]*(?: ?[ap]\.?m| o'?clock)?){_EACH_DAY}"
+)
 _QUESTION = re.compile(r"(?:again )?(?:what|which|who|how|why|where)\b", re.I)
 
 
 def asks_for_a_reminder(text: str) -> bool:
     """Whether a request opens with "remind me" or the like. "Remind me what is due" only asks a question."""
+    if re.fullmatch(_POLITE + THE_PLAN_AT, _THANKS.sub("", one_line(text).rstrip(".!?")), re.I):
+        return True
     opening = _OPENING.match(text) or _TIME_FIRST.match(text)
     return bool(opening and not _QUESTION.match(text[opening.end() :].lstrip()))
 

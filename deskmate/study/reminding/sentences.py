@@ -8,7 +8,7 @@ from typing import Self
 
 from deskmate.errors import InvalidInput
 from deskmate.study.language.deadlines import parse_deadline
-from deskmate.study.language.words import MONTH, WEEKDAY
+from deskmate.study.language.words import MONTH, WEEKDAY, with_digits
 from deskmate.study.reminding.opening import bare_request, checked
 from deskmate.study.reminding.when_words import Moment, parse_lead, parse_moment, plain, with_clocks_in_digits
 from deskmate.study.reminding.wish import Lead
@@ -23,8 +23,10 @@ _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of",
 _ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th)$")
 _PERIOD = rf"(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?"
 _REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b|^on \w+days\b")
-_ONLY_A_CLOCK = re.compile(r"(?:at |@ ?)?(?:\d[\d:.]*(?: ?[ap]\.?m| o'?clock)|noon|midnight|\d\d?:\d\d)|at \w+")
-_ENDS_IN_A_CLOCK = re.compile(r"(?:\bat \d\d?|\d ?[ap]m|\d:\d\d|\bnoon)$")
+_ONLY_A_CLOCK = re.compile(
+    r"(?:at |@ ?)?(?:\d[\d:.]*(?: ?[ap]\.?m| o'?clock)|noon|midnight|\d\d?:\d\d)|at \w+|first thing"
+)
+_ENDS_IN_A_CLOCK = re.compile(r"(?:\bat \d{1,4}|\d ?[ap]m|\d:\d\d|\bnoon)$")
 _IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|deadline)$", re.I)
 _EVERY = re.compile(
     r"(?:(?:each|every|all|any|an?|my|the|of) )*"
@@ -34,6 +36,13 @@ _EVERY = re.compile(
 _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exams")
 _AND = re.compile(r"(?<=before)(?:,? and(?: again| then)?|,) ", re.I)
 _GOES_ON_A_TIME = re.compile(r"(?:and|or|but|in|on|at|by|for|my|the|next|this|before|after|until|till|\d\S*)\b", re.I)
+_DAY = rf"(?:{WEEKDAY}|today|tomorrow)"
+_SEVERAL_DAYS = re.compile(rf"\b{_DAY}(?:, {_DAY})*,? (?:and|&) (?:on )?{_DAY}\b", re.I)
+_NAMES_A_DAY = re.compile(rf"\b(?:{_DAY}|tonight)\b")
+_OPENS_NO_ERRAND = re.compile(
+    r"(?:to|about|that|not|an?|what|which|who|how|why|where|when|once|if|just|right|around|between|early|later?|end|"
+    r"first|half|some\w*)\b"
+)
 
 
 class NoTime(InvalidInput):
@@ -70,6 +79,21 @@ class Asked:
 
 def parse_sentences(text: str, now: datetime) -> list[Asked]:
     """Read one reminder, or several for one subject: "a week before and the day before the exam"."""
+    return _on_several_days(checked(text), now) or _with_several_leads(text, now)
+
+
+def _on_several_days(text: str, now: datetime) -> list[Asked]:
+    """Read "Monday and Wednesday at 9". Days in what is said, as in "to swap Monday and Friday", give none."""
+    for days in _SEVERAL_DAYS.finditer(text):
+        before, after = text[: days.start()], text[days.end() :]
+        with suppress(InvalidInput):
+            found = [parse_sentence(before + day[0] + after, now) for day in _NAMES_A_DAY.finditer(days[0].lower())]
+            if len({(asked.about, asked.text) for asked in found}) == 1:
+                return found
+    return []
+
+
+def _with_several_leads(text: str, now: datetime) -> list[Asked]:
     first, *others = _AND.split(bare_request(text))
     words, last = first.split(), others[-1].split() if others else []
     starts = (cut for cut in range(len(words)) if others and parse_lead(" ".join(words[cut:])))
@@ -95,6 +119,27 @@ def parse_sentence(text: str, now: datetime) -> Asked:
     asked = _lead_then_task(words)
     if asked and not _is_a_day(asked.about, now):
         return asked
+    try:
+        return _time_and_subject(words, now)
+    except InvalidInput:
+        if asked := _errand_then_time(words, now):
+            return asked
+        raise
+
+
+def _errand_then_time(words: str, now: datetime) -> Asked | None:
+    """Read "call mum tomorrow at 9". One word is too few: it may be a mistyped day."""
+    if _GOES_ON_A_TIME.match(with_digits(plain(words))) or _OPENS_NO_ERRAND.match(plain(words)):
+        return None
+    with suppress(InvalidInput):
+        when, errand = _time_behind(words, now)
+        is_part_of_the_time = _NAMES_A_DAY.search(plain(errand)) or plain(errand).endswith((" after", " from"))
+        if isinstance(when, Moment) and " " in errand and not is_part_of_the_time:
+            return Asked(when, text=errand)
+    return None
+
+
+def _time_and_subject(words: str, now: datetime) -> Asked:
     joint = _JOINT.search(words)
     if not joint:
         return _with_no_joint(words, now)

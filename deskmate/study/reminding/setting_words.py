@@ -2,7 +2,7 @@
 
 import re
 
-from deskmate.study.reminding.opening import bare_request
+from deskmate.study.reminding.opening import THE_PLAN_AT, bare_request
 from deskmate.study.reminding.when_words import plain
 
 _DAILY = r"(?:(?:the|my|every|each) )?(?P<name>morning|evening|quiet)s?(?: (?:hour|time|reminder|plan|one)s?)?"
@@ -31,6 +31,8 @@ def parse_setting(text: str) -> tuple[str, str] | None:
     words = plain(bare_request(text))
     if _HAS_A_SUBJECT.search(words):
         return None
+    if plan := re.fullmatch(THE_PLAN_AT, words):
+        return "morning", plan["value"]
     for pattern, value in _SETTINGS:
         if match := re.fullmatch(pattern, words):
             parts = match.groupdict()

@@ -1,7 +1,7 @@
 """Reads when a reminder should come: "Friday at 9", "two hours before", "10pm to 7am"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from deskmate.errors import InvalidInput
@@ -33,6 +33,14 @@ _SPOKEN_CLOCK = re.compile(
     r"(?: ?(?P<half>[ap]m))?\b(?![:.]\d)",
     re.I,
 )
+_NO_COLON = re.compile(
+    r"\bat (?P<hour>[01]\d|2[0-3]|\d(?=\d\d ?[ap]m))(?P<minute>[0-5]\d)(?P<half> ?[ap]m)?(?![\w:/.-])"
+)
+"""Three digits need am or pm: "at 101" may be a room."""
+_ROUGH_TIMES = {
+    r"\bfirst thing(?: in the morning)?\b": "at 8am",
+    r"\b(?:at lunch|(?:at )?lunch[ -]?time)\b(?![ -]time)": "at 12pm",
+}
 
 
 @dataclass(frozen=True)
@@ -66,9 +74,28 @@ def _in_digits(clock: re.Match[str]) -> str:
     return f"at {hour - 1 or 12}:{60 - minutes}{half}"
 
 
+def _with_colon(clock: re.Match[str]) -> str:
+    """Four digits are on the 24-hour clock, so "at 1030" is in the morning."""
+    half = clock["half"] or ("am" if clock["hour"] in ("10", "11") else "")
+    return f"at {clock['hour']}:{clock['minute']}{half}"
+
+
 def parse_moment(text: str, now: datetime) -> Moment:
     """Read a day, a time or both. It may be in the past."""
-    words = with_digits(plain(text))
+    words = plain(text)
+    timed = _with_rough_times_set(words)
+    moment = _moment(timed, text, now)
+    return moment if timed == words else replace(moment, is_exact=False)
+
+
+def _with_rough_times_set(words: str) -> str:
+    for pattern, clock in _ROUGH_TIMES.items():
+        words = re.sub(pattern, clock, words)
+    return words
+
+
+def _moment(words: str, text: str, now: datetime) -> Moment:
+    words = _NO_COLON.sub(_with_colon, with_digits(words))
     if soon := re.fullmatch(rf"(?:in |after |(?=.* from now))({DURATION})(?: from now|'? time)?", plain(text)):
         minutes = round(parse_hours(soon[1]) * 60)
         return Moment(now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes))
@@ -101,7 +128,7 @@ def parse_lead(text: str) -> Lead | None:
         if not lead.minutes:
             raise InvalidInput('A reminder comes at least a minute before. Say, for example, "10 minutes before".')
         return lead
-    words = with_digits(words)
+    words = _NO_COLON.sub(_with_colon, with_digits(_with_rough_times_set(words)))
     timed = re.search(
         r"(?:^| )at (\d[\d:.]*(?: ?[ap]\.?m\.?| o'?clock)?|noon)(?: |$)| in the (morning|evening)$", words
     )
@@ -125,6 +152,7 @@ def parse_lead(text: str) -> Lead | None:
 def parse_clock(text: str, part_of_day: str = "") -> time:
     """Read a time of day. With no am or pm, `part_of_day` settles it: "morning" or "evening"."""
     words = with_digits(plain(text)).removeprefix("at ").replace(".m", "m")
+    words = _NO_COLON.sub(_with_colon, f"at {words}").removeprefix("at ")
     if words == "midnight":
         return time(0)
     has_two_readings = re.fullmatch(r"(1[01]|[1-9])([:.]\d\d)?( o'?clock)?", words)
