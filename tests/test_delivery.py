@@ -295,11 +295,11 @@ def test_endless_edits_stay_in_the_budget_and_leave_room_to_withdraw(ntfy, cli, 
         monkeypatch.setattr(phone, name, getattr(phone, name) // 5)
     cli("add", "Essay", "--hours", "6", "--due", "2026-12-28")
     texts = [cli("edit", "1", "--title", f"Essay {n}").text for n in range(20)]
-    assert "Left out for now" in texts[-1]
+    assert "Left out" not in texts[-1] and ntfy.waiting("Essay 19") == []
     cli("add", "Quiz", "--due", "2026-12-27")
     assert len(ntfy.waiting("Quiz")) == 1
-    for n in range(12):
-        cli("edit", "1", "--due", f"2026-12-{27 + n % 2}")
+    texts = [cli("edit", "1", "--due", f"2026-12-{27 + n % 2}").text for n in range(12)]
+    assert "Left out for now" in texts[-1]
     cli("done", "1", "2")
     assert ntfy.waiting() == []
     assert ntfy.counted() <= phone.BUDGET

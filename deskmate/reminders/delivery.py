@@ -149,9 +149,9 @@ def _show(desk: Desk, sent: Ledger, agenda: Agenda) -> None:
 
 def _finish(desk: Desk, sent: Ledger, phone: Phone) -> None:
     if phone.left_out:
-        left_out = count(phone.left_out, "new or reworded reminder")
+        left_out = count(phone.left_out, "new or moved reminder")
         desk.output.note(f"Left out for now, to stay within ntfy's limits: {left_out}. A later sync catches up.")
-    else:
+    elif not phone.rewordings_left:  # Those come on time in their old words, so they need no note.
         sent.retry_at = None
 
 

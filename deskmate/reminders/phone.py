@@ -35,7 +35,7 @@ class Phone:
         self._topic, self._ledger, self._home, self._now = topic, ledger, home, now
         self._entries = ledger.phone.entries
         self._server_clock = now + ledger.server_ahead - time.monotonic()
-        self.posted = self.withdrawn = self.left_out = 0
+        self.posted = self.withdrawn = self.left_out = self.rewordings_left = 0
 
     def is_up_to_date(self, agenda: Agenda) -> bool:
         """Say from the ledger alone whether there is nothing to do."""
@@ -59,7 +59,10 @@ class Phone:
         refusal = None
         for message in self._to_post(messages):
             if self.posted >= MOST_POSTS_IN_A_RUN or not has_time() or not self._can_afford(message):
-                self.left_out += 1
+                if self._is_rewording(message):
+                    self.rewordings_left += 1
+                else:
+                    self.left_out += 1
                 continue
             try:
                 self.post(message)
