@@ -394,3 +394,45 @@ def test_a_saved_setting_is_replaced_or_forgotten_and_the_rest_is_kept(home):
     assert (home / ".env").read_text() == "# Mine\nOTHER=1\nNTFY_URL=new\n"
     load_settings().forget("NTFY_URL")
     assert (home / ".env").read_text() == "# Mine\nOTHER=1\n"
+
+
+def test_the_summary_names_each_task_once_and_has_no_empty_line(ntfy, cli, clock):
+    cli("add", "Reading", "--due", "2027-01-04", "--hours", "3")
+    for words in ("Friday at 9", "Thursday at 9 to call mum", "2 days before #1 to print it"):
+        assert cli("remind", words).status == 0
+    update()
+    elsewhere(new("Quiz 2", "2027-01-08", hours=2))
+    clock(2027, 1, 3, 9, 0)
+    update()
+    update()
+    (summary,) = ntfy.arrived()
+    assert summary["message"].splitlines() == [
+        "It fits.",
+        "Reminder: call mum",
+        "Reading, due Mon 4 Jan 2027 · print it · study Sun 10:00",
+        "New: Quiz 2 · Due Fri 8 Jan 2027",
+    ]
+
+
+def test_a_late_plan_keeps_its_lines_beside_other_reminders(clock, shown):
+    elsewhere(new("Reading", "2026-12-30", hours=6))
+    update()
+    elsewhere(new("Quiz", "2027-01-08"))
+    clock(2026, 12, 26, 9, 0)
+    update()
+    (notice,) = shown
+    lines = notice.splitlines()
+    assert lines[:3] == ["2 reminders", "New: Quiz · Due Fri 8 Jan 2027.", "Your plan for Sat 26 Dec 2026:"]
+    assert lines[-1] == "Next: Reading, due Wed 30 Dec 2026"
+
+
+def test_new_wording_waits_in_silence_and_a_later_sync_brings_it(ntfy, cli, clock, monkeypatch):
+    cli("add", "Essay", "--due", "2026-12-27")
+    with monkeypatch.context() as patch:
+        patch.setattr(phone, "BUDGET_FOR_REWORDING", 0)
+        assert "Left out" not in cli("edit", "1", "--title", "Paper").text + cli("sync").text
+    assert len(ntfy.waiting("Essay")) == 1
+    clock(2026, 12, 25, 10, 5)
+    assert delivery.is_due(load_settings(), load_settings().now())
+    update()
+    assert len(ntfy.waiting("Paper")) == 1

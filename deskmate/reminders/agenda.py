@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 
 from deskmate.reminders.ledger import DAY, Channel, Ledger
 from deskmate.reminders.message import Message, id_of, single, together
+from deskmate.reminders.summary import how_things_stand
 from deskmate.study.planning.plan import Plan
 from deskmate.study.reminding.reminder import Reminder
-from deskmate.text import count, first
+from deskmate.text import count
 
 MOST_AT_ONCE = 3
 """More reminders than this for one moment become one message."""
@@ -34,40 +35,40 @@ class Agenda:
         untold = {id_of(each): each for each in self.reminders if id_of(each) not in told}.values()
         passed = [each for each in untold if channel.since <= each.at.timestamp() <= now]
         late = [each for each in passed if each.useful_until.timestamp() > now]
-        summary = self._summary(channel, told)
-        if summary:
-            late = [summary, *(each for each in passed if each in late or each.kind == "asked")]
+        if summary := self._summary(told, channel, [each for each in passed if each in late or each.kind == "asked"]):
+            overdue = [summary]
+        else:
+            overdue = self._catching_up(late)
         coming = _grouped([each for each in untold if each.at.timestamp() > now], self.now.tzinfo)
-        return sorted([*self._catching_up(late, bool(summary)), *coming], key=lambda message: message.at)
+        return sorted([*overdue, *coming], key=lambda message: message.at)
 
-    def _catching_up(self, late: Sequence[Reminder], was_away: bool) -> list[Message]:
+    def _catching_up(self, late: Sequence[Reminder]) -> list[Message]:
         """Send the few that have only just come due as they are, and all the rest as one, outside quiet hours."""
         now = self.now.timestamp()
         on_time = [each for each in late if each.kind != "news" and now - each.at.timestamp() < ON_TIME_SECONDS]
-        if was_away or len(on_time) > MOST_AT_ONCE:
+        if len(on_time) > MOST_AT_ONCE:
             on_time = []
         messages = [single(each, now) for each in on_time]
         at = self.after_quiet_hours(self.now).timestamp()
-        rest = [each for each in late if each not in on_time and (was_away or each.useful_until.timestamp() > at)]
+        rest = [each for each in late if each not in on_time and each.useful_until.timestamp() > at]
         if len(rest) == 1:
             messages.append(single(rest[0], at))
         elif rest:
             noun = "change" if all(each.kind == "news" for each in rest) else "reminder"
-            title = rest[0].title if was_away else count(len(rest), noun)
-            messages.append(together(" ".join(map(id_of, rest)), title, rest, at))
+            messages.append(together(" ".join(map(id_of, rest)), count(len(rest), noun), rest, at))
         return messages
 
-    def _summary(self, channel: Channel, told: set[str]) -> Reminder | None:
-        """After a long absence, say how things stand."""
-        tasks = sorted([*self.plan.deadlines, *self.plan.exams], key=lambda task: str(task.due))
-        if self.now.timestamp() - channel.came_back > DAY or not (tasks or self.plan.overdue):
+    def _summary(self, told: set[str], channel: Channel, missed: Sequence[Reminder]) -> Message | None:
+        """After a long absence, say how things stand, in place of all that was missed."""
+        plan = self.plan
+        if self.now.timestamp() - channel.came_back > DAY or not (plan.deadlines or plan.exams or plan.overdue):
             return None
-        lines = [self.plan.verdict(), *first([f"{task.title}, {task.when}" for task in tasks], 3)]
-        until = self.now + timedelta(1)
-        summary = Reminder(
-            f"back {channel.came_back}", "news", self.now, "While you were away", "\n".join(lines), until
-        )
-        return None if id_of(summary) in told else summary
+        text, until = how_things_stand(plan, missed), self.now + timedelta(1)
+        summary = Reminder(f"back {channel.came_back}", "news", self.now, "While you were away", text, until)
+        if id_of(summary) in told:
+            return None
+        message = single(summary, self.after_quiet_hours(self.now).timestamp())
+        return replace(message, covers=(message.id, *map(id_of, missed)))
 
 
 def begin(channel: Channel, now: float) -> None:

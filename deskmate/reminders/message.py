@@ -55,9 +55,10 @@ def single(reminder: Reminder, at: float) -> Message:
 
 
 def together(key: str, title: str, reminders: Sequence[Reminder], at: float) -> Message:
-    """Return one message that has a line for each of several reminders. One with this very title keeps its text."""
-    lines = [each.message if each.title == title else _line(each) for each in reminders]
-    body = _body("\n".join(first(lines, MAX_LINES)))
+    """Return one message that has a line for each of several reminders. A day's plan keeps its lines, and is last."""
+    lines = first([_line(each) for each in reminders if each.kind != "morning"], MAX_LINES)
+    plans = [f"{each.title}:\n{each.message}" for each in reminders if each.kind == "morning"]
+    body = _body("\n".join([*lines, *plans]))
     return Message(OURS + digest(key), reminders[0].kind, at, title, body, covers=tuple(map(id_of, reminders)))
 
 

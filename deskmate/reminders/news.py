@@ -70,4 +70,4 @@ def _about_the_week(news: News, plan: Plan, now: datetime) -> Reminder:
 
 def _announcement(news: News, title: str, message: str, now: datetime, link: str | None = None) -> Reminder:
     seen = min(datetime.fromtimestamp(news.seen, now.tzinfo), now, key=datetime.timestamp)
-    return Reminder(news.key, "news", seen, title, message, seen + timedelta(KEPT_DAYS), link=link)
+    return Reminder(news.key, "news", seen, title, message, seen + timedelta(KEPT_DAYS), link=link, task=news.task)

@@ -20,3 +20,7 @@ class Reminder:
     about: str = ""
     """The deadline that it warns of. One that has arrived is sent again only if this has changed."""
     link: str | None = None
+    task: int | None = None
+    """The id of the task that it is about."""
+    own_words: str = ""
+    """What the user asked it to say."""

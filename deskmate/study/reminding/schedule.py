@@ -113,7 +113,8 @@ def _warnings(wishes: Wishes, deadline: Deadline, zone: tzinfo | None) -> list[R
             at = time_before(wishes, wish.lead, deadline, zone)
             key, about = f"deadline/{which}/{wish.id}/{wish.lead}", due_to_json(task.due) or ""
             message = "\n".join(filter(None, (wish.text, wording.about_task(task))))
-            reminder = Reminder(key, "deadline", at, one_line(task.title), message, deadline.at, about, task.link)
+            title = one_line(task.title)
+            reminder = Reminder(key, "deadline", at, title, message, deadline.at, about, task.link, task.id, wish.text)
             found.setdefault((at, fold(wish.text)), reminder)
     return list(found.values())
 
@@ -125,7 +126,8 @@ def _at_named_times(
     for wish in wishes.asked:
         at, key = wish.instant(zone), f"asked/{wish.id}/{wish.at}"
         if at and wish.task is None:
-            yield Reminder(key, "asked", at, "Reminder", wish.text or "You asked to be reminded.", at + _ASKED_LASTS)
+            message = wish.text or "You asked to be reminded."
+            yield Reminder(key, "asked", at, "Reminder", message, at + _ASKED_LASTS, own_words=wish.text)
         elif at and wish.task in still_open:
             own = [each for each in deadlines if each.task.id == wish.task]
             deadline = next((each for each in own if each.at > at), own[-1] if own else None)
@@ -135,7 +137,7 @@ def _at_named_times(
                     at = wishes.outside_quiet(deadline.at - _LAST_CALL, zone, deadline.at)
                 until = deadline.at
             message = wording.about_task(task) or "You asked to be reminded."
-            yield Reminder(key, "asked", at, one_line(task.title), message, until, link=task.link)
+            yield Reminder(key, "asked", at, one_line(task.title), message, until, link=task.link, task=task.id)
 
 
 def _mornings(wishes: Wishes, plan: Plan, deadlines: Sequence[Deadline], zone: tzinfo | None) -> Iterator[Reminder]:
