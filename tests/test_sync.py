@@ -264,3 +264,16 @@ def test_the_calendar_file_follows_and_its_failure_is_reported(term, cli, folder
     plant(folder, {"term.ics": "my own notes"})
     result = cli("sync")
     assert result.status == 1 and "Writing the calendar file failed" in result.out
+
+
+def test_a_bare_import_reports_on_each_address_and_leaves_files_alone(term, cli, folder):
+    plant(folder, {"classes.ics": calendar(lesson("Lab", 29))})
+    cli("availability", "--timetable", "classes.ics")
+    plant(folder, {"classes.ics": calendar(lesson("Choir", 29))})
+    unchanged = "The classes in the feed at 127.0.0.1 have not changed."
+    result = cli("import")
+    assert result.status == 0 and "Choir" not in taken(cli)
+    assert result.text.splitlines() == ["The feed at 127.0.0.1: 0 added, 0 updated, 1 unchanged, 0 skipped.", unchanged]
+    term.lms = 503
+    result = cli("import")
+    assert result.status == 1 and result.text.count("HTTP 503") == 1 and unchanged in result.text

@@ -24,39 +24,44 @@ class Refreshed:
     reports: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+
+def refresh_all(desk: Desk, *, as_import: bool = False) -> Refreshed:
+    """Bring in what has changed. Receipts and notes are shown; the problems are the caller's to report.
+
+    A bare `import` reads only addresses, and reports on each in full as it goes, also if it failed or is unchanged.
+    """
+    result = Refreshed()
+
     @contextmanager
-    def trying(self, comfort: str = "") -> Iterator[None]:
-        """Keep a failure of the block as a problem, and go on."""
+    def trying(comfort: str = "") -> Iterator[None]:
         try:
             yield
         except (DeskmateError, OSError) as error:
-            self.problems.append(f"{error} {comfort}".strip())
-
-
-def refresh_all(desk: Desk) -> Refreshed:
-    """Bring in what has changed. Receipts and notes are shown; the problems are the caller's to report."""
-    result = Refreshed()
-    addresses: list[str] = []
-    calendars: list[timetables.Calendar] = []
-    with result.trying():
-        addresses = feeds.saved_feeds(desk)
-    with result.trying():
-        calendars = saved_week.load(desk)["calendars"]
-    downloads = _download(desk, {*addresses, *(each["address"] for each in calendars if each["address"])})
+            result.problems.append(f"{error} {comfort}".strip())
+            if as_import:
+                desk.report("failed", result.problems[-1:])
 
     def take(source: str, read: Callable[[], str], store: Callable[[Desk, str, str], str], comfort: str = "") -> None:
-        with result.trying(comfort), feed_health.watching(desk, source):
+        with trying(comfort), feed_health.watching(desk, source):
             result.reports.append(store(desk, source, read()))
             result.read += 1
 
+    addresses: list[str] = []
+    calendars: list[timetables.Calendar] = []
+    with trying():
+        addresses = feeds.saved_feeds(desk)
+    with trying():
+        calendars = saved_week.load(desk)["calendars"]
+    downloads = _download(desk, {*addresses, *(each["address"] for each in calendars if each["address"])})
     for address in addresses:
-        take(address, downloads[address].result, _import)
+        take(address, downloads[address].result, partial(_import, brief=not as_import))
     for calendar in calendars:
         address, path = calendar["address"], calendar["path"]
+        renew = partial(_renew_and_say, name=calendar["name"]) if as_import else timetables.renew
         if address:
-            take(address, downloads[address].result, timetables.renew, timetables.KEEPS_ITS_COPY)
-        elif path and os.path.isfile(path):  # A download is often deleted once it has been added.
-            take(path, partial(_read_file, desk, path), timetables.renew, timetables.KEEPS_ITS_COPY)
+            take(address, downloads[address].result, renew, timetables.KEEPS_ITS_COPY)
+        elif path and not as_import and os.path.isfile(path):  # A download is often deleted once it has been added.
+            take(path, partial(_read_file, desk, path), renew, timetables.KEEPS_ITS_COPY)
     return result
 
 
@@ -82,9 +87,16 @@ def nothing_new(result: Refreshed) -> str:
     return f"Nothing new in {count(result.read, 'calendar')}."
 
 
-def _import(desk: Desk, address: str, text: str) -> str:
+def _import(desk: Desk, address: str, text: str, brief: bool) -> str:
     is_still_saved = address in feeds.saved_feeds(desk)  # The user may have removed it during the download.
-    return feeds.import_text(desk, address, text, brief=True) if is_still_saved else ""
+    return feeds.import_text(desk, address, text, brief=brief) if is_still_saved else ""
+
+
+def _renew_and_say(desk: Desk, address: str, text: str, name: str) -> str:
+    receipt = timetables.renew(desk, address, text)
+    if not receipt:
+        desk.output.note(f"The classes in {name} have not changed.")
+    return receipt
 
 
 def _read_file(desk: Desk, path: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from deskmate.actions import feed_health, saved_week
 from deskmate.actions.saved_week import Saved
 from deskmate.desk import Desk
-from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.errors import InvalidInput
 from deskmate.study.formats.detect import is_calendar, with_whole_characters
 from deskmate.study.planning.planner import MAX_DAYS, Busy
 from deskmate.text import count, first, shorten
@@ -74,21 +74,6 @@ def coming_events(desk: Desk, calendars: list[Calendar]) -> str:
 def saved_addresses(desk: Desk) -> list[str]:
     """Return the addresses that `refresh` fetches."""
     return [calendar["address"] for calendar in saved_week.load(desk)["calendars"] if calendar["address"]]
-
-
-def refresh(desk: Desk) -> bool:
-    """Fetch each address again, and return whether all were read. One that is down keeps its copy."""
-    all_read = True
-    for address in saved_addresses(desk):
-        try:
-            with feed_health.watching(desk, address):
-                calendar = read_timetable(desk, address)
-                if not renew(desk, address, calendar["calendar"]):
-                    desk.output.note(f"The classes in {calendar['name']} have not changed.")
-        except DeskmateError as error:
-            desk.report("failed", [f"{error} {KEEPS_ITS_COPY}"])
-            all_read = False
-    return all_read
 
 
 def renew(desk: Desk, source: str, text: str) -> str:

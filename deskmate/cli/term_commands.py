@@ -28,7 +28,7 @@ def import_(
 
     With no SOURCE, it refreshes the saved feeds and timetables. Importing again adds nothing twice.
     """
-    from deskmate.actions import feeds, importing, timetables
+    from deskmate.actions import feeds, importing, refreshing, timetables
 
     is_file = source and "://" not in source
     with app.desk(f"import {source if is_file else '(feeds)'}") as desk:
@@ -42,8 +42,7 @@ def import_(
             return 0 if feeds.import_feeds(desk, [source]) else 1
         if not feeds.saved_feeds(desk) and not timetables.saved_addresses(desk):
             raise click.UsageError("No feed is saved yet. Give a file, or a feed's address.")
-        all_read = [feeds.import_feeds(desk, feeds.saved_feeds(desk)), timetables.refresh(desk)]
-        return 0 if all(all_read) else 1
+        return 1 if refreshing.refresh_all(desk, as_import=True).problems else 0
 
 
 @click.command()

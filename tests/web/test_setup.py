@@ -154,3 +154,12 @@ def test_a_feed_is_removed_by_its_host_and_its_tasks_stay(web, lms, tasks):
     assert "Feed at 127.0.0.1" in web.html("/setup")
     assert web.send("forget", host="127.0.0.1")["ok"]
     assert "Feed at" not in web.html("/setup") and tasks("title") == ["Essay"]
+
+
+def test_refresh_brings_a_feeds_changes_and_fails_with_it(web, lms, tasks):
+    assert web.send("feed", address=f"{lms.url}/deadlines")["ok"]
+    lms.calendars["deadlines"] = calendar(ESSAY, QUIZ)
+    assert web.send("refresh")["ok"] and tasks("title") == ["Essay", "Quiz"]
+    del lms.calendars["deadlines"]
+    reply = web.send("refresh")
+    assert not reply["ok"] and "HTTP 404" in reply["receipts"][0]["text"] and TOKEN not in str(reply)

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Response
 
-from deskmate.actions import feeds, importing, saved_week, schedule, timetables
+from deskmate.actions import feeds, importing, saved_week, schedule
 from deskmate.actions.busy import change_busy
+from deskmate.actions.refreshing import refresh_all
 from deskmate.actions.setting_up import FOLDERS, KEY, save_folders, save_key
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
@@ -54,10 +55,7 @@ def add_feed(page: ThePage) -> Response:
 @router.post("/setup/refresh")
 def refresh(page: ThePage) -> Response:
     """Fetch the saved feeds and timetables again."""
-    return page.change(
-        "import (feeds)",
-        lambda desk: all([feeds.import_feeds(desk, feeds.saved_feeds(desk)), timetables.refresh(desk)]),
-    )
+    return page.change("import (feeds)", lambda desk: not refresh_all(desk, as_import=True).problems)
 
 
 @router.post("/setup/forget")
