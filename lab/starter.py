@@ -1,7 +1,7 @@
 """Your agent: python agent_tools.py "Add 3 hours of biology homework."
 
 Copy this file to agent_tools.py, and fill in the four gaps. AGENTS.md describes the server.
-After each gap, see how far you are: deskmate lab --check agent_tools.py
+To see how far you are: deskmate lab --check agent_tools.py
 """
 
 import os
@@ -21,8 +21,10 @@ stored = []  # Each (title, hours) that the server has stored in this run.
 def send_task(title: str, hours: float) -> str:
     """Send one task to the server, and say in a sentence what happened."""
     # Gap 1: log in with API_USERNAME and API_PASSWORD. `log_in` in steps/read_token.py shows how.
-    # Gap 2: POST the task with the token. On a 201, append (title, hours) to `stored`, and return "Added ...".
+    # Gap 2: send the task to /tasks with requests.post(URL, json=..., headers=..., timeout=10).
+    #        On a 201, append (title, hours) to `stored`, and return "Added ...".
     # Gap 3: return "Error: ..." if the server is offline, for a 401, and for a 400 with the server's own reason.
+    #        Offline is an exception, requests.ConnectionError. The other two are in `response.status_code`.
     # Gap 4: if this task is in `stored` already, say so, and do not send it again.
     return "Error: This tool is not written yet. Nothing was stored."
 

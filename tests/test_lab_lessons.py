@@ -82,6 +82,23 @@ def test_step_5_stores_the_task_and_leaves_no_call(practice):
     assert "not Gemini" in printed and "response.function_calls: None" in printed and STORED.search(printed)
 
 
+@pytest.mark.parametrize(
+    ("number", "above", "seen"),
+    [
+        (3, "if not response.function_calls:", "Stored: [{'title': 'Biology homework'"),
+        (4, '    print("  The model asks for:"', "returned: Added.\n\nStored: [{'title': 'Biology homework'"),
+        (5, '    print(f"  The SDK runs', "The disk is full"),
+    ],
+)
+def test_the_line_that_the_readme_says_to_try_does_what_its_answer_says(practice, number, above, seen):
+    part = Path("README.md").read_text(encoding="utf-8").partition(f"### Step {number}")[2]
+    line = re.search(r"Try: .*?add (?:the line )?`(.*?)`", part)[1]
+    (path,) = Path("steps").glob(f"step{number}_*.py")
+    assert seen not in step(number)
+    path.write_text(path.read_text().replace(above, f"    {line}\n{above}"))
+    assert seen in step(number)
+
+
 def test_a_step_says_what_to_do_when_the_model_is_out_of_reach(practice):
     os.environ.update(GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=f"http://127.0.0.1:{free_port()}")
     result = python("steps/step3_call.py")
@@ -91,10 +108,12 @@ def test_a_step_says_what_to_do_when_the_model_is_out_of_reach(practice):
 def test_a_real_token_is_decoded_and_never_shown_whole(practice, server):
     printed = python("steps/read_token.py").stdout
     assert "'sub': 'student'" in printed and "without the token: HTTP 401" in printed
-    assert "with the token: HTTP 200" in printed
+    assert "with the token: HTTP 200" in printed and "moved by a day: HTTP 401" in printed
     assert PASSWORD not in printed and not re.search(r"eyJ[\w-]+\.", printed)
     os.environ["API_PASSWORD"] = "not-the-password"
     assert "HTTP 401" in python("steps/read_token.py").stderr
+    os.environ["API_USERNAME"] = ""
+    assert "API_USERNAME is not set" in python("steps/read_token.py").stderr
 
 
 def test_deskmate_s_own_400_can_be_traced_with_no_key(practice, tasks):
@@ -105,7 +124,14 @@ def test_deskmate_s_own_400_can_be_traced_with_no_key(practice, tasks):
 
 
 def test_the_example_tests_pass_as_given(practice):
-    assert "3 passed" in python("-m", "pytest").stdout
+    assert "3 passed, 1 skipped" in python("-m", "pytest").stdout
+
+
+@pytest.mark.parametrize(("agent", "result"), [("answer/agent_tools.py", "4 passed"), ("starter.py", "1 failed")])
+def test_the_last_example_tests_the_learner_s_tool_whatever_their_settings(practice, agent, result):
+    shutil.copy(agent, "agent_tools.py")
+    Path(".env").write_text("API_BASE_URL=https://tasks.example.edu\n")
+    assert result in python("-m", "pytest").stdout
 
 
 def test_the_starter_runs_and_says_that_it_is_not_written(practice, cli, server):
@@ -115,18 +141,30 @@ def test_the_starter_runs_and_says_that_it_is_not_written(practice, cli, server)
     assert result.status == 1 and "not written yet" in result.text
 
 
-def test_the_readme_s_deskmate_commands_from_run_to_checkpoint(practice, cli, tasks):
+TEAMS = '''
+def draw_teams(names: list[str], teams: int) -> list[list[str]]:
+    """Split some people into teams of nearly equal size. Use it for group work.
+
+    Args:
+        names: The people, such as ["Ana", "Ben"].
+        teams: How many teams, such as 2.
+    """
+    return [names[first::teams] for first in range(teams)]
+'''
+
+
+def test_the_readme_s_deskmate_commands_work_in_their_order(practice, cli, tasks, model):
     shutil.copy("answer/agent_tools.py", "agent_tools.py")
+    Path("teams.py").write_text(TEAMS)
     readme = Path("README.md").read_text(encoding="utf-8")
-    lines = re.findall(r"^deskmate (?!serve|users|lab --check)(.*)", readme, re.M)  # .ci/run has the slow check.
-    assert len(lines) == 4
-    for line in lines:
+    for title, hours in [("Biology homework", 3), ("Thesis", 600), ("Chemistry", 2), ("Reading", 1.5)]:
+        model.will(call("add_study_task", title=title, hours=hours), "That is all.")
+    for line in re.findall(r"^deskmate (?!serve|users|lab --check)(.*)", readme, re.M):  # .ci/run has the slow check.
         result = cli(*shlex.split(line))
-        assert result.status == 0, result.text
-    assert tasks("hours")[:2] == [3, 2]
-    assert "Biology homework" in Path("checkpoints/checkpoint_03.md").read_text(encoding="utf-8")
-    refused = cli("lab", "--run", "agent_tools.py", "Add 600 hours of thesis writing.")
-    assert refused.status == 1 and "HTTP 400" in refused.text
+        assert (result.status, "HTTP 400" in result.text) == ((1, True) if "600" in line else (0, False)), result.text
+    assert '["Ana","Chen"]' in result.text
+    assert tasks("title") == ["Biology homework", "Essay", "Chemistry", "Reading"]
+    assert "Add 90 minutes of reading." in Path("checkpoints/checkpoint_03.md").read_text(encoding="utf-8")
 
 
 def test_the_readme_names_only_files_that_are_there(practice):

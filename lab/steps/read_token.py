@@ -1,6 +1,6 @@
 """Log in to the task server in .env, and look inside the JWT that it gives you.
 
-Predict: can you read the token without the server's secret? Is your password in it?
+Predict: can you read the token without the server's secret? Is your password in it? Can you make it last longer?
 """
 
 import base64
@@ -33,13 +33,19 @@ def decode(part: str) -> dict:
     return json.loads(base64.urlsafe_b64decode(part + "=="))
 
 
+def encode(part: dict) -> str:
+    """Write one part of a token. This needs no secret either."""
+    return base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=")
+
+
 def main() -> None:
     load_dotenv()
-    server = os.getenv("API_BASE_URL", "").rstrip("/")
-    if not server:
-        sys.exit("API_BASE_URL is not set. Copy .env.example to .env first.")
+    for name in ("API_BASE_URL", "API_USERNAME", "API_PASSWORD"):
+        if not os.getenv(name):
+            sys.exit(f"{name} is not set. Put it in .env, as part 1 of README.md says.")
+    server = os.environ["API_BASE_URL"].rstrip("/")
     try:
-        token = log_in(server, os.getenv("API_USERNAME", ""), os.getenv("API_PASSWORD", ""))
+        token = log_in(server, os.environ["API_USERNAME"], os.environ["API_PASSWORD"])
     except LoginFailed as reason:
         sys.exit(str(reason))
 
@@ -49,9 +55,16 @@ def main() -> None:
     print("   It ends at", datetime.fromtimestamp(decode(claims)["exp"]))
     print("3. Signature:", len(signature), "characters. It is not shown: whoever has all three parts can act as you.")
 
-    for label, headers in [("without", {}), ("with", {"Authorization": f"Bearer {token}"})]:
+    a_day_longer = decode(claims)
+    a_day_longer["exp"] += 24 * 60 * 60
+    tries = {
+        "without the token": {},
+        "with the token": {"Authorization": f"Bearer {token}"},
+        "with `exp` moved by a day": {"Authorization": f"Bearer {header}.{encode(a_day_longer)}.{signature}"},
+    }
+    for label, headers in tries.items():
         response = requests.get(f"{server}/tasks", headers=headers, timeout=10)
-        print(f"GET /tasks {label} the token: HTTP {response.status_code}")
+        print(f"GET /tasks {label}: HTTP {response.status_code}")
 
 
 if __name__ == "__main__":

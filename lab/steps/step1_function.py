@@ -16,6 +16,3 @@ def add_study_task(title: str, hours: float) -> str:
 print("First call: ", add_study_task("Biology homework", 3))
 print("Second call:", add_study_task("Thesis", 600))
 print("Stored:", tasks)
-
-# Notice: the function returns a sentence, also when it fails. Soon a model will read that sentence.
-# Try: ask for -2 hours. Is that stored? Make the function refuse it.

@@ -3,6 +3,8 @@
 Predict: which of these are in the declaration? The name, the types, the docstring, the number 500.
 """
 
+import json
+
 from connect import MODEL, connect, has_key
 from google.genai import types
 
@@ -27,7 +29,8 @@ for label, docstring in [("vague", VAGUE), ("precise", PRECISE)]:
     add_study_task.__doc__ = docstring  # The same as writing the docstring under `def`.
     declaration = types.FunctionDeclaration.from_callable_with_api_option(callable=add_study_task, use_json_schema=True)
     print(f"\nWith the {label} docstring, the model is sent:")
-    print(declaration.model_dump_json(indent=2, exclude_none=True))
+    for field, value in declaration.model_dump(exclude_none=True).items():
+        print(f'  "{field}": {json.dumps(value)}')
 
     if has_key():
         config = types.GenerateContentConfig(
@@ -41,6 +44,3 @@ for label, docstring in [("vague", VAGUE), ("precise", PRECISE)]:
 if not has_key():
     print("\nNo model was asked: you have no key, and the scripted model cannot understand a docstring.")
     print(f"Be the model yourself. The user says {REQUEST!r} Read each declaration: is `time` 90 or 1.5?")
-
-# Notice: only the precise docstring gives the unit. With the vague one, a model must guess, and 90 hours is no error.
-# Try: rename `time` to `hours`. Names are part of the declaration too.

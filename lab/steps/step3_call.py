@@ -25,11 +25,9 @@ with connect() as client:
     print("User:", REQUEST)
     response = client.models.generate_content(model=MODEL, contents=REQUEST, config=config)
 
+print("The model's whole message:", response.candidates[0].content.model_dump_json(indent=2, exclude_none=True))
 for call in response.function_calls or []:
     print("The model asks for:", call.name, call.args)
 if not response.function_calls:
     print("The model asks for no call. It says:", response.text)
 print("Stored:", tasks)
-
-# Notice: a call is only data, a name and some arguments. Your program decides whether to run it.
-# Try: run it yourself. Put `add_study_task(**call.args)` in the `for` loop.

@@ -39,7 +39,7 @@ def ask(client, request):
     """Go round until the model replies in words."""
     history = [types.Content(role="user", parts=[types.Part(text=request)])]
     for number in range(1, 6):  # A limit, because a model could ask for calls for ever.
-        print(f"Round {number}: we send the whole history, of length {len(history)}.")
+        print(f"Round {number}: we send all the messages so far, from {[message.role for message in history]}.")
         response = client.models.generate_content(model=MODEL, contents=history, config=config)
         if not response.function_calls:
             return response.text
@@ -55,6 +55,3 @@ with connect() as client:
         print("\nUser:", request)
         print("The model says:", ask(client, request))
 print("\nStored:", tasks)
-
-# Notice: the model remembers nothing and sees nothing. It knows of the error only because we sent it back.
-# Try: in `run`, send {"result": "OK"} every time. What is the user told about the 600 hours now?

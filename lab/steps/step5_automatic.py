@@ -35,6 +35,3 @@ for message in chat.get_history():
             print(f"  {message.role}: result {part.function_response.response}")
         elif part.text:
             print(f"  {message.role}: text {part.text!r}")
-
-# Notice: `response` is only the last message, so it has no calls. To see a call, print it inside the tool.
-# Try: make `raise ValueError("The disk is full")` the tool's first line. Does the program stop? Who gets the error?
