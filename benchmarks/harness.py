@@ -63,6 +63,11 @@ class Bench:
         self.home = Path(tempfile.mkdtemp(dir=self.folder.parent))
         self.deskmate("start the server", "list")
 
+    def end_server(self) -> None:
+        """Leave the home as half an hour of idleness does, and give the server's process time to go."""
+        builtin.stop(self.home)
+        time.sleep(0.5)
+
     def median(self, name: str) -> float:
         """Return the median seconds."""
         return statistics.median(self.seconds[name])

@@ -14,6 +14,7 @@ import click
 from deskmate.agent.assistant import Assistant
 from deskmate.cli.outputs import JsonOutput, PlainOutput, TerminalOutput
 from deskmate.cli.typed_paths import TypedPath
+from deskmate.client import builtin
 from deskmate.desk import Desk
 from deskmate.reminders.hook import after_turn
 from deskmate.settings import Settings, export_settings, load_settings
@@ -51,6 +52,8 @@ class App:
     until_exit: ExitStack = field(default_factory=ExitStack)
     _had_no_tasks: bool = False
     trace: "Trace | None" = None
+    owns_process: bool = False
+    """Whether the process is there for this run alone, so that work may begin in the background."""
 
     @cached_property
     def output(self) -> PlainOutput:
@@ -107,6 +110,11 @@ class App:
         desk = self.assistant(own_tools=False).desk(label)
         self.until_exit.callback(after_turn, desk)
         return desk
+
+    def wake_server(self) -> None:
+        """Let the built-in server start while an SDK loads or the user types."""
+        if self.owns_process:
+            builtin.wake(self.settings)
 
     def start_tracing(self) -> None:
         """Show what travels from now until the command ends."""

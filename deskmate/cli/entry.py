@@ -89,7 +89,8 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     process.never_fail_to_print()
     if arguments is None:
         process.collect_garbage_less_often()
-    app = App(tools)
+        process.skip_a_needless_last_collection()
+    app = App(tools, owns_process=arguments is None)
     stdout = process.GuardedStream(sys.stdout)
     with redirect_stdout(stdout), redirect_stderr(process.GuardedStream(sys.stderr)):
         status = _run(app, arguments)
@@ -100,8 +101,6 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
                 f"The command itself ran, and `{program()} history` lists any change that it made."
             )
             status = status or 1
-    if arguments is None and not app.loaded_files and all(tool in BUILT_IN_TOOLS for tool in tools):
-        process.skip_the_last_collection()
     return status
 
 

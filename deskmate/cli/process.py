@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 _PLAIN_SIGNS = str.maketrans("✓✗○█░─⋮·−", "+xo#.-:--") | {ord("→"): "->", ord("←"): "<-"}
+_NOTHING_TO_SAVE = ("builtins", "google", "requests", "urllib3", "filelock", "subprocess", "asyncio")
+"""Packages whose objects, as they go, only give back what the end of a process gives back anyway."""
 
 
 def never_fail_to_print() -> None:
@@ -74,9 +76,30 @@ def collect_garbage_less_often() -> None:
     gc.set_threshold(50_000)
 
 
-def skip_the_last_collection() -> None:
+def skip_a_needless_last_collection() -> None:
     """Exit without taking the SDK's objects apart, which is a fifth of a short run.
 
-    Only for when none of a user's code was loaded: that collection also flushes any file left open.
+    That collection also saves a file that a user's tool left open. If there is any such work, it runs as usual.
     """
-    atexit.register(gc.freeze)
+
+    def at_exit() -> None:
+        if not _has_unfinished_objects():
+            gc.freeze()
+
+    atexit.register(at_exit)
+
+
+def _has_unfinished_objects() -> bool:
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in _NOTHING_TO_SAVE}
+    return any(_is_unfinished(each) for each in objects if type(each) in kinds)
+
+
+def _is_unfinished(thing: object) -> bool:
+    if not isinstance(thing, io.IOBase):
+        return True
+    try:
+        return not thing.closed and thing.writable() and thing.fileno() > 2  # Python flushes the standard streams.
+    except (OSError, ValueError):  # It is in memory, or detached from its file.
+        return False

@@ -20,6 +20,7 @@ from deskmate.text import count
 
 def open_conversation(app: App) -> Assistant:
     """Return an assistant with a new conversation or, with --continue, the last one."""
+    app.wake_server()
     assistant = app.assistant()
     latest = Conversation.latest(app.settings.home) if app.resume else None
     if app.resume and latest is None:

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import Any
 import requests
 
 from deskmate.client.network import http_session
-from deskmate.errors import ServerError
+from deskmate.errors import DeskmateError, ServerError
 from deskmate.settings import Settings, environment_without_secrets
 from deskmate.storage import locked, python_module, read_json, remove_private
 from deskmate.text import shorten
@@ -20,6 +21,9 @@ from deskmate.version import __version__
 START_SECONDS = 60
 CONNECT_SECONDS = 0.5
 """A port of this machine connects at once if it is open. Windows takes seconds to admit that it is closed."""
+
+_starting = threading.Lock()
+"""Threads queue here, since a file's lock is only tried now and then."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,24 @@ def ensure_running(settings: Settings) -> Account:
     state = _announced(home)
     is_up = _answers(state)
     if not is_up or state.get("version") != __version__:
-        with locked(home / "server" / "start.lock"):
+        with _starting, locked(home / "server" / "start.lock"):
             if (latest := _announced(home)) != state:  # Another command started one while this one waited.
                 state, is_up = latest, _answers(latest)
             if not is_up or state.get("version") != __version__:
                 _dismiss(home, state if is_up else {})
                 state = _start(settings)
     return Account(state["url"], state["username"], state["password"])
+
+
+def wake(settings: Settings) -> None:
+    """Have the built-in server start while this process does something else, if the user keeps tasks there."""
+
+    def start() -> None:
+        with suppress(DeskmateError, OSError):  # Whatever needs the server tries again, and reports the failure.
+            ensure_running(settings)
+
+    if not settings.get("API_BASE_URL") and (settings.home / "tasks.db").exists():
+        threading.Thread(target=start).start()  # No daemon: the start's lock must be held until the server is up.
 
 
 def stop(home: Path) -> bool:
@@ -102,7 +117,7 @@ def _start(settings: Settings) -> dict[str, Any]:
     with log.open("ab") as output:
         output.truncate(0)  # The last server may still have it open, and then Windows would not replace it.
         process = subprocess.Popen(
-            python_module("deskmate.server.builtin"),
+            python_module("deskmate.server.builtin", collect_garbage=False),
             cwd=Path(sys.executable).anchor,  # Windows cannot rename a folder that a process is in.
             env=_environment(settings),
             stdin=subprocess.DEVNULL,
@@ -115,7 +130,7 @@ def _start(settings: Settings) -> dict[str, Any]:
         if state := _running(home):
             process.returncode = 0  # It is meant to outlive us, so Python need not warn that it does.
             return state
-        time.sleep(0.03)
+        time.sleep(0.01)
     process.kill()
     reason = shorten(log.read_text(errors="replace").strip().rpartition("\n")[2], 300) or "no answer"
     raise ServerError(f"The built-in task server did not start: {reason} Its log is {log}.")

@@ -6,6 +6,7 @@ badly never reaches it, since each request goes through `_Guard`, a transport gi
 
 import json
 import logging
+import ssl
 from contextlib import suppress
 
 import httpx2
@@ -54,10 +55,14 @@ class Gemini(Provider):
         transport = httpx2.HTTPTransport(proxy=proxy_for(self._url))
         with WatchedClient(transport=transport, follow_redirects=True) as network:
             guard = _Guard(network, dialogue, self.model)
+            # The SDK would load every certificate for connections that it never makes. This context trusts none.
+            unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             options = types.HttpOptions(
                 api_version="v1beta",
                 base_url=self._url,
                 timeout=TIMEOUT_SECONDS * 1_000,
+                client_args={"verify": unused},
+                async_client_args={"verify": unused, "ssl": unused},
                 httpx_client=httpx2.Client(transport=guard),
                 # It is never used. But one that the SDK made itself would fail on some proxy settings.
                 httpx_async_client=httpx2.AsyncClient(transport=httpx2.AsyncBaseTransport()),

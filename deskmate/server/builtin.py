@@ -4,6 +4,7 @@ It announces itself in `server/running.json`, and ends when that file is gone or
 or when it has been idle. So nobody ever has to kill a process by a number that may have been reused.
 """
 
+import gc
 import os
 import secrets
 import socket
@@ -13,11 +14,14 @@ import time
 
 import uvicorn
 from fastapi import FastAPI
+from pwdlib.hashers.argon2 import Argon2Hasher
+from sqlalchemy import update
 
 from deskmate.errors import DeskmateError
-from deskmate.server.accounts import add_user, set_password
+from deskmate.server.accounts import add_users
 from deskmate.server.application import create_app, generated_secret
 from deskmate.server.database import Database
+from deskmate.server.tables import User
 from deskmate.settings import Settings, load_settings
 from deskmate.storage import locked, read_json, remove_private, write_json
 from deskmate.version import __version__
@@ -29,9 +33,7 @@ IDLE_SECONDS = 1_800
 def run(settings: Settings) -> None:
     """Serve on a free loopback port until stopped or idle."""
     database = Database.in_home(settings.home)
-    password = secrets.token_urlsafe(24)
-    if not add_user(database, USER, password):
-        set_password(database, USER, password)
+    password = _new_password(database)
     app = create_app(database, generated_secret(settings))
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -46,11 +48,25 @@ def run(settings: Settings) -> None:
     write_json(settings.home / "server" / "running.json", announcement)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=10))
     threading.Thread(target=_end_when_unwanted, args=(server, app, settings), daemon=True).start()
+    gc.freeze()  # What has been loaded stays, so no collection need look at it.
+    gc.enable()  # client/builtin.py starts this process with the collector off.
     server.run([listener])
     if _is_announced(app, settings):  # Spare the next command a try at a closed port.
         with locked(settings.home / "server" / "start.lock"):
             if _is_announced(app, settings):  # A successor may have started meanwhile.
                 remove_private(settings.home / "server" / "running.json")
+
+
+def _new_password(database: Database) -> str:
+    """Argon2's usual cost slows down guessing. Nobody can guess 192 random bits, so the least cost will do."""
+    password = secrets.token_urlsafe(24)
+    password_hash = Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1).hash(password)
+    change = update(User).where(User.name == USER).values(password_hash=password_hash).returning(User.id)
+    with database.writing() as session:
+        has_account = session.scalar(change) is not None
+    if not has_account:
+        add_users(database, {USER: password_hash})
+    return password
 
 
 def _is_announced(app: FastAPI, settings: Settings) -> bool:

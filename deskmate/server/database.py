@@ -6,16 +6,16 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from sqlalchemy import URL, create_engine, make_url, text
+from sqlalchemy import URL, create_engine, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
 from deskmate.errors import SettingsError
 from deskmate.storage import locked, private_folder
 from deskmate.text import shorten
+
+NEWEST_REVISION = "4"
+"""That of the last file in migrations/versions. A database that has it is opened without loading Alembic."""
 
 _SHARED_LOCK = 0x6465736B  # Any number that all workers agree on.
 
@@ -56,8 +56,6 @@ class Database:
                 raise _damaged(address.database) from None
             advice = "Check DATABASE_URL" if isinstance(url, str) else "Check its permissions and the free disk space"
             raise SettingsError(f"The database cannot be opened: {reason}. {advice}.") from None
-        except CommandError:
-            raise SettingsError("The database belongs to a newer Deskmate, or to another program.") from None
 
     @classmethod
     def in_home(cls, home: Path) -> Self:
@@ -94,9 +92,27 @@ class Database:
             with self.engine.connect() as connection:
                 connection.execute(text("PRAGMA journal_mode=WAL"))
         with self.writing_alone() as session:
-            config = Config(attributes={"connection": session.connection()})
-            config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-            command.upgrade(config, "head")
+            if _revisions(session) != [NEWEST_REVISION]:
+                _upgrade(session)
+
+
+def _revisions(session: Session) -> list[str]:
+    if not inspect(session.connection()).has_table("alembic_version"):
+        return []
+    return list(session.scalars(text("SELECT version_num FROM alembic_version")))
+
+
+def _upgrade(session: Session) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": session.connection()})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError:
+        raise SettingsError("The database belongs to a newer Deskmate, or to another program.") from None
 
 
 def _damaged(path: Path | str | None) -> SettingsError:

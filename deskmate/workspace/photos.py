@@ -13,7 +13,13 @@ LONGEST_SIDE = 3_072
 
 def heic_as_jpeg(path: Path, name: str) -> bytes:
     """Return a photo as a JPEG, upright and no larger than a model looks at."""
-    from pi_heif import open_heif
+    try:
+        from pi_heif import open_heif
+    except ImportError:
+        raise InvalidInput(
+            f"{name} is a HEIC photo, and reading one needs the package pi-heif, which is not installed. "
+            "It comes with Deskmate on Python 3.14 or older. Ask the user for a JPEG copy."
+        ) from None
 
     data, jpeg = read_bytes(path, name, MAX_BYTES), io.BytesIO()
     try:
