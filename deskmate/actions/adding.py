@@ -9,13 +9,13 @@ from deskmate.actions.editing import beyond_their_parents, find_parent
 from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit, change_tasks
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.study.language import drafts
-from deskmate.study.language.quick_add import read_quick_add
 from deskmate.study.task import Task
 
 
 def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], preview: bool = False) -> list[TaskEdit]:
     """Return an edit for each new task, with its dates and durations worked out. One bad task stops them all."""
+    from deskmate.study.language import drafts
+
     if not tasks:
         raise BadArgument("No task was given. Give at least one.")
     for words in tasks:
@@ -57,6 +57,8 @@ def preview_quick_add(desk: Desk, text: str) -> tuple[Task, list[str]]:
 def _read(
     desk: Desk, text: str, given: Mapping[str, str | bool | None], preview: bool = False
 ) -> tuple[TaskEdit, list[str]]:
+    from deskmate.study.language.quick_add import read_quick_add
+
     known = {name: value for name, value in given.items() if value not in ("", None)}
     reading = read_quick_add(text, desk.now, known=known)
     words: dict[str, Any] = reading.words | known

@@ -11,7 +11,6 @@ from deskmate.desk import Desk
 from deskmate.desk.task_changes import TaskEdit
 from deskmate.errors import InvalidInput
 from deskmate.redaction import MARK, redact
-from deskmate.study.language import drafts
 from deskmate.study.language.marks import is_together, parse_weight
 from deskmate.study.planning.steps import MAX_DEPTH, Steps
 from deskmate.study.task import Fields, Task, due_day, show_due, start_instant
@@ -22,6 +21,8 @@ _PLURAL = re.compile(r"(?!every |each |all ).*s")
 
 def updates(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reopen: bool) -> list[TaskEdit]:
     """Return an edit for each task that is named. A weight or a mark is for finished tasks too."""
+    from deskmate.study.language import drafts
+
     words = {name: value for name, value in words.items() if value not in ("", None)}
     is_shared = is_together(words.get("weight", ""))
     if is_shared and len(names) == 1 and _PLURAL.fullmatch(fold(names[0])):
@@ -64,6 +65,8 @@ def unchanged_since(desk: Desk, versions: Mapping[int, int]) -> list[Task]:
 
 def estimates(desk: Desk, hours: Iterable[tuple[Task, str]]) -> list[TaskEdit]:
     """Return the edits that give each task an estimate of its own."""
+    from deskmate.study.language import drafts
+
     edits = []
     for task, words in hours:
         try:
@@ -75,6 +78,8 @@ def estimates(desk: Desk, hours: Iterable[tuple[Task, str]]) -> list[TaskEdit]:
 
 def _passing_on_the_repeat(desk: Desk, edit: TaskEdit) -> list[TaskEdit]:
     """A task with a mark has been handed in, so the next of its series takes over."""
+    from deskmate.study.language import drafts
+
     after = edit.expected(desk.now.tzinfo)
     if after.mark is None or after.done or not after.repeat:
         return [edit]
@@ -118,6 +123,8 @@ def _keep_secrets(task: Task, fields: Fields) -> None:
 
 def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[str]]:
     """Return the edits that finish tasks with their steps and add the next of each repeat, and some remarks."""
+    from deskmate.study.language import drafts
+
     named = find_tasks(desk, names)
     steps = steps_around(desk, named)
     remarks = [f"{task.label} was done already." for task in named if task.done]
@@ -164,6 +171,8 @@ def find_parent(desk: Desk, name: str, future_steps: Sequence[Task] = ()) -> Tas
 
 def repeats_passed_over(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:
     """Return a warning for each repeat that was moved so far that it takes the place of a later one."""
+    from deskmate.study.language import drafts
+
     warnings, zone = [], desk.now.tzinfo
     for edit in edits:
         if edit.task and edit.fields.get("due") and "repeat" not in edit.fields:

@@ -47,8 +47,6 @@ class App:
     verbose: bool = False
     details: dict[str, Any] = field(default_factory=dict)
     """More for the JSON report."""
-    loaded_files: Sequence[Path] = ()
-    """The files of tools that have been run."""
     until_exit: ExitStack = field(default_factory=ExitStack)
     _had_no_tasks: bool = False
     trace: "Trace | None" = None
@@ -87,9 +85,9 @@ class App:
         tools, output = list(self.given_tools), self.output
         if own_tools:
             files = [*sorted((self.settings.home / "tools").glob("[!_.]*.py")), *self.tool_files]
-            self.loaded_files = list(dict.fromkeys(map(Path.resolve, files)))
+            distinct = dict.fromkeys(map(Path.resolve, files))
             with redirect_stdout(sys.stderr):  # What a file prints as it loads must not spoil JSON or MCP.
-                tools += [tool for path in self.loaded_files for tool in load_tool_file(path)]
+                tools += [tool for path in distinct for tool in load_tool_file(path)]
         assistant = Assistant(
             self.settings,
             tools if own_tools else (),

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -84,7 +85,7 @@ class Chat:
         worst = 0
         while not output_is_lost():
             try:
-                line = (self._prompt.prompt("> ") if self._prompt else input()).strip()
+                line, provider = self._read_line(provider or None), None
                 if fold(line).lstrip("/") in ("quit", "exit"):
                     break
                 self._assistant.settings = export_settings(load_settings(self._app.env_file))
@@ -98,6 +99,14 @@ class Chat:
                 self._app.output.error(str(error))
                 worst = max(worst, error.exit_status)
         return 0 if self._prompt else worst
+
+    def _read_line(self, to_warm_up: Provider | None) -> str:
+        if not self._prompt:
+            return input().strip()
+        with ThreadPoolExecutor(1) as meanwhile:  # It is waited for, so that two threads never import at once.
+            if to_warm_up:
+                meanwhile.submit(to_warm_up.warm_up)
+            return self._prompt.prompt("> ").strip()
 
     def _handle(self, line: str) -> int:
         if command := self._commands.get(fold(line)):

@@ -8,16 +8,15 @@ import json
 import logging
 import ssl
 from contextlib import suppress
+from importlib import import_module
+from typing import Any
 
 import httpx2
-from google import genai
-from google.genai import types
 
 from deskmate.client.network import proxy_for
 from deskmate.desk.decorator import for_the_sdk
 from deskmate.desk.desk import current
 from deskmate.errors import DeskmateError, ModelUnavailable
-from deskmate.providers import gemini_wire
 from deskmate.providers.dialogue import MALFORMED, MAX_REQUESTS, Dialogue, Provider, Transient, Unusable
 from deskmate.providers.gemini_errors import explain
 from deskmate.providers.history import Exchange, Reply
@@ -43,7 +42,15 @@ class Gemini(Provider):
         self._key = settings.api_key("GEMINI_API_KEY") or settings.api_key("GOOGLE_API_KEY")
         self._url = settings.address("GOOGLE_GEMINI_BASE_URL") or DEFAULT_URL
 
+    def warm_up(self) -> None:
+        import_module("deskmate.providers.gemini_wire")  # And with it the SDK.
+
     def answer(self, dialogue: Dialogue) -> None:
+        from google import genai
+        from google.genai import types
+
+        from deskmate.providers import gemini_wire
+
         # Flash-Lite barely thinks unless told to, and then stops calling tools too early. Gemma refuses the field.
         needs_telling = "flash-lite" in self.model and "gemini-2" not in self.model
         config = types.GenerateContentConfig(
@@ -91,7 +98,7 @@ class _Guard(httpx2.BaseTransport):
         self._last: Reply | None = None
         """The last reply that this chat was given."""
         self._problem: Exception | None = None
-        self._response: gemini_wire.Json = {}
+        self._response: dict[str, Any] = {}
 
     def begin_chat(self) -> list[Exchange]:
         """Return the history that a new chat starts from."""
@@ -131,6 +138,8 @@ class _Guard(httpx2.BaseTransport):
         return call.tool_name in self._arguments and set(call.arguments) <= set(self._arguments[call.tool_name])
 
     def _send(self, request: httpx2.Request, hint: str) -> Reply:
+        from deskmate.providers import gemini_wire
+
         if hint:
             body = json.dumps(gemini_wire.with_hint(json.loads(request.content), hint))
             headers = {name: value for name, value in request.headers.items() if name != "content-length"}

@@ -1,0 +1,114 @@
+"""What a command loads and starts. How long that takes is for benchmarks/overhead.py."""
+
+import gzip
+import sys
+
+import pytest
+from alembic.script import ScriptDirectory
+
+from deskmate.client import builtin
+from deskmate.errors import InvalidInput
+from deskmate.server.accounts import has_password
+from deskmate.server.builtin import USER
+from deskmate.server.database import NEWEST_REVISION, Database
+from deskmate.server.tables import User
+from deskmate.settings import load_settings
+from deskmate.workspace.photos import heic_as_jpeg
+from tests.scripted import ScriptedModel
+from tests.support import ROOT, command, free_port, run
+
+
+def python(code):
+    result = run([sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r})\n{code}"])
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def loaded_by(code):
+    return set(python(f"{code}\nprint(*sys.modules)").split())
+
+
+@pytest.fixture
+def gemini(monkeypatch):
+    with ScriptedModel() as model:
+        for name, value in model.settings("gemini").items():
+            monkeypatch.setenv(name, value)
+        model.will("Hello.")
+        yield model
+
+
+def test_list_loads_no_sdk_and_no_reader_of_sentences():
+    loaded = loaded_by("from deskmate.cli import main; main(arguments=['list'])")
+    ours = ["providers", "agent.turn", "study.language.quick_add", "study.language.slots"]
+    assert not loaded & {"google.genai", "pydantic", "sqlalchemy", *(f"deskmate.{name}" for name in ours)}
+
+
+def test_alembic_is_loaded_only_when_there_is_something_to_migrate(home):
+    code = f"import pathlib, deskmate.server.builtin as b; b.Database.in_home(pathlib.Path({str(home)!r}))"
+    assert "alembic" in loaded_by(code)
+    assert "alembic" not in loaded_by(code)
+
+
+def test_the_newest_revision_is_that_of_the_last_migration():
+    assert ScriptDirectory(str(ROOT / "deskmate/server/migrations")).get_heads() == [NEWEST_REVISION]
+
+
+def test_each_start_has_a_new_password_that_is_cheap_to_check(home):
+    old = builtin.ensure_running(load_settings())
+    builtin.stop(home)
+    new = builtin.ensure_running(load_settings())
+    database = Database.in_home(home)
+    assert has_password(database, USER, new.password)
+    assert not has_password(database, USER, old.password)
+    with database.reading() as session:
+        assert "m=8,t=1" in session.query(User).one().password_hash
+    database.engine.dispose()
+
+
+@pytest.mark.parametrize(
+    ("word", "elsewhere", "wakes"), [("hello there", False, True), ("hello there", True, False), ("-h", False, False)]
+)
+def test_a_request_wakes_the_server_before_any_tool_needs_it(home, gemini, monkeypatch, word, elsewhere, wakes):
+    Database.in_home(home).engine.dispose()
+    if elsewhere:
+        monkeypatch.setenv("API_BASE_URL", f"http://127.0.0.1:{free_port()}")
+    assert run(command(word)).returncode == 0
+    assert builtin.stop(home) == wakes
+
+
+def test_gemini_can_be_named_before_its_sdk_is_loaded(gemini):
+    code = "import deskmate, deskmate.providers as p; gemini = p.choose_provider(deskmate.load_settings())"
+    assert "google.genai" not in loaded_by(code)
+    assert "google.genai" in loaded_by(f"{code}; gemini.warm_up()")
+
+
+AFTER_A_TURN = """
+import atexit, gc, gzip, ssl
+atexit.register(lambda: print("quick" if gc.get_freeze_count() > before else "thorough"))
+before = gc.get_freeze_count()
+from deskmate.cli import main
+sys.argv[1:] = ["hello there"]
+{}
+main()
+"""
+
+
+def test_a_turn_exits_quickly_if_nothing_is_left_open(gemini):
+    assert python(AFTER_A_TURN.format("closed = open('notes', 'w'); closed.close()")).split()[-1] == "quick"
+
+
+def test_a_file_that_was_left_open_is_saved(gemini, folder):
+    printed = python(AFTER_A_TURN.format("log = open('notes.gz', 'wb'); log.write(gzip.compress(b'kept'))"))
+    assert printed.split()[-1] == "thorough"
+    assert gzip.decompress((folder / "notes.gz").read_bytes()) == b"kept"
+
+
+def test_the_sdk_loads_no_certificates_of_its_own(gemini):
+    spy = "ssl.SSLContext.load_verify_locations = lambda *_, **__: print('certificates')"
+    assert python(AFTER_A_TURN.format(spy)).count("certificates") <= 1
+
+
+def test_a_heic_photo_without_its_package_gets_a_next_step(folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pi_heif", None)
+    with pytest.raises(InvalidInput, match=r"pi-heif.*JPEG"):
+        heic_as_jpeg(folder / "board.heic", "board.heic")
