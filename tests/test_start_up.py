@@ -1,6 +1,5 @@
 """What a command loads and starts. How long that takes is for benchmarks/overhead.py."""
 
-import gzip
 import sys
 
 import pytest
@@ -15,7 +14,7 @@ from deskmate.server.tables import User
 from deskmate.settings import load_settings
 from deskmate.workspace.photos import heic_as_jpeg
 from tests.scripted import ScriptedModel
-from tests.support import ROOT, command, free_port, run
+from tests.support import ROOT, command, free_port, plant, run
 
 
 def python(code):
@@ -39,7 +38,7 @@ def gemini(monkeypatch):
 
 def test_list_loads_no_sdk_and_no_reader_of_sentences():
     loaded = loaded_by("from deskmate.cli import main; main(arguments=['list'])")
-    ours = ["providers", "agent.turn", "study.language.quick_add", "study.language.slots"]
+    ours = ["providers.gemini", "agent.turn", "study.language.quick_add", "study.language.slots"]
     assert not loaded & {"google.genai", "pydantic", "sqlalchemy", *(f"deskmate.{name}" for name in ours)}
 
 
@@ -79,33 +78,75 @@ def test_a_request_wakes_the_server_before_any_tool_needs_it(home, gemini, monke
 def test_gemini_can_be_named_before_its_sdk_is_loaded(gemini):
     code = "import deskmate, deskmate.providers as p; gemini = p.choose_provider(deskmate.load_settings())"
     assert "google.genai" not in loaded_by(code)
-    assert "google.genai" in loaded_by(f"{code}; gemini.warm_up()")
+    assert "google.genai" in loaded_by(f"{code}; p.load_sdk(gemini)")
 
 
-AFTER_A_TURN = """
-import atexit, gc, gzip, ssl
+OWN_PROGRAM = """
+import atexit, gc
 atexit.register(lambda: print("quick" if gc.get_freeze_count() > before else "thorough"))
 before = gc.get_freeze_count()
+from deskmate import BUILT_IN_TOOLS
 from deskmate.cli import main
-sys.argv[1:] = ["hello there"]
+def mine() -> str:
+    "A tool of the user's own."
 {}
-main()
+sys.argv[1:] = ["hello there"]
+main([*BUILT_IN_TOOLS, mine])
 """
 
+LEFT_UNFINISHED = {
+    "a file": "log = open('notes', 'w'); log.write('kept')",
+    "a hook's file": """
+import atexit
+@atexit.register
+def _save():
+    global log
+    log = open('notes', 'w'); log.write('kept')
+""",
+    "a finalizer": """
+class Notes:
+    def __del__(self, open=open):
+        with open('notes', 'wb') as file:
+            file.write(b'kept')
+notes = Notes()
+""",
+    "a generator": """
+def _collect(open=open):
+    try:
+        yield
+    finally:
+        with open('notes', 'wb') as file:
+            file.write(b'kept')
+lines = _collect(); next(lines)
+""",
+}
 
-def test_a_turn_exits_quickly_if_nothing_is_left_open(gemini):
-    assert python(AFTER_A_TURN.format("closed = open('notes', 'w'); closed.close()")).split()[-1] == "quick"
+
+def test_a_turn_exits_quickly_and_runs_the_hooks_if_nothing_is_left_open(gemini):
+    code = "closed = open('notes', 'w'); closed.close(); atexit.register(print, 'hook')"
+    assert python(OWN_PROGRAM.format(code)).split()[-2:] == ["hook", "quick"]
 
 
-def test_a_file_that_was_left_open_is_saved(gemini, folder):
-    printed = python(AFTER_A_TURN.format("log = open('notes.gz', 'wb'); log.write(gzip.compress(b'kept'))"))
+@pytest.mark.parametrize("what", LEFT_UNFINISHED)
+@pytest.mark.parametrize("where", ["the program", "the tools folder"])
+def test_what_a_tool_left_unfinished_is_saved_at_the_exit(gemini, home, folder, what, where):
+    code = LEFT_UNFINISHED[what] + "\ndef _keeps_these_names_in_a_cycle(): ..."
+    if where == "the tools folder":
+        plant(home, {"tools/mine.py": code})
+    printed = python(OWN_PROGRAM.format(code if where == "the program" else ""))
     assert printed.split()[-1] == "thorough"
-    assert gzip.decompress((folder / "notes.gz").read_bytes()) == b"kept"
+    assert (folder / "notes").read_text() == "kept"
 
 
 def test_the_sdk_loads_no_certificates_of_its_own(gemini):
-    spy = "ssl.SSLContext.load_verify_locations = lambda *_, **__: print('certificates')"
-    assert python(AFTER_A_TURN.format(spy)).count("certificates") <= 1
+    spy = "import ssl; ssl.SSLContext.load_verify_locations = lambda *_, **__: print('certificates')"
+    assert python(OWN_PROGRAM.format(spy)).count("certificates") <= 1
+
+
+@pytest.mark.parametrize("is_on", [True, False])
+def test_importing_the_command_line_leaves_the_collector_as_it_was(is_on):
+    code = f"import gc; {is_on} or gc.disable(); old = gc.get_threshold(); import deskmate.cli"
+    assert python(f"{code}; print(gc.isenabled(), gc.get_threshold() == old)").split() == [str(is_on), "True"]
 
 
 def test_a_heic_photo_without_its_package_gets_a_next_step(folder, monkeypatch):

@@ -7,6 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from deskmate.agent import no_model
+from deskmate.agent.checkpoint import record_turn
 from deskmate.agent.conversation import Conversation
 from deskmate.agent.outcome import INTERRUPTED, Outcome
 from deskmate.desk import Desk, Policy
@@ -15,6 +17,7 @@ from deskmate.desk.events import Event, Listener, Question
 from deskmate.desk.runner import Runner
 from deskmate.desk.undo import undo
 from deskmate.errors import DeskmateError, SettingsError
+from deskmate.providers import choose_provider
 from deskmate.reminders.hook import after_turn
 from deskmate.settings import Settings
 from deskmate.toolkit import ToolCall, ToolLike, as_tools
@@ -61,10 +64,7 @@ class Assistant:
 
     def ask(self, request: str, *, resume: bool = False) -> Outcome:
         """Answer a request with the model or, if there is none, with quick add."""
-        from deskmate.agent import no_model
-        from deskmate.agent.checkpoint import record_turn
         from deskmate.agent.turn import take_turn
-        from deskmate.providers import choose_provider
 
         with self._one_request, self._turn(request) as (desk, outcome):
             provider = choose_provider(self.settings, self.provider, self.model)

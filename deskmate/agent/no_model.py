@@ -7,7 +7,6 @@ from deskmate.desk import Desk
 from deskmate.errors import NoModel
 from deskmate.providers import GEMINI_TERMS, SET_UP_WITH
 from deskmate.settings import Settings
-from deskmate.study.language.quick_add import split_quick_add
 
 _PADDING = re.compile(r"^\s*add\b:?(?: an? (?:new )?task(?: to|:)?)?| to my (?:to-?do |task )?(?:list|tasks)\b", re.I)
 
@@ -23,6 +22,8 @@ def needs_a_model(settings: Settings, opening: str = "That needs a model") -> No
 
 def answer(desk: Desk) -> None:
     """Set a reminder, or add the task in a request that starts with "add" and names a duration or a deadline."""
+    from deskmate.study.language.quick_add import split_quick_add
+
     if _set_a_reminder(desk):
         return
     text = _PADDING.sub("", desk.request)

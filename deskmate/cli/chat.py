@@ -21,7 +21,7 @@ from deskmate.cli.routing import probably_meant
 from deskmate.cli.tool_commands import show_tools
 from deskmate.cli.turns import ask, offer_to_save_a_key
 from deskmate.errors import DeskmateError, SettingsError
-from deskmate.providers import PROVIDERS, choose_provider, is_set_up
+from deskmate.providers import PROVIDERS, choose_provider, is_set_up, load_sdk
 from deskmate.providers.dialogue import Provider
 from deskmate.settings import Settings, export_settings, load_settings
 from deskmate.storage import private_folder
@@ -78,14 +78,17 @@ class Chat:
     def run(self) -> int:
         """Chat. Return 0 at a terminal, and from a pipe the worst exit status of any turn."""
         self._app.output.verbose = True
-        if provider := self._provider() or (offer_to_save_a_key(self._app, self._assistant) and self._provider()):
+        provider = self._provider()
+        if provider is None and offer_to_save_a_key(self._app, self._assistant):
+            provider = self._provider()
+        if provider:
             self._app.output.note(f"Deskmate, with {provider.model}. /help lists the commands.")
         else:
             self._app.output.note("Deskmate, with no model. Commands such as /today and /add work; /help lists them.")
         worst = 0
         while not output_is_lost():
             try:
-                line, provider = self._read_line(provider or None), None
+                line = self._read_line(provider)
                 if fold(line).lstrip("/") in ("quit", "exit"):
                     break
                 self._assistant.settings = export_settings(load_settings(self._app.env_file))
@@ -100,12 +103,13 @@ class Chat:
                 worst = max(worst, error.exit_status)
         return 0 if self._prompt else worst
 
-    def _read_line(self, to_warm_up: Provider | None) -> str:
+    def _read_line(self, provider: Provider | None) -> str:
+        """At a terminal, the SDK loads while the user types the first line."""
         if not self._prompt:
             return input().strip()
-        with ThreadPoolExecutor(1) as meanwhile:  # It is waited for, so that two threads never import at once.
-            if to_warm_up:
-                meanwhile.submit(to_warm_up.warm_up)
+        with ThreadPoolExecutor(1) as meanwhile:  # It is waited for, so that a turn never sees half an SDK.
+            if provider:
+                meanwhile.submit(load_sdk, provider)
             return self._prompt.prompt("> ").strip()
 
     def _handle(self, line: str) -> int:

@@ -9,6 +9,7 @@ import click
 from deskmate.cli import (
     course_commands,
     doctor,
+    garbage,
     hosting,
     lab_command,
     process,
@@ -88,8 +89,8 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     """
     process.never_fail_to_print()
     if arguments is None:
-        process.collect_garbage_less_often()
-        process.skip_a_needless_last_collection()
+        garbage.collect_less_often()
+        garbage.skip_a_needless_last_collection()
     app = App(tools, owns_process=arguments is None)
     stdout = process.GuardedStream(sys.stdout)
     with redirect_stdout(stdout), redirect_stderr(process.GuardedStream(sys.stderr)):

@@ -1,9 +1,7 @@
-"""Settings of the whole Python process: its output streams and its garbage collector."""
+"""The output streams of the whole Python process."""
 
-import atexit
 import codecs
 import errno
-import gc
 import io
 import os
 import sys
@@ -12,8 +10,6 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 _PLAIN_SIGNS = str.maketrans("✓✗○█░─⋮·−", "+xo#.-:--") | {ord("→"): "->", ord("←"): "<-"}
-_NOTHING_TO_SAVE = ("builtins", "google", "requests", "urllib3", "filelock", "subprocess", "asyncio")
-"""Packages whose objects, as they go, only give back what the end of a process gives back anyway."""
 
 
 def never_fail_to_print() -> None:
@@ -69,37 +65,3 @@ class GuardedStream:
 def output_is_lost() -> bool:
     """Whether what is printed no longer reaches anybody."""
     return isinstance(sys.stdout, GuardedStream) and sys.stdout.failure is not None
-
-
-def collect_garbage_less_often() -> None:
-    """Importing an SDK makes a great many objects and no garbage, so frequent searches only cost time."""
-    gc.set_threshold(50_000)
-
-
-def skip_a_needless_last_collection() -> None:
-    """Exit without taking the SDK's objects apart, which is a fifth of a short run.
-
-    That collection also saves a file that a user's tool left open. If there is any such work, it runs as usual.
-    """
-
-    def at_exit() -> None:
-        if not _has_unfinished_objects():
-            gc.freeze()
-
-    atexit.register(at_exit)
-
-
-def _has_unfinished_objects() -> bool:
-    objects = gc.get_objects()
-    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
-    kinds = {kind for kind in kinds if kind.__module__.partition(".")[0] not in _NOTHING_TO_SAVE}
-    return any(_is_unfinished(each) for each in objects if type(each) in kinds)
-
-
-def _is_unfinished(thing: object) -> bool:
-    if not isinstance(thing, io.IOBase):
-        return True
-    try:
-        return not thing.closed and thing.writable() and thing.fileno() > 2  # Python flushes the standard streams.
-    except (OSError, ValueError):  # It is in memory, or detached from its file.
-        return False

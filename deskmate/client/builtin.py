@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +59,9 @@ def wake(settings: Settings) -> None:
             ensure_running(settings)
 
     if not settings.get("API_BASE_URL") and (settings.home / "tasks.db").exists():
+        import_module(
+            "filelock"
+        )  # The thread needs it. Like the SDK it imports asyncio, which two must not do at once.
         threading.Thread(target=start).start()  # No daemon: the start's lock must be held until the server is up.
 
 

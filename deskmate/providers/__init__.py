@@ -1,6 +1,7 @@
 """One wire protocol for each model service. Nothing here knows about tasks or files."""
 
 import re
+from importlib import import_module
 
 from deskmate.errors import SettingsError
 from deskmate.providers.dialogue import Provider
@@ -51,6 +52,12 @@ def choose_provider(settings: Settings, name: str = "", model: str = "") -> Prov
     from deskmate.providers.openai import OpenAI
 
     return OpenAI(settings, model)
+
+
+def load_sdk(provider: Provider) -> None:
+    """Import now what the provider's first answer would have to wait for."""
+    if provider.name == "gemini":
+        import_module("google.genai")
 
 
 def is_small_model(provider: Provider, settings: Settings) -> bool:

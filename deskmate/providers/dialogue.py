@@ -185,9 +185,6 @@ class Provider(ABC):
     media_bytes = 0
     """How much image and PDF data a request may hold."""
 
-    def warm_up(self) -> None:  # noqa: B027
-        """Load what the first answer will need. The chat calls this while the user types."""
-
     @abstractmethod
     def answer(self, dialogue: Dialogue) -> None:
         """Ask the model, and run its calls, until it has had its last word."""

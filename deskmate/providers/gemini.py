@@ -8,7 +8,6 @@ import json
 import logging
 import ssl
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 import httpx2
@@ -41,9 +40,6 @@ class Gemini(Provider):
         self.model = model or settings.get("GEMINI_MODEL", DEFAULT_MODEL)
         self._key = settings.api_key("GEMINI_API_KEY") or settings.api_key("GOOGLE_API_KEY")
         self._url = settings.address("GOOGLE_GEMINI_BASE_URL") or DEFAULT_URL
-
-    def warm_up(self) -> None:
-        import_module("deskmate.providers.gemini_wire")  # And with it the SDK.
 
     def answer(self, dialogue: Dialogue) -> None:
         from google import genai

@@ -1,0 +1,71 @@
+"""Keeps Python's garbage collector from slowing a short run.
+
+Imports make a great many objects and no garbage. Searching them for it, and taking them apart at the exit, would
+take a quarter of a turn.
+"""
+
+import atexit
+import gc
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import GeneratorType
+
+_NOTHING_TO_SAVE = ("google.genai.", "filelock.", "asyncio.", "importlib.", "socket.", "ssl.", "subprocess.")
+"""Packages whose objects, as they go, only give back what the end of a process gives back anyway."""
+
+_may_skip = threading.Event()
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Collect nothing during a block of imports."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def collect_less_often() -> None:
+    """Search for garbage only after many new objects, from now on."""
+    gc.set_threshold(50_000)
+
+
+def skip_a_needless_last_collection() -> None:
+    """Leave the objects as they are at the exit, unless one has work left, such as a file that a tool left open.
+
+    Nothing else about the exit changes: threads are waited for, and `atexit` hooks run.
+    """
+    _may_skip.set()
+
+
+@atexit.register  # Hooks run last to first. This one is registered on import, to see what those of a tool leave behind.
+def _at_exit() -> None:
+    if _may_skip.is_set() and not any(map(_has_work_left, _objects_with_a_finalizer())):
+        gc.freeze()
+
+
+def _objects_with_a_finalizer() -> list[object]:
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    return [each for each in objects if type(each) in kinds]
+
+
+def _has_work_left(thing: object) -> bool:
+    """When in doubt, it has."""
+    if isinstance(thing, GeneratorType):  # One that has not ended may be waiting inside a `with` or a `try`.
+        return thing.gi_frame is not None and _may_save(thing.gi_frame.f_globals.get("__name__"))
+    if not isinstance(thing, io.IOBase):
+        return _may_save(type(thing).__module__)
+    try:
+        return not thing.closed and thing.writable() and thing.fileno() > 2  # Python flushes the standard streams.
+    except (OSError, ValueError):
+        return type(thing) not in (io.BytesIO, io.StringIO)
+
+
+def _may_save(module: str | None) -> bool:
+    return not f"{module}.".startswith(_NOTHING_TO_SAVE)
