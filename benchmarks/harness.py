@@ -59,23 +59,31 @@ class Bench:
 
     def new_home(self) -> None:
         """Start again with no tasks, and the server running."""
-        builtin.stop(self.home)
-        self.home = Path(tempfile.mkdtemp(dir=self.folder.parent))
+        self.empty_home()
         self.deskmate("start the server", "list")
+
+    def empty_home(self) -> None:
+        """Start again as a new user does."""
+        self.end_server()
+        self.home = Path(tempfile.mkdtemp(dir=self.folder.parent))
 
     def end_server(self) -> None:
         """Leave the home as half an hour of idleness does, and give the server's process time to go."""
-        builtin.stop(self.home)
-        time.sleep(0.5)
+        if builtin.stop(self.home):
+            time.sleep(0.5)
 
     def median(self, name: str) -> float:
         """Return the median seconds."""
         return statistics.median(self.seconds[name])
 
+    def memory(self, name: str) -> float:
+        """Return the median peak memory, in MB."""
+        return statistics.median(self.megabytes[name])
+
     def show(self, name: str, against: str | None = None) -> None:
         """Print a measurement, and its ratio to another."""
         ratio = f"  {self.median(name) / self.median(against):.2f} x {against}" if against else ""
-        memory = f"{statistics.median(self.megabytes[name]):5.0f} MB" if self.megabytes[name] else " " * 8
+        memory = f"{self.memory(name):5.0f} MB" if self.megabytes[name] else " " * 8
         print(f"{name:<34} {self.median(name):6.2f} s {memory}{ratio}")
 
 
