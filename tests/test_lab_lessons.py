@@ -63,6 +63,12 @@ def test_step_3_runs_nothing(practice):
     assert "not Gemini" in printed and "asks for: add_study_task" in printed and "Stored: []" in printed
 
 
+def test_step_3_with_a_key_shows_the_whole_message_with_its_signature(practice, model):
+    model.will(call("add_study_task", title="Biology homework", hours=3))
+    printed = step(3)
+    assert '"function_call"' in printed and '"thought_signature"' in printed and "Stored: []" in printed
+
+
 def test_step_4_goes_round_twice_and_the_error_reaches_the_model(practice):
     printed = step(4)
     assert "not Gemini" in printed and printed.count("Round 2") == 2 and "Round 3" not in printed
