@@ -23,11 +23,15 @@ def lab(
     app: App, words: tuple[str, ...], check: Path | None, run: Path | None, scripted: bool, no_answer: bool, server: str
 ) -> int:
     """Make a practice folder for writing your own agent, or run or check that agent."""
+    if scripted and not (run or check):
+        raise click.UsageError("--scripted goes with --run.")
+    if (no_answer or server) and (run or check):
+        raise click.UsageError("--no-answer and --server go with `lab DIR`. A run takes API_BASE_URL from .env.")
     if len(words) == 1 and words[0] and not (check or run):
         _make_folder(app, typed_path(words[0]), no_answer, server)
         return 0
     file = check or run
-    if not file or (check and (run or words)) or (run and not words):
+    if not file or (check and (run or words)) or (run and not "".join(words).strip()):
         raise click.UsageError('Use one of: lab DIR, lab --check FILE, lab --run FILE "REQUEST".')
     if app.dry_run:
         app.output.note(f"Would run {file}.")
@@ -65,7 +69,10 @@ def checkpoint(app: App, name: str) -> None:
     is_practice = is_practice_folder()
     if is_practice:
         _use_the_folders_settings(app)
-    write_checkpoint(app.desk(f"checkpoint {name}"), name, write_up if is_practice else None)
+    desk = app.desk(f"checkpoint {name}")
+    write_checkpoint(desk, name, write_up if is_practice else None)
+    if not (desk.once.changes or app.dry_run):
+        app.output.note(f"checkpoints/checkpoint_{name}.md is up to date.")
 
 
 COMMANDS = [lab, checkpoint]

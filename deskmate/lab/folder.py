@@ -2,12 +2,13 @@
 
 import io
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
 from deskmate.errors import InvalidInput
-from deskmate.settings import Settings, bundled
+from deskmate.settings import Settings, bundled, read_env_file
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _CONTENTS = ("lab", "workflows", ".github/skills")
@@ -29,8 +30,14 @@ def make_lab(folder: Path, answer: bool = True, server: str = "") -> tuple[list[
     if folder.resolve() in (bundled("").resolve(), bundled("lab").resolve()) or folder.is_file():
         raise InvalidInput("The lab needs a folder of its own, so that it cannot overwrite anything. Name a new one.")
     address = Settings(folder, values={"--server": server}).address("--server")
+    files = _lab_files(answer and bundled("lab/answer").is_dir(), address)
+    if not answer and _has_the_answer(folder):
+        raise InvalidInput(f"{folder} has the model answer already, and nothing is overwritten. Name a new folder.")
+    example = folder / ".env.example"
+    if address and example.is_file() and read_env_file(example).get("API_BASE_URL") != address:
+        raise InvalidInput(f"{example} names another server, and nothing is overwritten. Name a new folder.")
     created, kept = [], []
-    for name, content in _lab_files(answer and bundled("lab/answer").is_dir(), address).items():
+    for name, content in files.items():
         target = folder / name
         if target.exists() or target.is_symlink():
             kept.append(target)
@@ -39,6 +46,14 @@ def make_lab(folder: Path, answer: bool = True, server: str = "") -> tuple[list[
             target.write_bytes(content)
             created.append(target)
     return created, kept
+
+
+def _has_the_answer(folder: Path) -> bool:
+    """Whether a folder has the model answer, as a file or in its copy of Deskmate."""
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(folder / "deskmate-source.zip") as archive:
+        if any("/lab/answer/" in name for name in archive.namelist()):
+            return True
+    return (folder / "answer/agent_tools.py").exists()
 
 
 def _lab_files(answer: bool, server: str) -> dict[Path, bytes]:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import uvicorn
+from sqlalchemy import select
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
@@ -16,6 +17,7 @@ from deskmate.server import accounts, store
 from deskmate.server.application import create_app
 from deskmate.server.database import Database
 from deskmate.server.schemas import Filters
+from deskmate.server.tables import User
 
 
 class PracticeServer:
@@ -24,8 +26,8 @@ class PracticeServer:
     def __init__(self, database: Database, username: str, refusal: str = "") -> None:
         self.username, self.password = username, f"pw-{secrets.token_hex(8)}"
         self.tokens: set[str] = set()
-        self._database, self._refusal, self._secret = database, refusal, secrets.token_hex(32)
-        self._app = create_app(database, self._secret)
+        self._database, self._refusal = database, refusal
+        self._app = create_app(database, secrets.token_hex(32))
         accounts.add_user(database, username, self.password)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -51,7 +53,7 @@ class PracticeServer:
 
     def tasks(self) -> list[dict[str, Any]]:
         """Return what the account has stored."""
-        token = accounts.log_in(self._database, self._secret, self.username, self.password, "check")
-        owner = accounts.token_owner(self._database, self._secret, token)
+        with self._database.reading() as session:
+            owner = session.scalars(select(User.id).where(User.name == self.username)).one()
         tasks, _ = store.find(self._database, owner, Filters.model_validate({}))
         return [{name: task[name] for name in ("id", "title", "hours")} for task in tasks]

@@ -63,10 +63,11 @@ def write_up(desk: Desk, name: str) -> str:
     result = "succeeded" if run.status == 0 and run.tasks else "**FAILED**"
     if run.status == 0 and run.tasks is None:
         result = "not confirmed by the server"
+    ending = "it had to be stopped" if run.status is None else f"exit status {run.status}"
     sections = [
         f"# Checkpoint {name}",
         f"- Run at: {run.at}\n- Account: {one_line(run.place)}\n- Model: {one_line(run.model)}\n"
-        f"- Result: {result} (exit status {run.status})",
+        f"- Result: {result} ({ending})",
         f"## Request\n\n{fenced(run.request, 'text')}",
         f"## The code: {one_line(run.file)}\n\n{fenced(run.source, 'python')}",
         *([f"## Calls and results\n\n{fenced(run.calls, 'text')}"] if run.calls else []),

@@ -4,7 +4,7 @@
         os.environ.update(gemini.settings)
         ...  # Any google-genai client now talks to the script.
 
-With no script, it follows the rules in `practice.py`.
+With no script, it acts as `practice.py` says. Like Gemini, it answers 400 to a history that breaks one of `rules.py`.
 """
 
 import json
@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
 from deskmate.lab.practice import practice
+from deskmate.lab.rules import SIGNATURE, broken_rule
 from deskmate.lab.wire import Call, Json, Request
 
 __all__ = ["KEY", "LABEL", "Call", "Reply", "ScriptedGemini"]
@@ -34,12 +35,14 @@ class ScriptedGemini:
         self.script = script
         self.requests: list[Request] = []
         self.replies: list[Reply] = []
+        self.refusals: list[str] = []
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.gemini = self
-        self.address = f"http://127.0.0.1:{self._server.server_port}"
+        self.port = self._server.server_port
+        self.address = f"http://127.0.0.1:{self.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -63,20 +66,27 @@ class ScriptedGemini:
         """Return the HTTP status and the JSON for one request."""
         with self._lock:
             request, number = Request(body), len(self.replies)
+            if refusal := broken_rule(request):
+                self.refusals.append(refusal)
+                return _error(400, refusal)
             if number >= (MAX_REQUESTS if callable(self.script) else len(self.script)):
                 return _error(400, "The script has no more replies.")
             reply = self.script(request) if callable(self.script) else self.script[number]
             self.requests.append(request)
             self.replies.append(reply)
-        candidate = {"content": {"role": "model", "parts": _parts(reply)}, "finishReason": "STOP"}
+        candidate = {"content": {"role": "model", "parts": _parts(reply, number)}, "finishReason": "STOP"}
         return 200, {"candidates": [candidate], "modelVersion": "scripted"}
 
 
-def _parts(reply: Reply) -> list[Json]:
+def _parts(reply: Reply, number: int) -> list[Json]:
     if isinstance(reply, str):
         return [{"text": f"{LABEL} {reply}"}]
     calls = reply if isinstance(reply, list) else [reply]
-    return [{"functionCall": {"name": call.name, "args": call.arguments}} for call in calls]
+    return [
+        {"functionCall": {"id": f"call-{number + 1}-{place}", "name": call.name, "args": call.arguments}}
+        | ({"thoughtSignature": SIGNATURE} if place == 1 else {})
+        for place, call in enumerate(calls, 1)
+    ]
 
 
 def _error(status: int, message: str) -> tuple[int, Json]:

@@ -39,35 +39,51 @@ class Request:
         """The functions on offer."""
         found = []
         for tool in _many(self.body.get("tools")):
-            for each in _many(_either(tool, "functionDeclarations", "function_declarations")):
-                schema = _either(each, "parametersJsonSchema", "parameters_json_schema", "parameters") or {}
+            for each in _many(either(tool, "functionDeclarations", "function_declarations")):
+                schema = either(each, "parametersJsonSchema", "parameters_json_schema", "parameters") or {}
                 parameters, required = schema.get("properties") or {}, schema.get("required") or []
                 found.append(Declaration(each["name"], each.get("description") or "", parameters, required))
         return found
 
     @property
+    def turns(self) -> list[tuple[str, list[Json]]]:
+        """The messages, each as who speaks and its parts."""
+        return [(turn.get("role", "user"), _many(turn.get("parts"))) for turn in _many(self.body.get("contents"))]
+
+    @property
     def words(self) -> str:
         """What the user said last."""
-        texts = [part["text"] for role, part in self._parts() if role != "model" and part.get("text")]
+        texts = [part["text"] for role, parts in self.turns if role != "model" for part in parts if part.get("text")]
         return str(texts[-1]) if texts else ""
 
     @property
     def results(self) -> list[Any]:
         """What the functions returned since the model last spoke."""
         results: list[Any] = []
-        for role, part in self._parts():
-            if result := _either(part, "functionResponse", "function_response"):
-                results.append(result.get("response"))
-            elif role == "model":
-                results = []
+        for role, parts in self.turns:
+            responses = [each.get("response") for each in responses_in(parts)]
+            results = [] if role == "model" and not responses else results + responses
         return results
 
-    def _parts(self) -> list[tuple[str, Json]]:
-        turns = _many(self.body.get("contents"))
-        return [(turn.get("role", "user"), part) for turn in turns for part in _many(turn.get("parts"))]
+    @property
+    def calls(self) -> list[Call]:
+        """The calls that `results` answers."""
+        asked = [calls_in(parts) for _, parts in self.turns if calls_in(parts)]
+        return [Call(call["name"], call.get("args") or {}) for call in asked[-1]] if asked and self.results else []
 
 
-def _either(value: Json, *spellings: str) -> Any:
+def calls_in(parts: list[Json]) -> list[Json]:
+    """Return the function calls among a message's parts."""
+    return [call for part in parts if (call := either(part, "functionCall", "function_call"))]
+
+
+def responses_in(parts: list[Json]) -> list[Json]:
+    """Return the function responses among a message's parts."""
+    return [response for part in parts if (response := either(part, "functionResponse", "function_response"))]
+
+
+def either(value: Json, *spellings: str) -> Any:
+    """Return a field that has several names. Gemini takes both camelCase and snake_case."""
     return next((value[name] for name in spellings if value.get(name)), None)
 
 
