@@ -27,8 +27,13 @@ class Echo(BaseTool):
         return ToolCallResult(tool_call.id_, repr(list(tool_call.arguments.values())))
 
 
-def test_one_declaration(cli):
-    assert json.loads(cli("tools", "calculate").out) == definition(calculate)
+def test_one_declaration(cli, model):
+    model.will("Hello.")
+    cli("Say hello")
+    sent = {each["name"]: each for tool in model.requests[0]["tools"] for each in tool["functionDeclarations"]}
+    for name in ("calculate", "add_study_task"):
+        assert json.loads(cli("tools", name).out) == sent[name]
+    assert json.loads(cli("tools", "calculate", "--format", "gemini").out) == definition(calculate)
     assert json.loads(cli("tools", "calculate", "--format", "openai").out)["function"]["name"] == "calculate"
     slip = cli("tools", "calculat")
     assert slip.status == 2 and "Did you mean calculate?" in slip.text
@@ -63,6 +68,29 @@ def test_a_class_gets_numbers_and_booleans(capsys, model):
     model.will(call("echo", x="3"), "Done.")
     main([Echo()], ["Echo three", "--verbose"])
     assert "← [3]" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("words", "printed"),
+    [
+        ("names=Ana names=Ben", "['Ana', 'Ben'] None"),
+        ("names=[Ana,Ben] sizes=1 sizes=2", "['Ana', 'Ben'] [1, 2]"),
+        ("names=['Ana','Ben'] sizes=[3]", "['Ana', 'Ben'] [3]"),
+        ('names=["Lovelace,Ada"] title=[a,b]', "[a,b]['Lovelace,Ada'] None"),
+        ("names=Ana title=a title=b", "title is given more than once"),
+    ],
+)
+def test_a_list_as_a_shell_hands_it_over(capsys, words, printed):
+    def teams(names: list[str], sizes: list[int] | None = None, title: str = "") -> str:
+        """Say the arguments back."""
+        return f"{title}{names} {sizes}"
+
+    main([teams], ["call", "teams", *words.split()])
+    assert printed in "".join(capsys.readouterr())
+
+
+def test_a_thousands_comma_is_not_read_as_two_numbers():
+    assert "write 1000" in calculate("sum(1,000, 2,500)") and calculate("sum(100,200,0)") == "300"
 
 
 @pytest.mark.parametrize(

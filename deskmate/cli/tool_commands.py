@@ -1,13 +1,13 @@
 """The commands for people who write tools: `tools`, `call` and `mcp`."""
 
-import json
 from difflib import get_close_matches
 from importlib.util import find_spec
-from typing import Any
 
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.call_arguments import read_arguments
+from deskmate.cli.declaration import as_sent
 from deskmate.errors import SettingsError
 from deskmate.settings import program
 from deskmate.text import shorten
@@ -35,7 +35,7 @@ def tools(app: App, vendor: Format | None, check: bool, name: str | None = None)
         app.output.answer("\n".join(problems) or fine)
         return 1 if problems else 0
     if name:
-        app.output.data(definition(listed[0], vendor or "gemini"))
+        app.output.data(definition(listed[0], vendor) if vendor else as_sent(listed[0]))
     elif vendor or app.json:
         app.output.data([definition(tool, vendor or "gemini") for tool in listed])
     else:
@@ -67,8 +67,12 @@ def call(app: App, tool: str, arguments: tuple[str, ...]) -> int:
     """Run one tool as a model would, with JSON or key=value.
 
     For example: call add_study_task title=Essay hours=2
+
+    For a list, repeat its key, as in names=Ana names=Ben.
     """
-    assistant, values = app.assistant(), _parse(arguments)
+    assistant = app.assistant()
+    schema = next((each.parameters_json_schema for each in assistant.tools if each.name == tool), {})
+    values = read_arguments(arguments, schema)
     if app.trace:
         app.trace.called_by_hand(tool, values, assistant.tools)
     outcome = assistant.call(tool, values, label=f"call {tool} {' '.join(arguments)}")
@@ -83,19 +87,6 @@ def call(app: App, tool: str, arguments: tuple[str, ...]) -> int:
     if outcome.ok and rest and not (outcome.dry_run and outcome.receipts):
         app.output.answer("\n".join(rest))
     return outcome.status
-
-
-def _parse(arguments: tuple[str, ...]) -> Any:
-    if arguments and arguments[0].lstrip().startswith("{"):
-        try:
-            return json.loads(" ".join(arguments))
-        except (ValueError, RecursionError) as error:
-            raise click.UsageError(
-                f"That is not valid JSON ({error}). If your shell eats quotes, use key=value."
-            ) from None
-    if not all("=" in argument for argument in arguments):
-        raise click.UsageError("Give the arguments as one JSON object, or each as key=value.")
-    return dict(argument.split("=", 1) for argument in arguments)
 
 
 @click.command()

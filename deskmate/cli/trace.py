@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from textwrap import fill, indent
 
+from deskmate.cli.declaration import as_sent
 from deskmate.cli.trace_models import Asked, Said, read_reply, read_request
 from deskmate.cli.trace_text import WIDTH, address, as_json, body_text, claims, cut, request_body, secrets_in
 from deskmate.client import tap
 from deskmate.redaction import MARK, redact
 from deskmate.text import count, one_line, printable
-from deskmate.toolkit import BaseTool, definition
+from deskmate.toolkit import BaseTool
 
 _HEADERS = ("Idempotency-Key", "Retry-After", "WWW-Authenticate", "X-Total-Count")
 """Those that explain a turn. Any other might hold a secret."""
@@ -84,7 +85,7 @@ class Trace:
         """Show a call that the user makes in a model's place."""
         for tool in tools:
             if tool.name == name:
-                self.step(f"The declaration of {name}", as_json(definition(tool), whole=True))
+                self.step(f"The declaration of {name}", as_json(as_sent(tool), whole=True))
         self.step("Your call, in place of a model's", as_json({"name": name, "args": arguments}))
 
     def returned(self, result: str) -> None:

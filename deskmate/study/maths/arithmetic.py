@@ -131,7 +131,7 @@ def evaluate(expression: str) -> str:
                 isinstance(node, ast.Constant) and type(node.value) not in (int, float)
             ):
                 raise ValueError("only numbers, operators and functions are allowed")
-        if isinstance(tree.body, ast.Tuple):
+        if isinstance(tree.body, ast.Tuple) or re.search(r"\d,000\b", text):  # To Python, 1,000 is 1 and 0.
             raise ValueError("a comma only goes between a function's numbers, so write 1000 or 1.5")
         value = _evaluator().eval(text, tree.body)
         return f"[{', '.join(map(_shown, value))}]" if isinstance(value, list) else _shown(value)
