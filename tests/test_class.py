@@ -146,6 +146,18 @@ def test_add_refuses_a_short_password_and_a_clash(host, cli, typed):
     assert "student exists already" in cli("users", "add", "Student").text and new_names(host) == []
 
 
+@pytest.mark.parametrize("action", ["passwd", "remove"])
+def test_a_name_in_the_wrong_case_is_pointed_out_before_any_question(host, cli, action):
+    assert "Did you mean student?" in cli("users", action, "Student").text
+
+
+def test_a_piped_password_has_no_byte_order_mark_and_is_text(host, cli, typed):
+    typed("caf\udce9 au lait")
+    assert "not UTF-8 text" in cli("users", "add", "ada").text
+    typed(f"\ufeff{PASSWORD}\r")
+    assert cli("users", "add", "ada").status == 0 and log_in(host, "ada", PASSWORD).ok
+
+
 def test_a_student_changes_their_own_password(host, cli, typed):
     become(host, "ada")
     typed("tiny")

@@ -1,6 +1,7 @@
 """`password`: a student changes their own password on the class's server."""
 
 import sys
+from contextlib import suppress
 
 import click
 
@@ -40,4 +41,8 @@ def read_password(prompt: str) -> str:
     """Ask for a password twice without showing it, or read it from a pipe."""
     if sys.stdin.isatty():
         return str(click.prompt(prompt, hide_input=True, confirmation_prompt=True))
-    return sys.stdin.readline().rstrip("\r\n")
+    # PowerShell can start what it pipes with a byte order mark, which nobody could type at a login.
+    with suppress(UnicodeError):
+        line = sys.stdin.readline().removeprefix("\ufeff").rstrip("\r\n")
+        return line.encode().decode()  # Bytes that were no text fail here.
+    raise InvalidInput("The password that was piped in is not UTF-8 text. Run the command in a terminal, and type it.")

@@ -77,16 +77,24 @@ def _set_password(app: App, name: str, *, is_new: bool) -> None:
 
     if app.dry_run:
         return app.output.note(f"Would set the password of {name}.")
+    database = _database(app)
+    taken = accounts.namesake(database, name)  # Nobody should type a password twice in vain.
+    if is_new and taken:
+        raise _exists_already(name, taken)
+    if not is_new and taken != name:
+        raise accounts.no_such_user(database, name)
     password = read_password("Password")
     accounts.check_new_password(password)
-    database = _database(app)
     if not is_new:
         accounts.set_password(database, name, password)
     elif not accounts.add_user(database, name, password):
-        taken = accounts.namesake(database, name) or name
-        why = "" if taken == name else ", and names must differ in more than case"
-        raise InvalidInput(f"{taken} exists already{why}. `users passwd {taken}` changes the password.")
+        raise _exists_already(name, accounts.namesake(database, name) or name)
     return app.output.answer(f"Added {name}." if is_new else f"Changed the password of {name}.")
+
+
+def _exists_already(name: str, taken: str) -> InvalidInput:
+    why = "" if taken == name else ", and names must differ in more than case"
+    return InvalidInput(f"{taken} exists already{why}. `users passwd {taken}` changes the password.")
 
 
 def _remove(app: App, name: str) -> None:
@@ -96,7 +104,7 @@ def _remove(app: App, name: str) -> None:
     database = _database(app)
     account = next((account for account in activity(database) if account.name == name), None)
     if account is None:
-        raise accounts.no_such_user(name)
+        raise accounts.no_such_user(database, name)
     if name == builtin.USER:
         raise InvalidInput(f"{name} holds your own tasks, so it stays. `delete` removes tasks.")
     what = f"{name} and their {count(account.tasks, 'task')}"
@@ -133,7 +141,7 @@ def _import(app: App, path: Path, address: str, folder: Path, column: str) -> No
     lines = [f"{verb} {count(len(files), 'account')} for {address}, with their settings in {folder}:"]
     lines += [f"  {name}: {file.name}" for name, file in files.items()]
     if not app.dry_run:
-        lines.append("Each file holds a password. Give it to its student alone, to save as .env.")
+        lines.append("Each file holds a password. Give it to its student alone, to add to their .env.")
     return app.output.answer("\n".join(lines))
 
 

@@ -62,7 +62,7 @@ def remove_user(database: Database, name: str) -> None:
     with database.writing() as session:
         user = session.scalar(select(User).where(User.name == name).with_for_update())
         if user is None:
-            raise no_such_user(name)
+            raise no_such_user(database, name)
         session.execute(delete(Write).where(Write.user_id == user.id))
         session.execute(delete(TaskRow).where(TaskRow.user_id == user.id))
         session.delete(user)
@@ -80,7 +80,7 @@ def set_password(database: Database, name: str, password: str) -> None:
     with database.writing() as session:
         user = session.scalar(select(User).where(User.name == name))
         if user is None:
-            raise no_such_user(name)
+            raise no_such_user(database, name)
         user.password_hash = password_hash
 
 
@@ -113,9 +113,10 @@ def namesake(database: Database, name: str) -> str | None:
     return name if name in alike else next(iter(alike), None)
 
 
-def no_such_user(name: str) -> InvalidInput:
+def no_such_user(database: Database, name: str) -> InvalidInput:
     """Return the error for a name that no account has."""
-    return InvalidInput(f'There is no user "{name}". `users list` shows the names.')
+    advice = f"Did you mean {alike}?" if (alike := namesake(database, name)) else "`users list` shows the names."
+    return InvalidInput(f'There is no user "{name}". {advice}')
 
 
 def log_in(database: Database, secret: str, name: str, password: str, address: str) -> str:
