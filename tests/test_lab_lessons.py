@@ -105,6 +105,13 @@ def test_the_line_that_the_readme_says_to_try_does_what_its_answer_says(practice
     assert seen in step(number)
 
 
+def test_step_4_is_refused_without_the_line_that_the_readme_says_to_delete(practice):
+    line = re.search(r"delete the line `(.*?)`", Path("README.md").read_text(encoding="utf-8"))[1]
+    path = Path("steps/step4_loop.py")
+    path.write_text(path.read_text().replace(line, ""))
+    assert "refused the request (HTTP 400)" in python(path).stderr
+
+
 def test_a_step_says_what_to_do_when_the_model_is_out_of_reach(practice):
     os.environ.update(GEMINI_API_KEY="made-up", GOOGLE_GEMINI_BASE_URL=f"http://127.0.0.1:{free_port()}")
     result = python("steps/step3_call.py")
