@@ -103,6 +103,14 @@ def test_secrets_go_even_when_short_or_quoted_back():
     assert not re.search("pw1|opaque-token|k3y|header-key", text)
 
 
+def test_a_secret_goes_whatever_its_type():
+    steps = []
+    with answering({"detail": "904711 is wrong", "auth": False}) as site, tracing(steps.append):
+        requests.post(site.url, json={"pin": 904711, "api_key": ["first"], "credentials": {"value": "second"}})
+    text = "\n".join(steps)
+    assert '"auth": false' in text and "is wrong" in text and not re.search("904711|first|second", text)
+
+
 def test_a_long_body_is_cut_after_redaction_and_stays_text():
     steps = []
     with answering({"a": "\x1b[2J\x9b" + "x" * 1_460 + " AIza" + "k" * 35 + " y" * 900}) as site, tracing(steps.append):

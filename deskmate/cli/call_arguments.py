@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deskmate.text import shorten
-from deskmate.toolkit.schemas import Schema, flatten, options
+from deskmate.toolkit.schemas import Schema, options
 
 
 def read_arguments(words: tuple[str, ...], schema: Schema) -> Any:
@@ -25,7 +25,7 @@ def read_arguments(words: tuple[str, ...], schema: Schema) -> Any:
     for word in words:
         name, _, text = word.partition("=")
         given.setdefault(name, []).append(text)
-    known = flatten(schema).get("properties", {})
+    known = schema.get("properties", {})
     return {name: _value(name, texts, known.get(name, {})) for name, texts in given.items()}
 
 

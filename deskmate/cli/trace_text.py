@@ -40,7 +40,7 @@ def secrets_in(request: Request) -> list[str]:
         fields += body.items()
     elif is_form(request):
         fields += parse_qsl(_text(request.body or b""))
-    found = [value for name, value in fields if _SECRET_NAME.search(name) and isinstance(value, str) and value]
+    found = [str(value) for name, value in fields if _SECRET_NAME.search(name) and type(value) in (str, int) and value]
     return sorted(found, key=len, reverse=True)
 
 
@@ -79,9 +79,8 @@ def body_text(body: bytes | None, secrets: Sequence[str] = ()) -> str:
 
 
 def as_json(value: Any, secrets: Sequence[str] = (), *, whole: bool = False) -> str:
-    """Return a value as JSON. A `whole` one is not cut."""
-    text = _laid_out(_hidden(value, secrets, MAX_DEPTH), "")
-    return redact(text) if whole else cut(text)
+    """Return a value as JSON. A `whole` one is a declaration: it is not cut, and may describe a "password"."""
+    return redact(_laid_out(value, "")) if whole else cut(_laid_out(_hidden(value, secrets, MAX_DEPTH), ""))
 
 
 def claims(token: str) -> str:
@@ -125,10 +124,8 @@ def _hidden(value: Any, secrets: Sequence[str], depth: int) -> Any:
     if not depth:
         return "…"
     if isinstance(value, dict):
-        return {
-            name: MARK if isinstance(child, str) and _SECRET_NAME.search(name) else _hidden(child, secrets, depth - 1)
-            for name, child in value.items()
-        }
+        secret = {name for name in value if _SECRET_NAME.search(name) and not isinstance(value[name], bool | None)}
+        return {name: MARK if name in secret else _hidden(child, secrets, depth - 1) for name, child in value.items()}
     if isinstance(value, list):
         return [_hidden(child, secrets, depth - 1) for child in value]
     return _without(secrets, value) if isinstance(value, str) else value
