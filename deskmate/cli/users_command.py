@@ -40,6 +40,8 @@ def users(app: App, action: str, name: str | None, server: str | None, out: Path
 
     if action != "import" and (server or out or column):
         raise click.UsageError("--server, --out and --column go with `users import`.")
+    if action == "list" and name:
+        raise click.UsageError("`users list` shows every account, and takes no name.")
     try:
         if action == "list":
             _list(app)
@@ -150,7 +152,7 @@ def _read_names(app: App, path: Path, column: str) -> list[str]:
     from deskmate.workspace.documents import Reader
 
     with Reader(app.settings.home) as reader:
-        sheets = reader.read(path.absolute(), path.name)
+        sheets = reader.read(path.absolute(), path.name or str(path))
         reader.forget(path.absolute())  # A roster may hold marks.
     roster = read_roster(sheets, column)
     for remark in first(roster.remarks, 20):

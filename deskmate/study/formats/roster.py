@@ -15,7 +15,7 @@ from deskmate.text import fold, shorten
 
 MAX_STUDENTS = 2_000
 _TOP_ROWS = 30
-_NO_STUDENT = re.compile(r"points possible|student, test|test student|(totals?|count)(:.*| \d.*)?|[-=_]{3,}")
+_NO_STUDENT = re.compile(r"points possible|student, test|test student|(totals?|count|average)(:.*| \d.*)?|[-=_]{3,}")
 _NO_VALUE = ("", "-", "?", "n/a", "#n/a", "tba", "tbd")
 
 
@@ -97,6 +97,9 @@ def _user_name(row: list[str], layout: Layout, where: str) -> str:
         )
     if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.I):
         raise InvalidInput(f"{where} has {text}, an id that a spreadsheet has rounded. Format the column as text.")
+    if named := re.fullmatch(r"[^<>@]*<([^<>]+)>", text):  # As a mail program copies it: Ada <ada@example.edu>.
+        text = named[1]
+    text = text.removeprefix("#")  # Brightspace puts it before each user name and id.
     name = _from_full_name(text) if layout.from_full_names and not is_email(text) else text
     name = re.sub(r"^(\d+)\.0+$", r"\1", name)  # An id that was saved as a decimal number.
     if not _is_a_user_name(name):
