@@ -197,6 +197,12 @@ def test_serve_says_why_its_own_account_cannot_log_in(cli, monkeypatch):
         assert result.status == 0 and warning in result.text
 
 
+def test_serve_on_a_taken_port_keeps_the_settings_and_the_server_together(server, cli):
+    assert "change the port in API_BASE_URL" in cli("serve").text
+    del os.environ["API_BASE_URL"]
+    assert "Choose another --port" in cli("serve", "--port", server.url.rpartition(":")[2]).text
+
+
 def test_uvicorn_is_told_of_an_unused_env_file(folder):
     plant(folder, {".env": f"API_USERNAME=ada\nAPI_PASSWORD={PASSWORD}\n"})
     load = [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(ROOT)!r}); from deskmate.server import app"]

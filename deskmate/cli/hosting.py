@@ -30,11 +30,15 @@ def serve(app: App, host: str, port: int | None, workers: int, stop: bool) -> No
     from deskmate.server.application import hosted_app
     from deskmate.server.warnings import about_accounts
 
-    port = port or _expected_port(app.settings)
+    expected = _expected_port(app.settings)
+    port = port or expected or 8000
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
-        raise DeskmateError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from None
+        advice = "Choose another --port."
+        if port == expected:  # With only another --port, the password would go to whatever holds this one.
+            advice = "Is your server running already in another terminal? If not, change the port in API_BASE_URL."
+        raise DeskmateError(f"Cannot listen on {host}:{port}: {error.strerror}. {advice}") from None
     server = hosted_app(app.settings)  # Wrong settings show here, once, and not in every worker.
     for warning in about_accounts(app.settings, server.state.database):
         app.output.note(warning)
@@ -43,10 +47,10 @@ def serve(app: App, host: str, port: int | None, workers: int, stop: bool) -> No
     return uvicorn.run(server, host=host, port=port, workers=1, ws="none")
 
 
-def _expected_port(settings: Settings) -> int:
-    """Return the port on which this machine's own commands will look for the server."""
+def _expected_port(settings: Settings) -> int | None:
+    """Return the port on which this machine's own commands will look for the server, if the settings name one."""
     address = urlsplit(settings.address("API_BASE_URL"))
-    return address.port if address.port and address.scheme == "http" and address.hostname in LOOPBACK else 8000
+    return address.port if address.port and address.scheme == "http" and address.hostname in LOOPBACK else None
 
 
 COMMANDS = [serve, users, password]
