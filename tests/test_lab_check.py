@@ -7,7 +7,7 @@ import socket
 import pytest
 import requests
 
-from deskmate.lab.judging import hint
+from deskmate.lab.judging import hint, remark
 from deskmate.lab.scenes import SCENES, play
 from deskmate.lab.scripted import Call, ScriptedGemini
 from tests.learner_agents import ANSWER, ASYNC_CLASS, BY_HAND, RAISES, SDK_LOOP, changed
@@ -57,6 +57,7 @@ def test_style_is_the_learners_own(name, mine):
     source, others = RIGHT[name]
     scenes = play(mine(source), others.split())
     assert {scene: hint(scene, scenes) for scene in scenes} == dict.fromkeys(["plain", *others.split()], "")
+    assert [scene for scene in scenes if remark(scenes[scene])] == (["400"] if name == "raises" else [])
 
 
 RESULT, OFFLINE, REFUSED = '{"id": seen[what]["id"]}', '{"why": "No connection"}', '{"code": error.code, '

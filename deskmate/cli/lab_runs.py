@@ -23,7 +23,7 @@ _FOR_A_RUN = ("API_", "GEMINI_", "GOOGLE_", "SSL_CERT_", "REQUESTS_CA_", *_PROXI
 
 def check(app: App, file: Path) -> int:
     """Play the six scenes, and return 1 if any fails."""
-    from deskmate.lab.judging import hint
+    from deskmate.lab.judging import hint, remark
     from deskmate.lab.scenes import SCENES, play
 
     source = decode(file.read_bytes(), file.name).text
@@ -48,6 +48,8 @@ def check(app: App, file: Path) -> int:
             lines += [f"      Stored: {_titles(stored)}"]
         if problem:
             lines += [f"      Hint: {problem}"]
+        elif played and remark(played):
+            lines += [f"      Note: {remark(played)}"]
     passed = sum(row["passed"] for row in rows)
     report = "\n".join([*lines, f"{passed} of {len(rows)} scenes passed."])
     if app.json:

@@ -29,6 +29,13 @@ def hint(name: str, scenes: dict[str, Played]) -> str:
     return _error_arrived(played, scenes)
 
 
+def remark(played: Played) -> str:
+    """Return what could be better in a scene that is passed, or ""."""
+    if any("Failed to invoke function" in told for told in played.told):  # The SDK's words.
+        return "Your tool raised an error, and the SDK passed it on. Catch it, and return the cause and a next step."
+    return ""
+
+
 def _did_not_run(played: Played) -> str:
     run = played.run
     last = run.output.strip().rpartition("\n")[2] or "(none)"
