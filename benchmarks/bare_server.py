@@ -22,14 +22,14 @@ class Task(BaseModel):
 def create_app() -> FastAPI:
     """Add a table to the server's database, and build the route."""
     database = hosted_database(Settings(Path(os.environ["DESKMATE_HOME"]), values=dict(os.environ)))
-    with database.writing() as session:
-        session.execute(text("CREATE TABLE bare_tasks (title TEXT NOT NULL)"))
+    with database.transaction() as connection:
+        connection.execute(text("CREATE TABLE bare_tasks (title TEXT NOT NULL)"))
     app = FastAPI()
 
     @app.post("/tasks", status_code=201)
     def add(task: Task) -> Task:
-        with database.writing() as session:
-            session.execute(INSERT, {"title": task.title})
+        with database.transaction() as connection:
+            connection.execute(INSERT, {"title": task.title})
         return task
 
     return app

@@ -13,14 +13,12 @@ import pytest
 import requests
 from dotenv import dotenv_values
 from fastapi import HTTPException
-from sqlalchemy import select
 
 from deskmate.server import accounts, enrolment, store
 from deskmate.server.activity import activity
 from deskmate.server.database import Database
 from deskmate.server.schemas import Create, TaskCreate
-from deskmate.server.tables import User
-from tests.support import PASSWORD, ROOT, command, free_port, plant, run, tree
+from tests.support import PASSWORD, ROOT, SECRET, command, free_port, plant, run, tree
 
 
 @pytest.fixture
@@ -119,11 +117,11 @@ def test_remove_asks_and_a_later_account_inherits_nothing(host, cli):
 
 def test_a_write_that_was_on_its_way_is_not_stored_for_a_removed_user(host):
     become(host, "ada")
-    with host.database.reading() as session:
-        user_id = session.scalar(select(User.id).where(User.name == "ada"))
+    token = accounts.log_in(host.database, SECRET, "ada", PASSWORD, "here")
+    caller = accounts.read_token(SECRET, token)
     accounts.remove_user(host.database, "ada")
     with pytest.raises(HTTPException, match="removed"):
-        store.write(host.database, user_id, [Create(task=TaskCreate(title="Essay"))], None)
+        store.write(host.database, caller, [Create(task=TaskCreate(title="Essay"))], None)
 
 
 def test_of_racing_names_that_differ_in_case_one_wins(host):

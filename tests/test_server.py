@@ -10,10 +10,10 @@ import pytest
 import requests
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
 from deskmate.server import accounts, schemas
-from deskmate.server.tables import Base, FailedLogin, User
+from deskmate.server.tables import Base, FailedLogin, User, Write
 from tests.support import PASSWORD, SECRET
 
 
@@ -83,9 +83,22 @@ def test_bad_tokens_get_401(server):
         assert requests.get(f"{server.url}/tasks", headers={"Authorization": f"Bearer {token}"}).status_code == 401
 
 
-def test_changing_the_password_ends_old_tokens(server, api):
+def test_changing_the_password_ends_old_tokens_on_every_route(server, api):
+    api("POST", "/tasks", key="k", json={"title": "Old"})
     accounts.set_password(server.database, "student", PASSWORD)
-    assert api("GET", "/tasks").status_code == 401
+    for method, path, body in [
+        ("GET", "/tasks", None),
+        ("GET", "/tasks/1", None),
+        ("GET", "/writes/k", None),
+        ("POST", "/tasks", {"title": "Old"}),
+        ("PATCH", "/tasks/1", {"title": "New"}),
+        ("DELETE", "/tasks/1", None),
+        ("POST", "/tasks/1/restore", None),
+        ("POST", "/tasks/batch", {"changes": "refused before this is checked"}),
+        ("POST", "/writes/settle", {"key": "k"}),
+    ]:
+        assert api(method, path, key="k", json=body).status_code == 401, path
+    assert titles(client_for(server, "student")) == ["Old"]
 
 
 def test_a_task_s_life(api):
@@ -162,6 +175,44 @@ def test_a_batch_is_all_or_nothing(api):
     assert titles(api) == ["Old"]
     assert api("POST", "/tasks/batch", json={"changes": changes}).status_code == 200
     assert titles(api) == ["Renamed", "New"]
+
+
+def test_a_batch_answers_in_order_and_may_change_a_task_twice(api):
+    api("POST", "/tasks", json={"title": "Old", "notes": "kept", "log": [{"day": "2027-01-01", "hours": 2}]})
+    changes = [
+        {"op": "create", "task": {"title": "Step", "parent": 1}},
+        {"op": "update", "id": 1, "task": {"title": "Renamed", "version": 1}},
+        {"op": "create", "task": {"title": "Last", "source": {"row": "7"}}},
+        {"op": "update", "id": 1, "task": {"course": "Maths", "version": 2}},
+    ]
+    reply = api("POST", "/tasks/batch", json={"changes": changes}).json()
+    assert reply == [api("GET", f"/tasks/{number}").json() for number in (2, 1, 3, 1)]
+    assert (reply[1]["notes"], reply[1]["spent_hours"], reply[1]["version"]) == ("kept", 2, 3)
+    assert titles(api, q="renamed maths") == ["Renamed"]
+
+
+def test_a_write_drops_its_user_s_keys_that_are_over_sixty_days_old(server, api):
+    for key in ("59", "61"):
+        api("POST", "/tasks", key=key, json={"title": key})
+    with server.database.writing() as session:
+        for days in (59, 61):
+            session.execute(update(Write).where(Write.key == str(days)).values(at=Write.at - days * 86_400))
+    api("POST", "/tasks", key="new", json={"title": "New"})
+    assert [api("GET", f"/writes/{key}").status_code for key in ("new", "59", "61")] == [200, 200, 404]
+
+
+def test_adding_a_task_takes_four_statements(server, api):
+    verbs = []
+
+    def note(connection, cursor, statement, *_):
+        verbs.append(statement.split()[0])
+
+    event.listen(server.database.engine, "before_cursor_execute", note)
+    try:
+        api("POST", "/tasks", key="k", json={"title": "One"})
+    finally:
+        event.remove(server.database.engine, "before_cursor_execute", note)
+    assert [verb for verb in verbs if verb != "BEGIN"] == ["SELECT", "SELECT", "INSERT", "INSERT"]
 
 
 def test_racing_copies_of_a_write_store_one_task(api):

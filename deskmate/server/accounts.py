@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 
 import jwt
@@ -30,6 +31,18 @@ _hashing = threading.Semaphore(2)  # Each Argon2 hash takes 64 MB.
 
 class NameTaken(InvalidInput):
     """An account has this name already, or one that differs only in case."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    """Whom a genuine token names. The account may have been removed since, or its password changed."""
+
+    name: str
+    password_mark: str
+
+    def knows(self, password_hash: str) -> bool:
+        """Whether the token was given for this password."""
+        return _password_mark(password_hash) == self.password_mark
 
 
 def add_user(database: Database, name: str, password: str) -> bool:
@@ -122,22 +135,33 @@ def no_such_user(database: Database, name: str) -> InvalidInput:
 def log_in(database: Database, secret: str, name: str, password: str, address: str) -> str:
     """Return a token."""
     user = _authenticate(database, name, password, address)
-    claims = {"sub": user.name, "pw": _password_mark(user), "exp": int(time.time()) + TOKEN_SECONDS}
+    claims = {"sub": user.name, "pw": _password_mark(user.password_hash), "exp": int(time.time()) + TOKEN_SECONDS}
     return jwt.encode(claims, secret, "HS256")
 
 
-def token_owner(database: Database, secret: str, token: str) -> int:
-    """Return the id of the user whom a token names."""
+def read_token(secret: str, token: str) -> Caller:
+    """Check a token's signature and age, which needs no database."""
     try:
-        claims = jwt.decode(token, secret, ["HS256"], options={"require": ["exp", "sub"]})
+        claims = jwt.decode(token, secret, ["HS256"], options={"require": ["exp", "sub", "pw"]})
     except jwt.ExpiredSignatureError:
         raise _unauthorized("The token has expired. Log in again.") from None
     except jwt.InvalidTokenError:
         raise _unauthorized("The token is not valid. Log in again.") from None
-    user = _find(database, claims["sub"])
-    if user is None or claims.get("pw") != _password_mark(user):
-        raise _unauthorized("The password has changed. Log in again.")
+    return Caller(claims["sub"], claims["pw"])
+
+
+def token_owner(database: Database, secret: str, token: str) -> int:
+    """Return the id of the user whom a token names."""
+    caller = read_token(secret, token)
+    user = _find(database, caller.name)
+    if user is None or not caller.knows(user.password_hash):
+        raise token_ended()
     return user.id
+
+
+def token_ended() -> HTTPException:
+    """Return the error for a genuine token that no longer fits its account."""
+    return _unauthorized("The password has changed, or the account has been removed. Log in again.")
 
 
 def hash_password(password: str) -> str:
@@ -183,8 +207,8 @@ def _decoy_hash() -> str:
     return _hasher.hash("decoy")
 
 
-def _password_mark(user: User) -> str:
-    return hashlib.sha256(user.password_hash.encode()).hexdigest()[:16]
+def _password_mark(password_hash: str) -> str:
+    return hashlib.sha256(password_hash.encode()).hexdigest()[:16]
 
 
 def _unauthorized(reason: str) -> HTTPException:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import URL, create_engine, inspect, make_url, text
+from sqlalchemy import URL, Connection, create_engine, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
@@ -72,11 +72,17 @@ class Database:
         return Session(self.engine)
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        """Run a transaction that is committed whole or not at all."""
-        with self._one_writer, Session(self.engine) as session, session.begin():
+    def transaction(self) -> Iterator[Connection]:
+        """Run statements that are committed whole or not at all."""
+        with self._one_writer, self.engine.begin() as connection:
             if self._sqlite:
-                session.execute(text("BEGIN IMMEDIATE"))
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Run a transaction with a session, which also stores the objects that are added to it or changed."""
+        with self.transaction() as connection, Session(connection) as session, session.begin():
             yield session
 
     @contextmanager

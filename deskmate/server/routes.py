@@ -37,13 +37,20 @@ async def _database(request: Request) -> Database:
 
 
 Db = Annotated[Database, Depends(_database)]
+Bearer = Annotated[str, Depends(OAuth2PasswordBearer("login"))]
 
 
-def _user_id(request: Request, db: Db, token: Annotated[str, Depends(OAuth2PasswordBearer("login"))]) -> int:
+def _user_id(request: Request, db: Db, token: Bearer) -> int:
     return accounts.token_owner(db, request.app.state.secret, token)
 
 
+async def _caller(request: Request, token: Bearer) -> accounts.Caller:
+    return accounts.read_token(request.app.state.secret, token)
+
+
 UserId = Annotated[int, Depends(_user_id)]
+Writer = Annotated[accounts.Caller, Depends(_caller)]
+"""A write looks up its account in its own transaction, which saves a thread and a connection."""
 Key = Annotated[str | None, Header(alias="Idempotency-Key", pattern=KEY_PATTERN)]
 Name = Annotated[str, Form(max_length=accounts.MAX_NAME)]
 Password = Annotated[str, Form(max_length=accounts.MAX_PASSWORD)]
@@ -79,7 +86,7 @@ def change_password(
 
 
 @router.post("/tasks", status_code=201, response_model=TaskPublic)
-def create_task(db: Db, user: UserId, task: TaskCreate, key: Key = None) -> JSONResponse:
+def create_task(db: Db, user: Writer, task: TaskCreate, key: Key = None) -> JSONResponse:
     """Add a task."""
     return JSONResponse(store.write(db, user, [Create(task=task)], key)[0], 201)
 
@@ -91,8 +98,9 @@ def list_tasks(db: Db, user: UserId, filters: Annotated[Filters, Query()]) -> JS
     return JSONResponse(tasks, headers={"X-Total-Count": str(total)})
 
 
-@router.post("/tasks/batch", response_model=list[TaskPublic])
-def change_many(db: Db, user: UserId, body: Annotated[SkipValidation[Batch], Body()], key: Key = None) -> JSONResponse:
+# The account is also looked up first, so that a token that has ended cannot have a huge batch checked.
+@router.post("/tasks/batch", response_model=list[TaskPublic], dependencies=[Depends(_user_id)])
+def change_many(db: Db, user: Writer, body: Annotated[SkipValidation[Batch], Body()], key: Key = None) -> JSONResponse:
     """Make several changes, all or none. The reply has one task for each change."""
     try:  # FastAPI would check it in the event loop, where thousands of tasks would hold up every other user.
         batch = Batch.model_validate(body)
@@ -111,13 +119,13 @@ def get_task(db: Db, user: UserId, task_id: Id) -> JSONResponse:
 
 
 @router.patch("/tasks/{task_id}", response_model=TaskPublic)
-def update_task(db: Db, user: UserId, task_id: Id, task: TaskUpdate, key: Key = None) -> JSONResponse:
+def update_task(db: Db, user: Writer, task_id: Id, task: TaskUpdate, key: Key = None) -> JSONResponse:
     """Change the fields that are given, and no others."""
     return JSONResponse(store.write(db, user, [Modify(op="update", id=task_id, task=task)], key)[0])
 
 
 @router.delete("/tasks/{task_id}", response_model=TaskPublic)
-def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, key: Key = None) -> JSONResponse:
+def delete_task(db: Db, user: Writer, task_id: Id, version: Id | None = None, key: Key = None) -> JSONResponse:
     """Delete a task. It can be restored."""
     return JSONResponse(
         store.write(db, user, [Modify(op="delete", id=task_id, task=TaskUpdate(version=version))], key)[0]
@@ -125,7 +133,7 @@ def delete_task(db: Db, user: UserId, task_id: Id, version: Id | None = None, ke
 
 
 @router.post("/tasks/{task_id}/restore", response_model=TaskPublic)
-def restore_task(db: Db, user: UserId, task_id: Id, key: Key = None) -> JSONResponse:
+def restore_task(db: Db, user: Writer, task_id: Id, key: Key = None) -> JSONResponse:
     """Bring a deleted task back, with its id."""
     return JSONResponse(store.write(db, user, [Modify(op="restore", id=task_id)], key)[0])
 
@@ -137,6 +145,6 @@ def get_write(db: Db, user: UserId, key: Annotated[str, Path(pattern=KEY_PATTERN
 
 
 @router.post("/writes/settle", response_model=list[TaskPublic])
-def settle_write(db: Db, user: UserId, write: Settle) -> JSONResponse:
+def settle_write(db: Db, user: Writer, write: Settle) -> JSONResponse:
     """Return what the write with this key stored. If it has not arrived, return [], and refuse it when it does."""
     return JSONResponse(store.settle(db, user, write.key))
