@@ -4,6 +4,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import jwt
 import pytest
@@ -81,6 +82,14 @@ def test_bad_tokens_get_401(server):
     ]
     for token in forged:
         assert requests.get(f"{server.url}/tasks", headers={"Authorization": f"Bearer {token}"}).status_code == 401
+
+
+def test_a_token_that_has_been_used_still_expires(api, monkeypatch):
+    assert api("POST", "/tasks", json={"title": "In time"}).status_code == 201
+    later = time.time() + accounts.TOKEN_SECONDS
+    monkeypatch.setattr(accounts, "time", SimpleNamespace(time=lambda: later))
+    for reply in (api("POST", "/tasks", json={"title": "Late"}), api("GET", "/tasks")):
+        assert reply.status_code == 401 and "expired" in reply.text
 
 
 def test_changing_the_password_ends_old_tokens_on_every_route(server, api):

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import jwt
 from fastapi import HTTPException
@@ -39,6 +39,7 @@ class Caller:
 
     name: str
     password_mark: str
+    expires: float
 
     def knows(self, password_hash: str) -> bool:
         """Whether the token was given for this password."""
@@ -141,13 +142,10 @@ def log_in(database: Database, secret: str, name: str, password: str, address: s
 
 def read_token(secret: str, token: str) -> Caller:
     """Check a token's signature and age, which needs no database."""
-    try:
-        claims = jwt.decode(token, secret, ["HS256"], options={"require": ["exp", "sub", "pw"]})
-    except jwt.ExpiredSignatureError:
-        raise _unauthorized("The token has expired. Log in again.") from None
-    except jwt.InvalidTokenError:
-        raise _unauthorized("The token is not valid. Log in again.") from None
-    return Caller(claims["sub"], claims["pw"])
+    caller = _decode(secret, token)
+    if caller.expires <= time.time():
+        raise _unauthorized("The token has expired. Log in again.")
+    return caller
 
 
 def token_owner(database: Database, secret: str, token: str) -> int:
@@ -169,6 +167,15 @@ def hash_password(password: str) -> str:
     if not 0 < len(password) <= MAX_PASSWORD:
         raise InvalidInput(f"A password has 1 to {MAX_PASSWORD:,} characters. Choose another.")
     return _hasher.hash(password)
+
+
+@lru_cache(maxsize=1_000)  # Decoding is a tenth of a write's work. A token that is refused is not kept.
+def _decode(secret: str, token: str) -> Caller:
+    try:
+        claims = jwt.decode(token, secret, ["HS256"], options={"require": ["exp", "sub", "pw"], "verify_exp": False})
+    except jwt.InvalidTokenError:
+        raise _unauthorized("The token is not valid. Log in again.") from None
+    return Caller(claims["sub"], claims["pw"], claims["exp"])
 
 
 def _authenticate(database: Database, name: str, password: str, address: str) -> User:
