@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from fastapi import FastAPI
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from sqlalchemy import text
 
@@ -14,7 +15,7 @@ INSERT = text("INSERT INTO bare_tasks (title) VALUES (:title)")
 
 
 class Task(BaseModel):
-    """The request and the reply."""
+    """The request."""
 
     title: str
 
@@ -26,10 +27,10 @@ def create_app() -> FastAPI:
         connection.execute(text("CREATE TABLE bare_tasks (title TEXT NOT NULL)"))
     app = FastAPI()
 
-    @app.post("/tasks", status_code=201)
-    def add(task: Task) -> Task:
+    @app.post("/tasks")
+    def add(task: Task) -> JSONResponse:
         with database.transaction() as connection:
             connection.execute(INSERT, {"title": task.title})
-        return task
+        return JSONResponse({"title": task.title}, 201)  # A returned model would be checked in a second thread.
 
     return app

@@ -1,6 +1,7 @@
 """The server's writes beside a bare FastAPI route's: python -m benchmarks.writes [URL_OF_AN_EMPTY_POSTGRESQL]
 
-The same clients write to one server and then to the other, for several rounds.
+The same clients write to one server and then to the other, for several rounds. Both get the same request: a task,
+with a token and a new Idempotency-Key, on a connection that is kept open.
 """
 
 import json
@@ -21,18 +22,20 @@ import requests
 from deskmate.server.accounts import add_user
 from deskmate.server.application import hosted_database
 from deskmate.settings import Settings
-from tests.support import PASSWORD, command, free_port, listens, wait_for
+from tests.support import PASSWORD, ROOT, free_port, listens, wait_for
 
 CLIENTS = 8
-ROUNDS = 5
+ROUNDS = 9
 SECONDS = 1
-BARE = [sys.executable, "-m", "uvicorn", "--factory", "benchmarks.bare_server:create_app", "--no-access-log"]
+BODY = json.dumps({"title": "Biology homework", "hours": 3, "due": "2027-01-08", "course": "Biology"}).encode()
+UVICORN = [sys.executable, "-m", "uvicorn", "--no-access-log", "--factory"]
+APPS = ("deskmate.server:worker_app", "benchmarks.bare_server:create_app")
 
 
-def start(line: list[str], settings: dict[str, str], stack: ExitStack) -> int:
+def start(app: str, settings: dict[str, str], stack: ExitStack) -> int:
     """Start a server that ends with the stack, and return its port."""
     port, quiet = free_port(), subprocess.DEVNULL
-    server = subprocess.Popen([*line, "--port", str(port)], env=settings, stdout=quiet, stderr=quiet)
+    server = subprocess.Popen([*UVICORN, app, "--port", str(port)], cwd=ROOT, env=settings, stdout=quiet, stderr=quiet)
     stack.enter_context(server)
     stack.callback(server.terminate)
     wait_for(lambda: listens(port))
@@ -46,7 +49,7 @@ def client(port: int, until: float, token: str) -> int:
         while time.perf_counter() < until:
             key = uuid.uuid4().hex
             headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": key, "Content-Type": "application/json"}
-            connection.request("POST", "/tasks", json.dumps({"title": key}).encode(), headers)
+            connection.request("POST", "/tasks", BODY, headers)
             reply = connection.getresponse()
             body = reply.read()
             assert reply.status == 201, body
@@ -63,19 +66,21 @@ def rate(port: int, tokens: list[str]) -> float:
 
 
 def main(scratch: str) -> None:
-    """Print each server's median rate, and their ratio."""
+    """Print each server's median rate, and the ratio of each round's pair."""
     settings = {"DESKMATE_HOME": scratch} | ({"DATABASE_URL": sys.argv[1]} if sys.argv[1:] else {})
     database, names = hosted_database(Settings(Path(scratch), values=settings)), [f"user{n}" for n in range(CLIENTS)]
     if not all(add_user(database, name, PASSWORD) for name in names):
         sys.exit("The database is not empty.")
     with ExitStack() as stack:
-        ports = start(command("serve"), settings, stack), start(BARE, settings, stack)
+        ports = [start(app, settings, stack) for app in APPS]
         url = f"http://127.0.0.1:{ports[0]}/login"
         logins = (requests.post(url, {"username": name, "password": PASSWORD}, timeout=60) for name in names)
         tokens = [login.json()["access_token"] for login in logins]
         rounds = [[rate(port, tokens) for port in ports] for _ in range(ROUNDS)]
     ours, bare = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-    print(f"Deskmate {ours:.0f} writes/s; bare route {bare:.0f} writes/s; ratio {ours / bare:.2f}")
+    ratios = [first / second for first, second in rounds]
+    print(f"Deskmate {ours:.0f} writes/s; bare route {bare:.0f} writes/s")
+    print(f"ratio {statistics.median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}")
 
 
 if __name__ == "__main__":
