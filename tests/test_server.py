@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from types import SimpleNamespace
 
@@ -264,6 +265,22 @@ def test_a_key_is_settled_once_and_for_its_user_alone(server, api):
     assert api("POST", "/tasks", key="late", json={"title": "Two"}).status_code == 409
     assert api("GET", "/writes/late").status_code == 404 and titles(api) == ["One"]
     assert client_for(server, "other")("POST", "/tasks", key="late", json={"title": "Two"}).status_code == 201
+
+
+@pytest.mark.parametrize("path", ["/login", "/password"])
+def test_others_are_answered_while_a_crowd_waits_to_have_passwords_checked(server, api, monkeypatch, path):
+    crowd, released = [], threading.Event()
+    monkeypatch.setattr(accounts, "_refuse_if_throttled", lambda *_: released.wait(60))
+    monkeypatch.setattr(accounts, "_hasher", SimpleNamespace(verify=lambda *_: False))
+    form = f"username=student&password=wrong&new_password={PASSWORD}".encode()
+    with ExitStack() as stack:
+        stack.callback(released.set)
+        for _ in range(50):  # More than the server has threads.
+            crowd.append(stack.enter_context(closing(HTTPConnection(server.url.removeprefix("http://"), timeout=60))))
+            crowd[-1].request("POST", path, form, {"Content-Type": "application/x-www-form-urlencoded"})
+        assert api("POST", "/tasks", json={"title": "Quick"}).status_code == 201 and titles(api) == ["Quick"]
+        released.set()
+        assert {connection.getresponse().status for connection in crowd} == {401}
 
 
 def test_others_are_answered_while_one_user_s_batches_are_checked_and_stored(server, api, monkeypatch):

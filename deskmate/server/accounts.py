@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ MIN_PASSWORD = 8
 MAX_PASSWORD = 1_000
 
 _hasher = PasswordHash.recommended()
-_hashing = threading.Semaphore(2)  # Each Argon2 hash takes 64 MB.
 
 
 class NameTaken(InvalidInput):
@@ -101,8 +99,7 @@ def set_password(database: Database, name: str, password: str) -> None:
 def change_own_password(database: Database, name: str, old: str, new: str, address: str) -> None:
     """Change the password of a user who knows the old one. A wrong one counts as a failed login."""
     user = _authenticate(database, name, old, address)
-    with _hashing:
-        password_hash = hash_password(new)
+    password_hash = hash_password(new)
     unchanged = update(User).where(User.id == user.id, User.password_hash == user.password_hash)
     with database.writing() as session:
         if not session.scalar(unchanged.values(password_hash=password_hash).returning(User.id)):
@@ -181,15 +178,14 @@ def _decode(secret: str, token: str) -> Caller:
 def _authenticate(database: Database, name: str, password: str, address: str) -> User:
     """Failures count per name and address, so a stranger elsewhere cannot lock a user out."""
     who = hashlib.sha256(f"{address} {name}".encode()).hexdigest()
-    with _hashing:
-        _refuse_if_throttled(database, who)
-        user = _find(database, name)
-        # An unknown name costs the same time as a wrong password, so timing does not reveal accounts.
-        if not _hasher.verify(password, user.password_hash if user else _decoy_hash()) or not user:
-            with database.writing() as session:
-                session.execute(delete(FailedLogin).where(FailedLogin.at < time.time() - FAILURE_SECONDS))
-                session.add(FailedLogin(who=who, at=time.time()))
-            raise _unauthorized("Wrong user name or password.")
+    _refuse_if_throttled(database, who)
+    user = _find(database, name)
+    # An unknown name costs the same time as a wrong password, so timing does not reveal accounts.
+    if not _hasher.verify(password, user.password_hash if user else _decoy_hash()) or not user:
+        with database.writing() as session:
+            session.execute(delete(FailedLogin).where(FailedLogin.at < time.time() - FAILURE_SECONDS))
+            session.add(FailedLogin(who=who, at=time.time()))
+        raise _unauthorized("Wrong user name or password.")
     return user
 
 

@@ -28,6 +28,8 @@ MAX_BRACKETS = 500_000
 """Each may open a list or an object, which takes a hundred times its size in memory."""
 AT_ONCE = 2
 """How many of one token's requests run at a time. The rest wait, and take none of the server's threads meanwhile."""
+HASHES_AT_ONCE = 2
+"""Each Argon2 hash takes 64 MB. Other logins wait, also without a thread."""
 MIN_SECRET = 32
 
 
@@ -37,6 +39,7 @@ def create_app(database: Database, secret: str) -> FastAPI:
     app.state.database, app.state.secret = database, secret
     app.state.instance = secrets.token_hex(8)
     app.state.last_request = time.monotonic()
+    app.state.hashing = asyncio.Semaphore(HASHES_AT_ONCE)
     app.include_router(router)
     app.add_middleware(_Gate)
     app.exception_handler(RequestValidationError)(_invalid)

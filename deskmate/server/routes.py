@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Form, Header, HTTPException, Path, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import OAuth2PasswordBearer
@@ -65,15 +66,16 @@ def health(request: Request, db: Db) -> dict[str, str | list[str]]:
 
 
 @router.post("/login")
-def login(request: Request, db: Db, username: Name, password: Password) -> Token:
+async def login(request: Request, db: Db, username: Name, password: Password) -> Token:
     """Exchange a user name and password for a token."""
     address = request.client.host if request.client else ""
-    token = accounts.log_in(db, request.app.state.secret, username, password, address)
+    async with request.app.state.hashing:
+        token = await run_in_threadpool(accounts.log_in, db, request.app.state.secret, username, password, address)
     return Token(access_token=token, expires_in=accounts.TOKEN_SECONDS)
 
 
 @router.post("/password", status_code=204)
-def change_password(
+async def change_password(
     request: Request,
     db: Db,
     username: Name,
@@ -82,7 +84,8 @@ def change_password(
 ) -> None:
     """Change your own password, which ends your tokens."""
     address = request.client.host if request.client else ""
-    accounts.change_own_password(db, username, password, new_password, address)
+    async with request.app.state.hashing:
+        await run_in_threadpool(accounts.change_own_password, db, username, password, new_password, address)
 
 
 @router.post("/tasks", status_code=201, response_model=TaskPublic)
