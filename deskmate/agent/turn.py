@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from deskmate.agent import small_model
 from deskmate.agent.attachments import READ_ONLY_PHASES, attach_files
 from deskmate.agent.conversation import Conversation
-from deskmate.agent.grounding import Grounding
 from deskmate.agent.no_reminder import say_if_none_was_set
 from deskmate.agent.prompt import RULES, system_prompt
 from deskmate.desk import Desk
@@ -30,7 +28,6 @@ def take_turn(
 ) -> str:
     """Answer `desk.request` or, with `resume`, go on with the turn that was broken off."""
     exchanges = conversation.exchanges
-    is_small = is_small_model(provider, desk.settings)
 
     def save() -> None:
         try:
@@ -39,19 +36,20 @@ def take_turn(
         except OSError as error:
             desk.output.note(f"The conversation could not be saved for --continue: {error.strerror}.")
 
+    voice = conversation.persona.voice
     dialogue = Dialogue(
-        system_prompt(desk, small_model.RULES if is_small else RULES, conversation.persona.voice),
-        small_model.shortened(tools) if is_small else tools,
-        exchanges,
-        Runner(desk, tools, Grounding(desk, exchanges) if is_small else None),
-        provider.context_size,
-        save,
-        usage,
+        system_prompt(desk, RULES, voice), tools, exchanges, Runner(desk, tools), provider.context_size, save, usage
     )
-    if is_small:
-        dialogue.examples, dialogue.limits = small_model.examples(tools), small_model.LIMITS
+    answer = provider.last_words
+    if is_small_model(provider, desk.settings):
+        from deskmate.agent.small_model.step import fit_to_a_small_model
+
+        wants_words = bool(voice or conversation.phase or "#file:" in desk.request)
+        dialogue, answer = fit_to_a_small_model(provider, dialogue, voice, wants_words=wants_words)
     elif dialogue.room < ENOUGH_ROOM:
-        dialogue = replace(dialogue, tools=small_model.shortened(tools))
+        from deskmate.agent.small_model.short_tools import shortened
+
+        dialogue = replace(dialogue, tools=shortened(tools))
         desk.output.note(f"The model's context is small, so it gets the tools in short form. {MORE_ROOM}")
     if dialogue.room < LEAST_ROOM:
         raise SettingsError(f"The tools alone fill the model's context. {MORE_ROOM}")
@@ -63,21 +61,21 @@ def take_turn(
         _recall_broken_turns(conversation, dialogue.runner, resume)
     if not resume:
         _add_request(desk, conversation, dialogue.room)
-    if conversation.phase:  # A workflow calls for a long reply, unlike any of the examples.
-        dialogue = replace(dialogue, examples=(), limits=Limits())
+    if conversation.phase:  # A workflow calls for a long reply.
+        dialogue = replace(dialogue, limits=Limits())
     if conversation.phase in READ_ONLY_PHASES:
         desk.policy = replace(desk.policy, read_only=True)
         desk.output.note(f"In the {conversation.phase} step Deskmate only reads, until you attach workflows/code.md.")
     save()
     try:
-        provider.answer(dialogue)
+        words = answer(dialogue)
     except KeyboardInterrupt:
         exchanges[-1].settle(in_doubt=desk.changed_something)
         save()
         raise
     if not resume:
         say_if_none_was_set(desk)
-    return desk.settings.redact(printable(exchanges[-1].replies[-1].text.strip()))
+    return desk.settings.redact(printable(words.strip()))
 
 
 def _recall_broken_turns(conversation: Conversation, runner: Runner, resume: bool) -> None:

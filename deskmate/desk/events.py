@@ -57,6 +57,8 @@ class Note:
 
     text: str
     subject: object = None
+    is_a_result: bool = False
+    """Whether it is what a tool looked up, shown because a small model cannot be trusted to pass that on."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from deskmate.providers.fitting import fit
 from deskmate.providers.history import Exchange, Reply
 from deskmate.text import weight
 from deskmate.toolkit import BaseTool
+from deskmate.toolkit.schemas import Schema
 
 MAX_REQUESTS = 10
 MAX_CALLS_PER_REPLY = 100
@@ -73,23 +74,24 @@ class Dialogue:
     save: Callable[[], None] = lambda: None
     usage: Usage = field(default_factory=Usage)
     limits: Limits = field(default_factory=Limits)
-    examples: Sequence[Exchange] = ()
+    reply_schema: Schema | None = None
+    """What a reply has to be, where the service can hold the model to that."""
     _replies: int = 0
     _said: set[str] = field(default_factory=set)
 
     @cached_property
     def room(self) -> int:
-        """How much of the context the rules, the tools and the examples leave for the conversation."""
+        """How much of the context the rules and the tools leave for the conversation."""
         tools = (f"{tool.name} {tool.description} {json.dumps(tool.parameters_json_schema)}" for tool in self.tools)
         fixed = weight(self.system) + sum(weight(tool) + 80 for tool in tools)
-        return self.context_size - fixed - sum(example.size() for example in self.examples)
+        return self.context_size - fixed
 
     def visible(self) -> list[Exchange]:
         """Return what the next request shows the model, and tell the user what it leaves out."""
         for exchange in self.exchanges[-2:]:  # The calls have run by now, so their arguments can be redacted.
             exchange.replies[:] = [reply.redacted() for reply in exchange.replies]
         if sum(exchange.size() for exchange in self.exchanges) <= self.room:
-            return [*self.examples, *self.exchanges]
+            return list(self.exchanges)
         fitted, desk = fit(self.exchanges, self.room), self.runner.desk
         for note in fitted.notes:
             if note not in self._said:
@@ -98,7 +100,7 @@ class Dialogue:
         if fitted.has_unseen:  # A model may replace only a file that it has seen whole.
             desk.reading.versions.clear()
             desk.reading.unread_parts.clear()
-        return [*self.examples, *fitted.exchanges]
+        return fitted.exchanges
 
     def ask(self, send: Callable[[str], Reply]) -> Reply:
         """Get and record the next usable reply. `send` makes one request, with a hint for the model or with ""."""
@@ -188,6 +190,11 @@ class Provider(ABC):
     @abstractmethod
     def answer(self, dialogue: Dialogue) -> None:
         """Ask the model, and run its calls, until it has had its last word."""
+
+    def last_words(self, dialogue: Dialogue) -> str:
+        """Do that, and return the words."""
+        self.answer(dialogue)
+        return dialogue.exchanges[-1].replies[-1].text
 
 
 def quota_spent(what: str, resets: str, program: str) -> ModelUnavailable:

@@ -35,7 +35,7 @@ class Ollama(ReActProvider):
         self.context_size = self._context * 3 * 7 // 8  # An eighth stays free for the reply.
 
     def send(self, dialogue: Dialogue, messages: list[Message]) -> Reply:
-        body = {
+        body: dict[str, Any] = {
             "model": self.model,
             "messages": messages,
             "tools": [definition(tool, "ollama") for tool in dialogue.tools],
@@ -43,6 +43,8 @@ class Ollama(ReActProvider):
             "think": False,  # Thinking is on by default, and would use up `num_predict` before the answer begins.
             "options": {"num_ctx": self._context, "num_predict": dialogue.limits.reply_tokens or self._context // 2},
         }
+        if dialogue.reply_schema:
+            body["format"] = dialogue.reply_schema
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
         except requests.RequestException as error:

@@ -37,14 +37,20 @@ class OpenAI(ReActProvider):
             max_retries=0,
             http_client=WatchedClient(transport=httpx2.HTTPTransport(proxy=proxy_for(url))),
         )
-        # Models differ in these two, and new ones keep coming. So we go by what the service refuses, not by name.
+        # Models differ in these three, and new ones keep coming. So we go by what the service refuses, not by name.
         self._may_reason = True
+        self._takes_a_schema = True
         self._limit_name = "max_tokens"
 
     def send(self, dialogue: Dialogue, messages: list[Message]) -> Reply:
         request: dict[str, Any] = {"model": self.model, "messages": messages}
         if dialogue.tools:
             request["tools"] = [definition(tool, "openai") for tool in dialogue.tools]
+        if dialogue.reply_schema and self._takes_a_schema:
+            request["response_format"] = {
+                "type": "json_schema",
+                "json_schema": {"name": "choice", "schema": dialogue.reply_schema},
+            }
         if dialogue.limits.reply_tokens:
             request[self._limit_name] = dialogue.limits.reply_tokens
         if not self._may_reason:
@@ -86,6 +92,8 @@ class OpenAI(ReActProvider):
         """Change what the service has refused. Return whether there was anything to change."""
         if "reasoning_effort" in refusal and self._may_reason:
             self._may_reason = False
+        elif "response_format" in refusal and self._takes_a_schema:
+            self._takes_a_schema = False
         elif "max_completion_tokens" in refusal and self._limit_name == "max_tokens":
             self._limit_name = "max_completion_tokens"
         else:

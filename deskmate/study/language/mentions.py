@@ -1,6 +1,7 @@
 """Finds the durations and deadlines that an English sentence mentions, wherever they stand in it."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
@@ -11,6 +12,7 @@ from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.language.shifts import parse_shift
 from deskmate.study.language.slots import parse_when, show_when
 
+_LONGEST_PHRASE = 25
 _DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")
 _ENGLISH = re.compile(
     r"\b(the|my|to|of|for|with|is|it|and|i|add|due|by|on|this|that|please|done|finished|mark|move|delete|task"
@@ -68,3 +70,14 @@ def deadlines_in(text: str, now: datetime) -> list[str]:
                     break
         start += 1
     return found
+
+
+def longest_phrase(text: str, read: Callable[[str], object]) -> str | None:
+    """Return the longest run of words that a parser accepts, as it was written."""
+    words = text.split()
+    for length in range(min(len(words), _LONGEST_PHRASE), 0, -1):
+        for start in range(len(words) - length + 1):
+            with suppress(InvalidInput):
+                read(phrase := " ".join(words[start : start + length]).strip(",.!?"))
+                return phrase
+    return None

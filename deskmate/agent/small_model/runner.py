@@ -1,0 +1,38 @@
+"""Runs a small model's calls, and shows the user what each looked up, as receipts show what was changed."""
+
+from collections.abc import Sequence
+
+from deskmate.agent.small_model.grounding import Grounding
+from deskmate.agent.small_model.said import Said
+from deskmate.desk import Desk
+from deskmate.desk.events import Note, Receipts
+from deskmate.desk.runner import Runner
+from deskmate.text import first, shorten
+from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
+
+LINES_SHOWN = 60
+LONGEST_LINE = 2_000
+
+
+class ShowingRunner(Runner):
+    """Checks each call against what was said, and shows its result."""
+
+    def __init__(self, desk: Desk, tools: Sequence[BaseTool], said: Said) -> None:
+        self.grounding = Grounding(desk, tools, said)
+        super().__init__(desk, tools, self.grounding)
+
+    def run(self, call: ToolCall) -> ToolCallResult:
+        events_before = len(self.desk.output.events)
+        result = super().run(call)
+        events = self.desk.output.events[events_before:]
+        if not any(isinstance(event, Receipts) for event in events):  # Else they have told of it, or of its failure.
+            self._show(result, [event for event in events if isinstance(event, Note)])
+        return result
+
+    def _show(self, result: ToolCallResult, notes: list[Note]) -> None:
+        told = {note.text for note in notes}
+        lines = [line for line in result.content.splitlines() if line not in told]
+        lines = [line if len(line) <= LONGEST_LINE else shorten(line, LONGEST_LINE) for line in lines]
+        if lines:
+            subject = next((note.subject for note in notes if note.subject), None)
+            self.desk.output.tell(Note("\n".join(first(lines, LINES_SHOWN)), subject, is_a_result=True))

@@ -1,0 +1,91 @@
+"""A small model's turn: it makes one choice from the menu, and that choice is run."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from deskmate.agent.small_model.choices import CHOICES, WITHOUT_A_TOOL
+from deskmate.agent.small_model.grounding import Grounding
+from deskmate.agent.small_model.menu import Menu, offered_arguments
+from deskmate.agent.prompt import system_prompt
+from deskmate.agent.small_model.runner import ShowingRunner
+from deskmate.agent.small_model.said import Said
+from deskmate.agent.small_model.short_tools import RULES, shortened
+from deskmate.errors import BadArgument
+from deskmate.providers.dialogue import Dialogue, Limits, Provider
+from deskmate.providers.history import Reply
+from deskmate.providers.react import ReActProvider
+from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
+from deskmate.toolkit.schemas import Schema
+
+LIMITS = Limits(requests=4, reply_tokens=512)
+"""Given longer, a small model that has gone wrong tries one change after another."""
+TRIES = 3
+
+OWN_WORDS = "Those are a small model's own words. Rely only on what is shown above them."
+ONE_STEP = "A small model takes one step for each request. If you asked for more, ask for the rest now."
+
+_SHOWN = "(The result was shown.)"
+_MAY_ASK_FOR_MORE = re.compile(r"\b(and|then|also)\b|[.;!?] +\w", re.I)
+
+
+def fit_to_a_small_model(
+    provider: Provider, dialogue: Dialogue, voice: str, *, wants_words: bool
+) -> tuple[Dialogue, Callable[[Dialogue], str]]:
+    """Return the dialogue as a small model needs it, and the function that answers it."""
+    desk, tools = dialogue.runner.desk, dialogue.tools
+    if isinstance(provider, ReActProvider) and not wants_words:
+        menu, runner = Menu(tools), ShowingRunner(desk, tools, Said(dialogue.exchanges, sees_results=False))
+        choosing = replace(dialogue, system=menu.prompt(), tools=(), runner=runner, limits=LIMITS)
+        return choosing, lambda ready: _take_one_step(provider, ready, menu, runner.grounding)
+    runner = ShowingRunner(desk, tools, Said(dialogue.exchanges, sees_results=True))
+    system = system_prompt(desk, RULES, voice)
+    talking = replace(dialogue, system=system, tools=shortened(tools), runner=runner, limits=LIMITS)
+    return talking, lambda ready: _with_a_warning(provider.last_words(ready))
+
+
+def _take_one_step(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: Grounding) -> str:
+    """Have the model choose, and run its choice. Return Deskmate's own answer, if no tool was chosen."""
+    exchange, output = dialogue.exchanges[-1], dialogue.runner.desk.output
+    if not exchange.replies:  # A turn that was broken off after its choice does not choose again.
+        dialogue.ask(lambda _: _choose(provider, dialogue, menu, grounding))
+    reply = exchange.replies[-1]
+    if not reply.calls:
+        chosen = menu.read(reply.text)
+        reply.text = WITHOUT_A_TOOL[chosen[0]] if chosen else reply.text
+        dialogue.save()
+        return reply.text if chosen else _with_a_warning(reply.text)
+    while reply.pending:
+        dialogue.run_next()
+    exchange.replies.append(Reply(_SHOWN))
+    dialogue.save()
+    if _MAY_ASK_FOR_MORE.search(exchange.request) and not dialogue.runner.desk.score.failures:
+        output.note(ONE_STEP)
+    return ""
+
+
+def _with_a_warning(words: str) -> str:
+    return f"{words}\n\n{OWN_WORDS}"
+
+
+def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: Grounding) -> Reply:
+    """A choice that cannot be what the user meant is struck from the menu, and the model chooses again."""
+    refused: dict[str, Reply] = {}
+    while len(refused) < TRIES:
+        dialogue.usage.requests += bool(refused)
+        held = replace(dialogue, reply_schema=menu.schema(left_out=refused))
+        reply = provider.send(held, menu.messages(dialogue.exchanges))
+        name, call = menu.read(reply.text) or ("", None)
+        if name in refused or (refused and call is None):
+            break
+        if call is None:
+            return reply
+        reply.calls = [call]
+        try:
+            grounding.check(call)
+            return reply
+        except BadArgument:
+            refused[name] = reply
+    return next(iter(refused.values()))  # It is refused once more as it is run, and so the user learns why.
+
+
