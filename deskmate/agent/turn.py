@@ -1,6 +1,6 @@
 """One turn with a model: from the user's words to the model's last ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
@@ -40,7 +40,7 @@ def take_turn(
     dialogue = Dialogue(
         system_prompt(desk, RULES, voice), tools, exchanges, Runner(desk, tools), provider.context_size, save, usage
     )
-    answer = provider.last_words
+    answer: Callable[[Dialogue], str] = provider.last_words
     if is_small_model(provider, desk.settings):
         from deskmate.agent.small_model.step import fit_to_a_small_model
 

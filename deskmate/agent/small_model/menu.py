@@ -9,8 +9,8 @@ from deskmate.providers.history import Exchange
 from deskmate.providers.react import Message
 from deskmate.text import one_line, shorten
 from deskmate.toolkit import BaseTool, ToolCall
-from deskmate.toolkit.schemas import Schema
 from deskmate.toolkit.functions import is_built_in
+from deskmate.toolkit.schemas import Schema
 
 REMEMBERED_TURNS = 2
 
@@ -30,7 +30,9 @@ class Menu:
     def __init__(self, tools: Sequence[BaseTool]) -> None:
         self._built_in = {tool.name: tool for tool in tools if is_built_in(tool)}
         self._own = {tool.name: tool for tool in tools if not is_built_in(tool)}
-        self._fields = {name: choice.fields.split() for name, choice in CHOICES.items() if choice.tool in self._built_in}
+        self._fields = {
+            name: choice.fields.split() for name, choice in CHOICES.items() if choice.tool in self._built_in
+        }
         self._fields |= {name: [] for name in WITHOUT_A_TOOL}
 
     def prompt(self) -> str:

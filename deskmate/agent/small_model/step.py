@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from deskmate.agent.small_model.choices import CHOICES, WITHOUT_A_TOOL
-from deskmate.agent.small_model.grounding import Grounding
-from deskmate.agent.small_model.menu import Menu, offered_arguments
 from deskmate.agent.prompt import system_prompt
+from deskmate.agent.small_model.choices import WITHOUT_A_TOOL
+from deskmate.agent.small_model.grounding import Grounding
+from deskmate.agent.small_model.menu import Menu
 from deskmate.agent.small_model.runner import ShowingRunner
 from deskmate.agent.small_model.said import Said
 from deskmate.agent.small_model.short_tools import RULES, shortened
@@ -15,8 +15,6 @@ from deskmate.errors import BadArgument
 from deskmate.providers.dialogue import Dialogue, Limits, Provider
 from deskmate.providers.history import Reply
 from deskmate.providers.react import ReActProvider
-from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
-from deskmate.toolkit.schemas import Schema
 
 LIMITS = Limits(requests=4, reply_tokens=512)
 """Given longer, a small model that has gone wrong tries one change after another."""
@@ -87,5 +85,3 @@ def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: 
         except BadArgument:
             refused[name] = reply
     return next(iter(refused.values()))  # It is refused once more as it is run, and so the user learns why.
-
-
