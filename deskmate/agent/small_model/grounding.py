@@ -23,7 +23,8 @@ from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.language.shifts import parse_shift
 from deskmate.study.language.slots import parse_when
 from deskmate.study.planning.availability import parse_availability, split_limits
-from deskmate.study.reminding.sentences import parse_sentences, parse_setting
+from deskmate.study.reminding.sentences import parse_sentences
+from deskmate.study.reminding.setting_words import parse_setting
 from deskmate.toolkit import BaseTool, Effect, ToolCall
 from deskmate.toolkit.functions import is_built_in
 
@@ -103,7 +104,7 @@ class _Values:
         self._settle("start", said["due"] + shifts, when)
         if arguments.get("start") and len(said["due"]) == 1 and not arguments.get("due"):
             said["due"] = []  # The one date is the start.
-        self._settle("hours", said["hours"], parse_hours)
+        self._settle("hours", said["hours"], lambda text: parse_hours(text, any_size=True))
         self._settle("due", said["due"] + shifts, when)
         self._settle("repeat", mentions.repeats_in(words, now), lambda text: str(parse_repeat(text, now)))
         if tool == "add_study_task" and self._is_whole:
