@@ -11,6 +11,7 @@ from deskmate.actions.saved_week import Saved
 from deskmate.actions.schedule import whether_it_fits
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
+from deskmate.study.language import similar
 from deskmate.study.language.busy import parse_busy
 from deskmate.study.language.busy_time import BusyTime
 from deskmate.study.language.words import MONTH
@@ -87,6 +88,7 @@ def _covers(earlier: BusyTime, entry: BusyTime) -> bool:
 def _find(rows: list[dict[str, Any]], name: str) -> dict[str, Any]:
     wanted = fold(name).removeprefix("#")
     found = [row for row in rows if wanted == str(row["id"])] or [row for row in rows if wanted == fold(row["title"])]
+    found = found or [row for row in rows if similar.covers(row["title"], name)]
     if len(found) != 1:
         choices = "; ".join(map(_line, (found or rows)[:20])) or "none is saved"
         problem = "More than one busy time is" if found else "No busy time is"
