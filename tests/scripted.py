@@ -10,6 +10,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import jsonschema
+
 KEY = "scripted-key-0123456789"
 NO_ARGS = object()
 DROP = object()
@@ -35,6 +37,11 @@ class Raw:
 
 def call(name, /, **arguments):
     return Call(name, arguments)
+
+
+def choice(name, /, **values):
+    """A small model's reply."""
+    return json.dumps({"do": name, **values})
 
 
 class LoopbackServer(ThreadingHTTPServer):
@@ -112,7 +119,8 @@ class ScriptedModel(LoopbackServer):
         try:
             getattr(self, f"_check_{wire}")(path, headers, body)
             assert self.steps, "the script has run out"
-        except (AssertionError, KeyError, ValueError) as violation:
+            self._check_reply_schema(body)
+        except (AssertionError, KeyError, ValueError, jsonschema.ValidationError) as violation:
             self.violations.append(repr(violation))
             return Raw(400, {"error": {"code": 400, "message": repr(violation), "status": "INVALID_ARGUMENT"}})
         step = self.steps.pop(0)
@@ -213,6 +221,12 @@ class ScriptedModel(LoopbackServer):
         for entry in self._paired_calls(body):
             assert isinstance(json.loads(entry["function"]["arguments"]), dict)
             assert re.fullmatch(r"[\w-]{1,64}", entry["function"]["name"])
+
+    def _check_reply_schema(self, body):
+        """A real service lets the model write nothing else, so a script may not either."""
+        schema = body.get("format") or body.get("response_format", {}).get("json_schema", {}).get("schema")
+        if schema and isinstance(self.steps[0], str):
+            jsonschema.validate(json.loads(self.steps[0]), schema)
 
     @staticmethod
     def _paired_calls(body):
