@@ -1,4 +1,4 @@
-"""A small model's turn: one choice from a menu, and no words of its own. The model is scripted, and only named small."""
+"""A small model's turn: one choice from a menu, and no words of its own. The model here is scripted."""
 
 import json
 import os
@@ -8,10 +8,10 @@ import jsonschema
 import pytest
 
 from deskmate import read_only
-from deskmate.cli import main
 from deskmate.agent.small_model.choices import CHOICES, EXAMPLES, WITHOUT_A_TOOL
 from deskmate.agent.small_model.menu import Menu
 from deskmate.agent.small_model.step import ONE_STEP, OWN_WORDS
+from deskmate.cli import main
 from deskmate.providers import is_small_model
 from deskmate.settings import load_settings
 from deskmate.toolkit import as_tools
