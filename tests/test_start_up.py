@@ -138,6 +138,11 @@ def test_what_a_tool_left_unfinished_is_saved_at_the_exit(gemini, home, folder, 
     assert (folder / "notes").read_text() == "kept"
 
 
+def test_what_a_tool_printed_to_a_stream_of_its_own_arrives(gemini):
+    code = "screen = open(1, 'w', encoding='utf-8', closefd=False); print('kept', file=screen)"
+    assert "kept" in python(OWN_PROGRAM.format(code)).split()
+
+
 def test_the_sdk_loads_no_certificates_of_its_own(gemini):
     spy = "import ssl; ssl.SSLContext.load_verify_locations = lambda *_, **__: print('certificates')"
     assert python(OWN_PROGRAM.format(spy)).count("certificates") <= 1

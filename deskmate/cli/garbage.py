@@ -7,6 +7,7 @@ take a quarter of a turn.
 import atexit
 import gc
 import io
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,10 +62,21 @@ def _has_work_left(thing: object) -> bool:
         return thing.gi_frame is not None and _may_save(thing.gi_frame.f_globals.get("__name__"))
     if not isinstance(thing, io.IOBase):
         return _may_save(type(thing).__module__)
+    if type(thing) in (io.BytesIO, io.StringIO):
+        return False
     try:
-        return not thing.closed and thing.writable() and thing.fileno() > 2  # Python flushes the standard streams.
+        return not thing.closed and thing.writable() and not _is_flushed_anyway(thing)
     except (OSError, ValueError):
-        return type(thing) not in (io.BytesIO, io.StringIO)
+        return True
+
+
+def _is_flushed_anyway(stream: io.IOBase) -> bool:
+    """Python flushes its own standard streams, each a text layer over a buffer over a raw file."""
+    for text in (sys.stdout, sys.stderr):
+        buffer = getattr(text, "buffer", None)
+        if stream in (text, buffer, getattr(buffer, "raw", None)):
+            return True
+    return False
 
 
 def _may_save(module: str | None) -> bool:
