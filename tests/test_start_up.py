@@ -143,6 +143,14 @@ def test_what_a_tool_printed_to_a_stream_of_its_own_arrives(gemini):
     assert "kept" in python(OWN_PROGRAM.format(code)).split()
 
 
+@pytest.mark.parametrize(
+    ("words", "is_as_usual"), [(["serve", "--stop"], True), (["mcp"], True), ([], True), (["history"], False)]
+)
+def test_only_a_run_that_ends_soon_lets_garbage_wait(words, is_as_usual):
+    code = f"import gc, deskmate.cli; usual = gc.get_threshold(); sys.argv[1:] = {words}; deskmate.cli.main()"
+    python(f"{code}; assert (gc.get_threshold() == usual) == {is_as_usual}")
+
+
 def test_the_sdk_loads_no_certificates_of_its_own(gemini):
     spy = "import ssl; ssl.SSLContext.load_verify_locations = lambda *_, **__: print('certificates')"
     assert python(OWN_PROGRAM.format(spy)).count("certificates") <= 1

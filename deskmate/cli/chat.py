@@ -17,7 +17,7 @@ from deskmate.agent.conversation import Conversation
 from deskmate.agent.personas import MAX_VOICE, Persona, all_personas
 from deskmate.cli.app import App
 from deskmate.cli.process import output_is_lost
-from deskmate.cli.routing import probably_meant
+from deskmate.cli.routing import NEVER_END, probably_meant
 from deskmate.cli.tool_commands import show_tools
 from deskmate.cli.turns import ask, offer_to_save_a_key
 from deskmate.errors import DeskmateError, SettingsError
@@ -37,7 +37,6 @@ Say what you want, such as "Add 3 hours of biology homework, due Friday". #file:
   /new              start a new conversation
   /help             show this
   quit, exit        leave (so does Ctrl-D; Ctrl-C only cancels a turn)"""
-_NEVER_END = ("serve", "mcp", "web")
 
 
 class _History(FileHistory):
@@ -58,7 +57,7 @@ class Chat:
 
     def __init__(self, app: App, assistant: Assistant, commands: Mapping[str, click.Command]) -> None:
         self._app = app
-        self._program = {name: command for name, command in commands.items() if name not in _NEVER_END}
+        self._program = {name: command for name, command in commands.items() if name not in NEVER_END}
         self._assistant = assistant
         self._commands: dict[str, Callable[[], object]] = {
             "switch provider": self._switch_provider,

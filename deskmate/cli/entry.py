@@ -25,7 +25,7 @@ from deskmate.cli import (
     week_commands,
 )
 from deskmate.cli.app import App, pass_app, shared_options
-from deskmate.cli.routing import Program, request
+from deskmate.cli.routing import NEVER_END, Program, request
 from deskmate.cli.turns import ask, open_conversation, show
 from deskmate.errors import DeskmateError
 from deskmate.settings import program
@@ -49,7 +49,9 @@ def deskmate(app: App) -> int:
     Give a request in quotes, such as "Add 3 hours of biology homework, due Friday", or a command.
     With neither, the chat opens. The options below may stand before or after either.
     """
-    if click.get_current_context().invoked_subcommand:
+    if command := click.get_current_context().invoked_subcommand:
+        if app.owns_process and command not in NEVER_END:
+            garbage.collect_less_often()
         return 0
     assistant = open_conversation(app)
     if assistant.conversation.is_broken_off:
@@ -89,7 +91,6 @@ def main(tools: Sequence[ToolLike] = BUILT_IN_TOOLS, arguments: Sequence[str] | 
     """
     process.never_fail_to_print()
     if arguments is None:
-        garbage.collect_less_often()
         garbage.skip_a_needless_last_collection()
     app = App(tools, owns_process=arguments is None)
     stdout = process.GuardedStream(sys.stdout)

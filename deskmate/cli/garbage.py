@@ -32,7 +32,10 @@ def collector_paused() -> Iterator[None]:
 
 
 def collect_less_often() -> None:
-    """Search for garbage only after many new objects, from now on."""
+    """Search for garbage only after many new objects, from now on.
+
+    It suits only a run that ends soon. A server would keep the bodies of many refused requests in memory.
+    """
     gc.set_threshold(50_000)
 
 

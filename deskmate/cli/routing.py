@@ -10,6 +10,8 @@ from deskmate.cli.turns import ask, open_conversation
 from deskmate.errors import InvalidInput
 from deskmate.providers import PROVIDERS, is_set_up
 
+NEVER_END = ("serve", "mcp", "web")
+"""The commands that run until they are stopped."""
 _ALIASES = {"ls": "list", "rm": "delete"}
 _SHARE_THEIR_NAME = ("today", "info", "busy", "courses", "grades", "search", "web", "sync", "remind", "reminders")
 """A request could begin with these words before they were commands, and it still can."""
