@@ -59,9 +59,8 @@ def wake(settings: Settings) -> None:
             ensure_running(settings)
 
     if not settings.get("API_BASE_URL") and (settings.home / "tasks.db").exists():
-        import_module(
-            "filelock"
-        )  # The thread needs it. Like the SDK it imports asyncio, which two must not do at once.
+        # The thread needs filelock. Like the SDK it imports asyncio, which two threads must not do at once.
+        import_module("filelock")
         threading.Thread(target=start).start()  # No daemon: the start's lock must be held until the server is up.
 
 
