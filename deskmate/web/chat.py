@@ -1,6 +1,5 @@
 """The conversation on the page. It lives in the server, so a reload loses nothing."""
 
-import logging
 import secrets
 import threading
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from deskmate.desk.events import Call, Event, Note, Progress, Question, Receipts
 from deskmate.errors import InvalidInput
 from deskmate.journal import Journal
 from deskmate.providers.history import Exchange
+from deskmate.web.jobs import after_a_fault
 
 Step = Call | Receipts | Note
 
@@ -137,10 +137,8 @@ class Chat:
         try:
             entry.outcome = work()
         except Exception:  # A fault of ours. The page must not wait for ever.
-            logging.getLogger(__name__).exception("A request failed")
             receipts = [receipt for step in entry.steps if isinstance(step, Receipts) for receipt in step.receipts]
-            error = "Deskmate failed unexpectedly. History shows what was changed, if anything."
-            entry.outcome = Outcome(1, error=error, receipts=receipts)
+            entry.outcome = after_a_fault(receipts)
         self._moved_on()
 
     def _hear(self, event: Event) -> None:

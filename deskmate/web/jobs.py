@@ -13,14 +13,19 @@ from deskmate.desk.events import Question, Receipt
 REMEMBERED = 500
 
 
+def after_a_fault(receipts: list[Receipt], turn: int | None = None) -> Outcome:
+    """Log the exception that is being handled, and return an outcome that owns up to it."""
+    logging.getLogger(__name__).exception("A turn failed")
+    error = "Deskmate failed unexpectedly. History shows what was changed, if anything."
+    return Outcome(1, error=error, receipts=receipts, turn=turn)
+
+
 class Job:
     """One turn at a desk."""
 
     def __init__(self, key: str, assistant: Assistant, label: str, work: Callable[[Desk], Any]) -> None:
         self.key, self.assistant = key, assistant
         self.outcome: Outcome | None = None
-        self.turn: int | None = None
-        """Its number in the journal, if it changed something."""
         self._moved_on = threading.Condition()
         self._thread = threading.Thread(target=self._run, args=(label, work), daemon=True)
         assistant.listener = lambda _: self._wake()
@@ -45,22 +50,18 @@ class Job:
             self._moved_on.wait_for(lambda: self.outcome or self.question)
 
     def _run(self, label: str, work: Callable[[Desk], Any]) -> None:
-        receipts: list[Receipt] = []
+        opened: Desk | None = None
 
         def at_the_desk(desk: Desk) -> Any:
-            try:
-                return work(desk)
-            finally:
-                self.turn = desk.turn
-                receipts.extend(desk.receipts)
+            nonlocal opened
+            opened = desk
+            return work(desk)
 
         try:
             self.outcome = self.assistant.run(label, at_the_desk)
         except Exception:  # A fault of ours. The page must not wait for ever.
-            logging.getLogger(__name__).exception("A change failed")
-            receipts.append(Receipt("unknown", "This may have been done only in part"))
-            error = "Deskmate failed unexpectedly. History shows what was changed, if anything."
-            self.outcome = Outcome(1, error=error, receipts=receipts)
+            receipts, turn = (opened.receipts, opened.turn) if opened else ([], None)
+            self.outcome = after_a_fault([*receipts, Receipt("unknown", "This may have been done only in part")], turn)
         self._wake()
 
     def _wake(self) -> None:

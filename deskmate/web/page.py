@@ -86,7 +86,7 @@ def report(job: Job) -> JSONResponse:
             "receipts": lines[:5],
             "notes": [printable(note) for note in (*more, *first(outcome.notes, 8))],
             "error": printable(outcome.error),
-            "turn": job.turn,
+            "turn": outcome.turn,
         }
     )
 
