@@ -1,6 +1,7 @@
 """Times whole processes, each in a scratch home. Linux and macOS only."""
 
 import os
+import pty
 import statistics
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from deskmate.client import builtin
@@ -25,16 +26,21 @@ class Bench:
     def __init__(self, scratch: Path, model: ScriptedModel) -> None:
         self.home, self.folder, self.model = scratch / "home", scratch / "Uni", model
         self.folder.mkdir()
+        self.at_a_terminal = False
+        """Whether the output goes to a terminal, for which Deskmate loads more than for a pipe."""
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.megabytes: dict[str, list[float]] = defaultdict(list)
 
     def run(self, name: str, line: list[str]) -> None:
         """Run a process, which must succeed, and note its time and peak memory."""
         settings = {"DESKMATE_HOME": str(self.home), "TZ": "Europe/Berlin", **self.model.settings("gemini")}
+        settings["TERM"] = "xterm-256color"
+        screen, output = pty.openpty() if self.at_a_terminal else os.pipe()
         start = time.perf_counter()
-        process = subprocess.Popen(
-            line, cwd=self.folder, env=settings, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
+        process = subprocess.Popen(line, cwd=self.folder, env=settings, stdin=subprocess.DEVNULL, stdout=output)
+        os.close(output)
+        with open(screen, "rb") as printed, suppress(OSError):  # On Linux, a terminal ends with an error.
+            printed.read()
         _, status, usage = os.wait4(process.pid, 0)
         self.seconds[name].append(time.perf_counter() - start)
         self.megabytes[name].append(usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024))

@@ -50,6 +50,7 @@ def show_row(b: Bench, command: str, stored: int) -> None:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("python", nargs="?", help="a Python that has Pydantic AI, to time its turn too")
 parser.add_argument("--rounds", type=int, default=11, help="how often each is timed (default: 11)")
+parser.add_argument("--pipe", action="store_true", help="print to a pipe, not to a terminal")
 options = parser.parse_args()
 if options.rounds < 1:
     parser.error("--rounds must be 1 or more.")
@@ -57,6 +58,7 @@ if (HERE.parent / ".env").exists():
     sys.exit("agent_tools.py would use this checkout's .env, and perhaps your own tasks. Run this in a fresh clone.")
 
 with bench() as b:
+    b.at_a_terminal = not options.pipe
     time_first_runs(b, options.rounds)
     size = b.model.sizes[-2]
     time_later_runs(b, options.rounds, FEW, list(COMMANDS))
