@@ -6,31 +6,26 @@ takes is an error, so nothing that the user said is passed over.
 
 import re
 from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 
 from deskmate.errors import InvalidInput
+from deskmate.study.language.busy_days import LOOK_BACK, morning_of, read_day, read_days, read_length, run_of_days
 from deskmate.study.language.busy_time import EVERY_DAY, BusyTime
 from deskmate.study.language.busy_words import Piece, split_busy
 from deskmate.study.language.clock import split_time
 from deskmate.study.language.day_spans import DAY, Span, read_span
-from deskmate.study.language.deadlines import add_months, parse_deadline
 from deskmate.study.language.durations import parse_hours
 from deskmate.study.language.free_time import FreeTime
-from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS, weekday_number, weekdays_in
-from deskmate.study.task import due_day, show_due
+from deskmate.study.language.words import WEEKDAY, WEEKDAYS, weekday_number, weekdays_in
+from deskmate.study.task import show_due
 from deskmate.text import shorten
 
 MAX_LENGTH = 300
-_LOOK_BACK = 120
-"""So many days ago, a trip or a repeat with no year may have begun."""
 
 # Wider than the same words in study times: an evening out leaves none of the evening.
 _PARTS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
 _TIMES = "f?t|f?ch|[af]c|[bu]c|c|p"
 _DAYS = "f?[dkw][ou][dkw]|f?[dw]n|n[f][dw]|f?r|[ou][dkw]|[dkwn]"
-
-Days = tuple[date, date]
-"""A first and a last day."""
 
 
 def parse_busy(text: str, now: datetime) -> list[BusyTime]:
@@ -79,13 +74,13 @@ def _with_since(pieces: list[Piece], now: datetime) -> list[Piece]:
     if re.fullmatch(WEEKDAY, day.text):
         first = now.date() - timedelta((now.weekday() - weekday_number(day.text)) % 7)
     else:
-        first = _day(day.text, now, _LOOK_BACK)
+        first = read_day(day.text, now, LOOK_BACK)
     if first > now.date():
         raise InvalidInput(f'"since {day.text}" would be {show_due(first)}, which is still to come')
     if not re.search("[oun]", _kinds(after)) and not _repeats(before + after):
         after = [Piece("u", "until"), Piece("d", "today"), *after]
     elif re.match("[ou]w", _kinds(after)):  # "Until Monday" counts from today, and not from the first day.
-        after[1] = Piece("d", str(_day(after[1].text, now)))
+        after[1] = Piece("d", str(read_day(after[1].text, now)))
     return [*before, Piece("f", "from"), Piece("d", str(first)), *after]
 
 
@@ -109,9 +104,9 @@ def _once(title: str, pieces: list[Piece], now: datetime) -> list[BusyTime]:
             raise InvalidInput("it names no day")
         since = now
         for group in groups or [[Piece("d", "today")]]:
-            first, last = _run_of_days(group, since if _kinds(group) == "w" else now)
+            first, last = run_of_days(group, since if _kinds(group) == "w" else now)
             if group[0].text.startswith("next"):  # "Next Wednesday and Thursday" are in the same week.
-                since = _morning_of(first, now)
+                since = morning_of(first, now)
             if spans and spans != [(0, DAY)]:
                 entries += [BusyTime(title, first, last, *span) for span in spans]
             else:
@@ -129,7 +124,7 @@ def _stretch(title: str, pieces: list[Piece], now: datetime) -> BusyTime | None:
     middle = max(kinds.find("o"), kinds.find("u"))
     left, right = pieces[:middle], pieces[middle + 1 :]
     days = [*(_take(left, "[dw]") or [Piece("d", "today")]), pieces[middle], *_take(right, "[dw]")]
-    first, last = _run_of_days(days, now)
+    first, last = run_of_days(days, now)
     opening, closing = _take(left, "[cp]"), _take(right, "[cp]")
     start, end = 0, DAY
     if opening:
@@ -176,14 +171,14 @@ def _weeks_apart(every: str) -> int:
 def _period(pieces: list[Piece], now: datetime) -> tuple[date, date | None]:
     """Take out the pieces that say when a repeat starts and ends."""
     if whole := _take(pieces, "f?[dk][ou][dk]|f?r|(?<![fou])k"):
-        return _run_of_days(whole, now)
+        return run_of_days(whole, now)
     opening, closing, length = _take(pieces, "fd|fk|fw$"), _take(pieces, "[ou][dk]|(?<!w)uw$"), _take(pieces, "n")
-    first = _days(opening[1], now, _LOOK_BACK)[0] if opening else now.date()
+    first = read_days(opening[1], now, LOOK_BACK)[0] if opening else now.date()
     if closing and length:
         raise InvalidInput("it has two ends")
     if length:
-        return first, first + _length(length[0])
-    return first, _days(closing[1], now)[1] if closing else None
+        return first, first + read_length(length[0])
+    return first, read_days(closing[1], now)[1] if closing else None
 
 
 def _from_its_first_day(entry: BusyTime) -> BusyTime:
@@ -245,87 +240,3 @@ def _minute(text: str) -> int:
     if clock is None:
         raise InvalidInput(f"{text.strip()} is not a time")
     return clock.hour * 60 + clock.minute
-
-
-def _run_of_days(pieces: list[Piece], now: datetime) -> Days:
-    """Read "Friday", "Friday to Sunday", "Monday for 3 days" or "until 3 Jan"."""
-    named = [each for each in pieces if each.kind in "dkrw"]
-    if not named or pieces[0].kind in "ou":
-        named.insert(0, Piece("d", "today"))
-    first, last = _days(named[0], now)
-    if length := next((each for each in pieces if each.kind == "n"), None):
-        return first, first + _length(length)
-    if len(named) > 1:
-        counts_from_the_first = not re.search(f"{MONTH}\\b|/|to|next|this", named[1].text)
-        last = _days(named[1], _morning_of(first, now) if counts_from_the_first else now)[1]
-        if first > last:  # It may have begun already.
-            first = _days(named[0], now, _LOOK_BACK)[0]
-    if first > last:
-        raise InvalidInput(f"it ends on {show_due(last)}, before it starts")
-    return first, last
-
-
-def _length(piece: Piece) -> timedelta:
-    """Return the time from the first day of "for 2 weeks" to its last."""
-    *_, number, unit = piece.text.split()
-    return timedelta((int(number) if number.isdigit() else 1) * (7 if "week" in unit else 1) - 1)
-
-
-def _days(piece: Piece, now: datetime, look_back: int = 0) -> Days:
-    if piece.kind == "r":
-        return _days_of_a_month(piece.text, now)
-    if piece.kind == "k":
-        return _week_or_month(piece.text, now)
-    day = _day(piece.text, now, look_back)
-    return day, day
-
-
-def _days_of_a_month(text: str, now: datetime) -> Days:
-    opening, closing = re.split(r"-|to|until|till|through|thru", text, maxsplit=1)
-    month = re.match(rf"{MONTH} ", opening)
-    last = _day(f"{month[0] if month else ''}{closing}", now)
-    number = int(re.findall(r"\d+", opening)[0])
-    first = add_months(last, 0 if number <= last.day else -1, number)
-    if first.day != number or (number > last.day and (month or (last - first).days > 14)):
-        raise InvalidInput(f'"{text}" ends before it starts')
-    if weekdays_in(opening) - {first.weekday()}:
-        raise InvalidInput(f"its first day would be {show_due(first)}")
-    return first, last
-
-
-def _week_or_month(text: str, now: datetime) -> Days:
-    today, ahead = now.date(), int("next" in text)
-    if dated := re.fullmatch(r"(week|weekend) of (.+)", text):
-        first, last = _week_of(_day(dated[2], now, look_back=6), is_weekend=dated[1] == "weekend")
-    elif "week" in text:
-        last = today + timedelta(6 - today.weekday() + 7 * ahead)
-        first = last - timedelta(1 if "weekend" in text else 6)
-    else:
-        month = re.search(rf"\b{MONTH}\b.*", text)
-        last = _day(f"end of {month[0]}", now) if month else add_months(today, ahead, 31)
-        first = last if "end of" in text else last.replace(day=1)
-    return (max(first, today) if last >= today else first), last
-
-
-def _week_of(day: date, *, is_weekend: bool) -> Days:
-    """Return the week or the weekend that a date names. The date itself is always part of it."""
-    monday = day - timedelta(day.weekday())
-    if not is_weekend:  # Where weeks begin on Sunday, people name them by it.
-        return (day, day + timedelta(6)) if day.weekday() == 6 else (monday, monday + timedelta(6))
-    if day == monday:
-        return day - timedelta(2), day
-    if day.weekday() < 4:
-        raise InvalidInput(f"{show_due(day)} is not at a weekend")
-    return min(day, monday + timedelta(5)), monday + timedelta(6)
-
-
-def _day(text: str, now: datetime, look_back: int = 0) -> date:
-    try:
-        return due_day(parse_deadline(text, now, look_back=look_back))
-    except InvalidInput as error:
-        reason = str(error).partition("is unclear: ")[2].partition(". ")[0]
-        raise InvalidInput(f'for "{text.strip()}", {reason or "there is no such day"}') from None
-
-
-def _morning_of(day: date, now: datetime) -> datetime:
-    return datetime.combine(day, time(), now.tzinfo)
