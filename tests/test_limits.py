@@ -10,7 +10,7 @@ import pytest
 
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, ServerError
-from deskmate.study.formats.calendars import classes_between, read_calendar
+from deskmate.study.formats.calendars import events_between, read_calendar
 from deskmate.study.language.repeats import parse_repeat
 from deskmate.study.planning.availability import parse_availability
 from deskmate.study.planning.planner import make_plan
@@ -24,7 +24,7 @@ def lesson(rule, uid=1, day="20160104", zone="Europe/Berlin"):
 
 
 def classes(text, days=14):
-    return classes_between(text, NOW, NOW + timedelta(days))
+    return events_between(text, NOW, NOW + timedelta(days))
 
 
 def in_own_zone(name, *rules):

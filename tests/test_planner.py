@@ -3,7 +3,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from deskmate.study.formats.calendars import classes_between
+from deskmate.study.formats.calendars import events_between
 from deskmate.study.planning.availability import DEFAULT, parse_availability
 from deskmate.study.planning.planner import make_plan
 from deskmate.study.task import Task
@@ -76,8 +76,8 @@ def test_repeats_are_counted_each_on_its_day_and_undated_work_comes_last():
 
 
 def busy_times(*events):
-    found = classes_between(calendar(*events), datetime(2027, 3, 1, tzinfo=BERLIN), datetime(2027, 4, 1, tzinfo=BERLIN))
-    return [f"{busy.start:%d %H:%M}" for busy in found]
+    found = events_between(calendar(*events), datetime(2027, 3, 1, tzinfo=BERLIN), datetime(2027, 4, 1, tzinfo=BERLIN))
+    return [f"{busy.start:%d %H:%M}" for busy in found if busy.kind == "class"]
 
 
 def test_classes_follow_exceptions_and_clock_changes():

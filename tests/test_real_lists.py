@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 import responses
 
-from deskmate.study.formats.calendars import classes_between
+from deskmate.study.formats.calendars import events_between
 from deskmate.study.formats.checklist import read_checklist
 from deskmate.study.formats.merge import merge
 from deskmate.study.task import Task
@@ -20,8 +20,8 @@ def lesson(title, day, more="", uid=None):
 
 
 def january(*events):
-    found = classes_between(calendar(*events), datetime(2027, 1, 1, tzinfo=BERLIN), datetime(2027, 1, 9, tzinfo=BERLIN))
-    return [(busy.start.day, busy.title) for busy in found]
+    found = events_between(calendar(*events), datetime(2027, 1, 1, tzinfo=BERLIN), datetime(2027, 1, 9, tzinfo=BERLIN))
+    return [(busy.start.day, busy.title) for busy in found if busy.kind == "class"]
 
 
 FREE = "|TRANSP:TRANSPARENT"

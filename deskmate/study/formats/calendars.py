@@ -50,11 +50,6 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
         return found
 
 
-def classes_between(text: str, start: datetime, end: datetime) -> list[Busy]:
-    """Return the busy time in a timetable. `passed_over` names the events that take none."""
-    return [each for each in events_between(text, start, end) if each.kind == "class"]
-
-
 def events_between(text: str, start: datetime, end: datetime) -> list[Busy]:
     """Return a timetable's classes, and the events that would be classes if they were not marked "free"."""
     with _readable():
