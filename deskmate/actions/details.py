@@ -1,5 +1,6 @@
 """All that is known about a task."""
 
+from deskmate.actions.lookup import state_of
 from deskmate.desk import Desk
 from deskmate.study.planning.steps import Steps
 from deskmate.study.task import Task, show_due, show_hours, show_percent
@@ -39,7 +40,7 @@ def describe(desk: Desk, task: Task, steps: Steps) -> str:
 def _state(desk: Desk, task: Task) -> str:
     if not task.is_open:
         return "done" if task.done else "marked"
-    return "over" if task.is_over(desk.now) else "overdue" if task.is_overdue(desk.now) else "open"
+    return state_of(task, desk.now) or "open"
 
 
 def _days_worked(task: Task) -> str:

@@ -197,7 +197,9 @@ def state_of(task: Task, now: datetime) -> str:
     """Return "done", "over", "overdue", or "" for a task that is still to come."""
     if task.done:
         return "done"
-    return "over" if task.is_over(now) else "overdue" if task.is_overdue(now) else ""
+    if task.is_over(now):
+        return "over"
+    return "overdue" if task.is_overdue(now) else ""
 
 
 def show_page(desk: Desk, wanted: Wanted, page: int) -> str:

@@ -163,10 +163,9 @@ class Chat:
     def _switch_provider(self) -> None:
         settings, provider = self._assistant.settings, self._provider()
         current = provider.name if provider else ""
-        states = {
-            name: " (in use)" if name == current else "" if is_set_up(name, settings) else " (not set up)"
-            for name in PROVIDERS
-        }
+        states = {name: "" if is_set_up(name, settings) else " (not set up)" for name in PROVIDERS}
+        if current:
+            states[current] = " (in use)"
         index = self._menu([name + state for name, state in states.items()])
         if (
             index is not None

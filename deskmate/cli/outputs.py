@@ -202,5 +202,12 @@ class JsonOutput(PlainOutput):
             self.data({"ok": status == 0, "exit_status": status, **self._report, **details})
 
 
+def verdict_style(plan: "Plan") -> str:
+    """Return the colour of the line that says whether the work fits."""
+    if plan.shortfalls:
+        return "bold red"
+    return "bold yellow" if plan.overdue else "bold green"
+
+
 def _said_yes() -> bool:
     return sys.stdin.readline().strip().lower() in ("y", "yes")

@@ -97,7 +97,9 @@ def availability(
     desk = app.desk(" ".join(label))
     if not any(label[1:]):
         return app.output.answer(f"Study times: {saved_availability(desk)}")
-    hours = None if not max_hours else 0 if max_hours.lower() == "none" else parse_hours(max_hours)
+    hours = None
+    if max_hours:
+        hours = 0 if max_hours.lower() == "none" else parse_hours(max_hours)
     forget = len(sources) < len(calendars)
     save_availability(desk, text, sources, forget_timetables=forget, max_hours=hours, days_early=days_early)
     return None

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from deskmate.actions import feed_health
+from deskmate.cli.outputs import verdict_style
 from deskmate.desk.desk import current_settings
 from deskmate.study.planning.planner import Plan
 from deskmate.study.planning.today import show_item
@@ -54,9 +55,7 @@ def print_plan(plan: Plan, *, everything: bool = False, console: Console | None 
         line.rstrip()
     if lines:
         console.print(Text("\n").join(lines), no_wrap=True, overflow="ellipsis")
-    console.print(
-        plan.verdict(), style="bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
-    )
+    console.print(plan.verdict(), style=verdict_style(plan))
     console.print("\n".join(plan.remarks(10**6 if everything else REMARKS_SHOWN)))
     settings = current_settings()
     for warning in feed_health.warnings(settings, settings.now()):

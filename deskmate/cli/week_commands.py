@@ -5,6 +5,7 @@ import click
 from deskmate.actions.details import describe
 from deskmate.actions.lookup import find_tasks
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.outputs import verdict_style
 from deskmate.study.planning.steps import Steps
 
 LINES_SHOWN = 8
@@ -30,9 +31,7 @@ def today(app: App) -> None:
         app.output.say(f"\n{heading}", "bold red" if heading == "Overdue" else "bold")
         for line in lines:
             app.output.say(f"  {line}")
-    app.output.say(
-        f"\n{plan.verdict()}", "bold red" if plan.shortfalls else "bold yellow" if plan.overdue else "bold green"
-    )
+    app.output.say(f"\n{plan.verdict()}", verdict_style(plan))
     for line in plan.what_is_short(3):
         app.output.say(line)
     for line in warnings:

@@ -98,7 +98,8 @@ class FileWrite(Change):
         old, new = step.intent["old"], step.intent["new"]
         backup = context.journal.trash(step.key) / path.name
         undone = Undone()
-        require_present(step.intent, os.path.dirname([*step.intent["folders"], path][0]))
+        new_folders = step.intent["folders"]
+        require_present(step.intent, os.path.dirname(new_folders[0] if new_folders else path))
         if disk.remove_scratch(path.parent, step.key):
             undone.restored.append(f"Removed an unfinished copy of {name}")
         if aside := disk.recover(path, step.key):

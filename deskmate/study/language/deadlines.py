@@ -162,10 +162,15 @@ def _on_weekday(day: date, parts: dict[str, str]) -> date:
 def _numeric_date(parts: dict[str, str], reference: _Reference) -> date:
     """Read "25/12/2026". Dots put the day first; otherwise a number above 12 has to settle the order."""
     one, two = int(parts["one"]), int(parts["two"])
-    order = reference.order or ("dmy" if one > 12 or parts["mark"] == "." else "mdy" if two > 12 else None)
-    if order is None and one != two:
+    if reference.order:
+        day_first = reference.order == "dmy"
+    elif one > 12 or parts["mark"] == ".":
+        day_first = True
+    elif two > 12 or one == two:
+        day_first = False
+    else:
         raise InvalidInput("either number could be the month")
-    day, month = (one, two) if order == "dmy" else (two, one)
+    day, month = (one, two) if day_first else (two, one)
     return _calendar_date(parts | {"day": str(day), "month": str(month)}, reference)
 
 
