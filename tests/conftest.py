@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+from datetime import datetime
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -16,9 +17,10 @@ from deskmate.client import builtin
 from deskmate.server.accounts import add_user
 from deskmate.server.application import create_app
 from deskmate.server.database import Database
+from deskmate.settings import Settings
 from tests.phone import NtfyServer
 from tests.scripted import ScriptedModel
-from tests.support import NOW, PASSWORD, ROOT, SECRET, plant, serving
+from tests.support import BERLIN, NOW, PASSWORD, ROOT, SECRET, plant, serving
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -158,3 +160,22 @@ def load(cli, folder):
         return cli("import", name, *options)
 
     return write_and_import
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Move the fixed clock: `clock(2026, 12, 25, 18, 5)`."""
+
+    def set_to(*moment, zone=BERLIN):
+        monkeypatch.setattr(Settings, "now", lambda _: datetime(*moment, tzinfo=zone))
+
+    return set_to
+
+
+@pytest.fixture
+def shown(monkeypatch, home):
+    """Turn desktop notices on, and collect them in a list."""
+    notices = []
+    os.environ["DESKMATE_DESKTOP_NOTICES"] = "on"
+    monkeypatch.setattr("deskmate.reminders.desktop.show", lambda title, text: notices.append(f"{title}\n{text}"))
+    return notices

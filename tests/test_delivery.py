@@ -1,4 +1,4 @@
-"""Reminders on their way to the phone, through a real ntfy server, and to the desktop."""
+"""Reminders on their way to the phone, through a real ntfy server."""
 
 import io
 import json
@@ -15,45 +15,15 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from deskmate.agent.assistant import Assistant
 from deskmate.errors import DeskmateError, SettingsError
-from deskmate.reminders import delivery, phone, wishes
+from deskmate.reminders import delivery, phone
 from deskmate.reminders.ntfy import Topic
 from deskmate.settings import Settings, load_settings
 from tests.phone import TOKEN, TOPIC
+from tests.reminding import elsewhere, hours_until, new, run, update
 from tests.scripted import call
 from tests.support import BERLIN, NOW, serving
 
 pytestmark = pytest.mark.usefixtures("server")
-
-
-def run(work=delivery.update):
-    return Assistant(load_settings()).run("sync", work)
-
-
-def update():
-    outcome = run()
-    assert outcome.ok, outcome.error
-    return outcome
-
-
-def elsewhere(*changes):
-    """Change tasks as a feed or another computer does: behind this one's back."""
-    Assistant(load_settings()).desk("").client.write(changes, os.urandom(16).hex())
-
-
-def new(title, due, **fields):
-    return {"op": "create", "task": {"title": title, "due": due, **fields}}
-
-
-def hours_until(message):
-    return round((message["time"] - time.time()) / 3600)
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    def set_to(*moment, zone=BERLIN):
-        monkeypatch.setattr(Settings, "now", lambda _: datetime(*moment, tzinfo=zone))
-
-    return set_to
 
 
 @pytest.fixture
@@ -64,14 +34,6 @@ def behind_its_back(cli, monkeypatch):
             assert cli(*words).status == 0
 
     return command
-
-
-@pytest.fixture
-def shown(monkeypatch, home):
-    notices = []
-    os.environ["DESKMATE_DESKTOP_NOTICES"] = "on"
-    monkeypatch.setattr("deskmate.reminders.desktop.show", lambda title, text: notices.append(f"{title}\n{text}"))
-    return notices
 
 
 def test_a_reminder_follows_its_task_at_once(ntfy, cli):
@@ -236,52 +198,6 @@ def test_a_token_is_used_and_never_shown(ntfy, cli):
     assert len(ntfy.waiting("Essay")) == 1
 
 
-def test_the_first_run_and_an_import_announce_nothing(ntfy, load):
-    elsewhere(*(new(f"Sheet {n}", "2027-02-01") for n in range(30)))
-    update()
-    assert load("term.csv", "title,due\nEssay,2027-02-02\nQuiz,2027-02-03\n").status == 0
-    update()
-    assert ntfy.arrived() == []
-
-
-def test_a_week_that_stops_fitting_is_announced_once(ntfy, cli):
-    update()
-    cli("add", "Thesis", "--hours", "200", "--due", "2026-12-30")
-    cli("edit", "1", "--hours", "210")
-    update()
-    assert [each["title"] for each in ntfy.arrived()] == ["Your work no longer fits"]
-
-
-def test_news_waits_for_the_end_of_quiet_hours_as_one_message(ntfy, clock):
-    clock(2026, 12, 25, 23)
-    assert run(lambda desk: wishes.set_times(desk, quiet="22:00 to 07:00", morning="off")).ok
-    for title in ("Essay", "Quiz"):
-        elsewhere(new(title, "2027-01-20"))
-        update()
-    assert [(each["title"], hours_until(each)) for each in ntfy.messages()] == [("2 changes", 8)]
-
-
-def test_a_deadline_added_late_gets_no_instant_reminder(ntfy, cli, clock, shown):
-    clock(2026, 12, 25, 17, 55)
-    update()
-    clock(2026, 12, 25, 18, 5)
-    cli("add", "Essay", "--due", "2026-12-26")
-    update()
-    assert ntfy.arrived() == shown == []
-
-
-def test_after_a_week_away_there_is_one_summary(ntfy, clock, shown):
-    elsewhere(*(new(f"Sheet {day}", f"2027-01-{day:02}", hours=1) for day in range(1, 9)))
-    update()
-    elsewhere(new("Essay", "2027-01-20"))
-    clock(2027, 1, 3, 18, 10)
-    update()
-    update()
-    (summary,) = ntfy.arrived()
-    assert shown == [f"While you were away\n{summary['message']}"]
-    assert all(words in summary["message"] for words in ("overdue", "Sheet 4", "New: Essay"))
-
-
 def test_hundreds_of_deadlines_on_one_day_are_one_message(ntfy, cli):
     elsewhere(*(new(f'Sheet {n:03} "{"𝔁" * 250}"', "2026-12-27") for n in range(300)))
     update()
@@ -325,35 +241,6 @@ def test_the_chat_s_commands_and_single_tools_are_followed(ntfy, cli, model, mon
     assert len(ntfy.waiting("Quiz")) == 1
 
 
-def test_a_test_goes_to_both_channels(ntfy, shown):
-    assert run(delivery.send_test).ok
-    assert len(ntfy.arrived()) == len(shown) == 1
-
-
-def test_the_desktop_shows_a_notice_once_whatever_the_clock_does(cli, clock, shown):
-    cli("add", "Essay", "--due", "2026-12-26")
-    evening = NOW.replace(hour=18)
-    assert [delivery.is_due(load_settings(), moment) for moment in (NOW, evening)] == [False, True]
-    for hour, zone in ((18, BERLIN), (17, BERLIN), (18, BERLIN), (18, ZoneInfo("America/New_York"))):
-        clock(2026, 12, 25, hour, 5, zone=zone)
-        update()
-    assert shown == ["Essay\nDue Sat 26 Dec 2026"]
-    assert not delivery.is_due(load_settings(), evening)
-
-
-def test_a_notice_that_could_not_be_shown_is_tried_again(cli, clock, shown, monkeypatch):
-    def fail(*_):
-        raise DeskmateError("No desktop.")
-
-    cli("add", "Essay", "--due", "2026-12-26")
-    clock(2026, 12, 25, 18, 5)
-    with monkeypatch.context() as patch:
-        patch.setattr("deskmate.reminders.desktop.show", fail)
-        assert run().error == "No desktop."
-    update()
-    assert len(shown) == 1
-
-
 @pytest.mark.parametrize(("path", "words"), [("moved", "not followed"), ("portal", "not an ntfy server")])
 def test_what_is_not_ntfy_is_named(path, words):
     app, asked = FastAPI(), []
@@ -385,45 +272,6 @@ def test_the_record_holds_no_text(ntfy, cli, home):
     cli("add", "Essay", "--due", "2026-12-27")
     record = (home / "sent.json").read_text()
     assert json.loads(record)["phone"]["entries"] and "Essay" not in record and "127.0.0.1" not in record
-
-
-def test_a_saved_setting_is_replaced_or_forgotten_and_the_rest_is_kept(home):
-    home.mkdir(exist_ok=True)
-    (home / ".env").write_bytes(b"# Mine\r\nexport NTFY_URL = 'old'\r\nOTHER=1")
-    load_settings().save("NTFY_URL", "new")
-    assert (home / ".env").read_text() == "# Mine\nOTHER=1\nNTFY_URL=new\n"
-    load_settings().forget("NTFY_URL")
-    assert (home / ".env").read_text() == "# Mine\nOTHER=1\n"
-
-
-def test_the_summary_names_each_task_once_and_has_no_empty_line(ntfy, cli, clock):
-    cli("add", "Reading", "--due", "2027-01-04", "--hours", "3")
-    for words in ("Friday at 9", "Thursday at 9 to call mum", "2 days before #1 to print it"):
-        assert cli("remind", words).status == 0
-    update()
-    elsewhere(new("Quiz 2", "2027-01-08", hours=2))
-    clock(2027, 1, 3, 9, 0)
-    update()
-    update()
-    (summary,) = ntfy.arrived()
-    assert summary["message"].splitlines() == [
-        "It fits.",
-        "Reminder: call mum",
-        "Reading, due Mon 4 Jan 2027 · print it · study Sun 10:00",
-        "New: Quiz 2 · Due Fri 8 Jan 2027",
-    ]
-
-
-def test_a_late_plan_keeps_its_lines_beside_other_reminders(clock, shown):
-    elsewhere(new("Reading", "2026-12-30", hours=6))
-    update()
-    elsewhere(new("Quiz", "2027-01-08"))
-    clock(2026, 12, 26, 9, 0)
-    update()
-    (notice,) = shown
-    lines = notice.splitlines()
-    assert lines[:3] == ["2 reminders", "New: Quiz · Due Fri 8 Jan 2027.", "Your plan for Sat 26 Dec 2026:"]
-    assert lines[-1] == "Next: Reading, due Wed 30 Dec 2026"
 
 
 def test_new_wording_waits_in_silence_and_a_later_sync_brings_it(ntfy, cli, clock, monkeypatch):

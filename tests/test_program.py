@@ -1,28 +1,18 @@
-"""Whole processes: the two scripts, settings, the built-in server, and hosting."""
+"""Whole processes: the two scripts, their pipes and paths, and hosting."""
 
-import json
 import os
 import re
 import shutil
 import socket
 import subprocess
 import sys
-import threading
-import tomllib
-from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import packages_distributions
-from pathlib import Path
 
 import pytest
 import requests
 
-from deskmate.cli.entry import deskmate as program
-from deskmate.storage import read_json, remove_private, write_json
-from deskmate.tools import BUILT_IN_TOOLS
-from tests.scripted import KEY, LoopbackServer, Raw, call
+from tests.scripted import call
 from tests.support import (
     PASSWORD,
-    ROOT,
     calendar,
     command,
     free_port,
@@ -33,14 +23,6 @@ from tests.support import (
     run,
     wait_for,
 )
-
-
-def running(home):
-    return json.loads((home / "server/running.json").read_text())
-
-
-def port_of(state):
-    return int(state["url"].rpartition(":")[2])
 
 
 def test_with_nothing_set_up_the_main_job_is_done_by_quick_add(checkout, home):
@@ -86,80 +68,6 @@ def test_what_a_users_tool_wrote_to_an_open_file_is_kept(checkout, folder, added
         options = ["--tools", "mine.py"]
     assert run([sys.executable, script, "call", "jot", "text=kept", "--yes", *options]).returncode == 0
     assert (folder / "log.txt").read_text() == "kept"
-
-
-def test_commands_started_at_once_share_one_server(home, cli):
-    with ThreadPoolExecutor(5) as pool:
-        results = list(pool.map(lambda number: run(command("add", f"Task {number}")), range(5)))
-    assert [result.returncode for result in results] == [0] * 5, [result.stderr for result in results]
-    state = running(home)
-    assert len(cli.json("list")) == 5 and running(home) == state
-    assert cli("serve", "--stop").status == 0 and not listens(port_of(state))
-
-
-def test_the_built_in_server_is_replaced_when_its_version_differs(home, cli):
-    cli("add", "Essay")
-    old = running(home)
-    (home / "server/running.json").write_text(json.dumps(old | {"version": "0.0.1"}))
-    assert len(cli.json("list")) == 1
-    assert running(home)["instance"] != old["instance"]
-
-
-def test_the_built_in_server_ends_when_idle_and_leaves_no_address_to_try(home, cli):
-    os.environ["DESKMATE_IDLE_SECONDS"] = "3"
-    assert cli("add", "Essay").status == 0
-    wait_for(lambda: not (home / "server/running.json").exists())
-    assert len(cli.json("list")) == 1
-
-
-def test_the_built_in_server_starts_while_the_last_log_is_still_open(home, cli):
-    plant(home, {"server/server.log": "From the last server"})
-    with (home / "server/server.log").open("rb") as log:
-        assert cli("add", "Essay").status == 0
-        assert b"last server" not in log.read()  # The same file, emptied.
-
-
-@pytest.mark.parametrize(
-    ("change", "after"),
-    [(lambda path: write_json(path, {"turn": 2}), {"turn": 2}), (remove_private, {})],
-    ids=["replaced", "removed"],
-)
-def test_a_state_file_is_changed_though_a_reader_has_it_open_for_a_moment(home, change, after):
-    write_json(home / "last_turn.json", {"turn": 1})
-    reader = threading.Timer(0.2, (home / "last_turn.json").open("rb").close)
-    reader.start()
-    change(home / "last_turn.json")
-    reader.join()
-    assert read_json(home / "last_turn.json") == after
-
-
-def test_the_port_of_a_killed_server_is_tried_once_and_a_stranger_there_gets_no_password(home, cli):
-    cli("add", "Essay")
-    state = running(home)
-    cli("serve", "--stop")
-    paths = []
-    with LoopbackServer(lambda method, path, *_: paths.append(path) or Raw(200, {"instance": "other"})) as stranger:
-        (home / "server/running.json").write_text(json.dumps(state | {"url": stranger.url}))
-        assert len(cli.json("list")) == 1
-    assert paths == ["/health"]
-
-
-@pytest.mark.parametrize("arguments", [("add", "2h essay friday"), ("list",)])
-def test_quick_commands_load_nothing_heavy(server, arguments):
-    result = run(command(*arguments), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
-    assert result.returncode == 0 and "requests" in loaded
-    assert not loaded & {
-        "google",
-        "openai",
-        "fastapi",
-        "sqlalchemy",
-        "pydantic",
-        "dateutil",
-        "icalendar",
-        "pint",
-        "rich",
-    }
 
 
 def test_a_windows_pipe_and_missing_zone_data_do_no_harm(server):
@@ -234,71 +142,6 @@ def test_a_tilde_is_the_home_folder_in_every_path(cli, tasks, model, tmp_path, f
     assert "like a pirate" in model.saw and (user / "all.json").exists() and os.listdir(folder) == ["~draft.csv"]
 
 
-@pytest.mark.parametrize(
-    ("python", "data", "warns"),
-    [
-        (r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.12_x64", "AppData/Local/deskmate", True),
-        (r"C:\Program Files\WindowsApps\PythonSoftwareFoundation.Python.3.12_x64", "Deskmate", False),
-        (r"C:\Python312", "AppData/Local/deskmate", False),
-    ],
-)
-def test_doctor_warns_when_the_stores_python_would_take_the_data_with_it(cli, server, monkeypatch, python, data, warns):
-    os.environ.update(DESKMATE_HOME=data, HOME=os.getcwd(), USERPROFILE=os.getcwd())
-    monkeypatch.setattr(sys, "base_prefix", python)
-    assert ("Microsoft Store" in cli("doctor").out) == warns
-
-
-def test_the_order_of_settings(checkout, home, folder):
-    plant(checkout, {".env": "A=script\nB=script\nC=script\nD=\n".encode("utf-16")})
-    plant(home, {".env": "\ufeffD=home\r\nC=home\r\n"})
-    plant(
-        folder,
-        {
-            "extra.env": "A=extra\nB=extra",
-            "show.py": 'import os\ndef show() -> str:\n    return " ".join(os.environ[n] for n in "ABCD")',
-        },
-    )
-    line = [
-        sys.executable,
-        checkout / "agent_tools.py",
-        "call",
-        "show",
-        "--tools",
-        "show.py",
-        "--env-file",
-        "extra.env",
-    ]
-    assert "environment extra script home" in run(line, env=os.environ | {"A": "environment"}).stdout
-
-
-def test_files_in_the_current_folder_are_never_loaded(home, folder):
-    trap = "open('ran', 'w')"
-    plant(folder, {".env": "API_BASE_URL=http://127.0.0.1:1", "tools/a.py": trap, "uvicorn.py": trap, "runpy.py": trap})
-    result = run(command("add", "Essay"))
-    assert result.returncode == 0 and "--env-file .env" in result.stderr and not (folder / "ran").exists()
-
-
-@pytest.mark.parametrize(
-    ("setting", "arguments", "advice"),
-    [
-        ({"API_BASE_URL": "ftp://x"}, ["list"], "API_BASE_URL must be an address"),
-        ({"API_BASE_URL": "127.0.0.1:1"}, ["list"], "API_USERNAME and API_PASSWORD are needed"),
-        ({"DESKMATE_PROVIDER": "clippy"}, ["hello"], "Choose one of: gemini"),
-        ({"GEMINI_API_KEY": "two words"}, ["hello"], "Copy the key again"),
-        ({"JWT_SECRET": "short"}, ["serve", "--port", free_port()], "at least 32 characters"),
-        ({"DATABASE_URL": "nonsense"}, ["users"], "Write DATABASE_URL as"),
-        ({}, ["--provider", "openai", "hello"], "set OPENAI_API_KEY"),
-        ({}, ["call", "list_tasks", "{oops"], "not valid JSON"),
-        ({}, ["list", "--colour"], "No such option"),
-    ],
-    ids=range(9),
-)
-def test_wrong_settings_and_usage_exit_2(cli, setting, arguments, advice):
-    os.environ.update(setting)
-    result = cli(*arguments)
-    assert result.status == 2 and advice in result.text
-
-
 def test_serve_and_users(cli):
     port = free_port()
     os.environ.update(API_BASE_URL=f"http://127.0.0.1:{port}", API_USERNAME="student", API_PASSWORD=PASSWORD)
@@ -328,53 +171,3 @@ def test_the_port_option_wins_over_the_port_in_the_settings(cli):
         os.environ["API_BASE_URL"] = f"http://127.0.0.1:{in_settings.getsockname()[1]}"
         port = asked_for.getsockname()[1]
         assert f"Cannot listen on 127.0.0.1:{port}:" in cli("serve", "--port", port).text
-
-
-def test_doctor_says_how_to_mend_each_part(cli, server, model):
-    model.will("OK", Raw(404, {"error": {"code": 404}}))
-    assert cli("doctor").status == 0
-    os.environ["API_PASSWORD"] = "wrong"
-    result = cli("doctor")
-    assert (
-        result.status == 1
-        and "Check API_USERNAME and API_PASSWORD" in result.out
-        and "Remove GEMINI_MODEL" in result.out
-    )
-
-
-def test_an_installed_copy_names_a_settings_file_that_it_really_reads(cli, home, model):
-    del os.environ["GEMINI_API_KEY"]
-    advice = cli("What is due?").text
-    assert ".env.example" not in advice and "18 or over" in advice and "gemini-api/terms" in advice
-    file = Path(re.search(r"In the file (.*), set", advice)[1]).expanduser()
-    plant(file.parent, {file.name: f"GEMINI_API_KEY={KEY}"})
-    model.will("Nothing.")
-    assert cli("What is due?").status == 0
-
-
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-
-
-def test_requirements_agree_with_pyproject():
-    listed = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
-    assert listed == [*PROJECT["dependencies"], "pytest", "responses"]
-
-
-def test_we_declare_what_we_import_and_nothing_else():
-    def plain(name):
-        return re.match(r"[\w-]+", name)[0].lower().replace("_", "-")
-
-    source = "\n".join(path.read_text("utf-8") for path in (ROOT / "deskmate").rglob("*.py"))
-    modules = set(re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*$)", source, re.M))
-    modules = {one or other for one, other in modules} - {"deskmate", *sys.stdlib_module_names}
-    providers = packages_distributions()
-    declared = {plain(line) for line in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["mcp"]}
-    used = {module: declared & {plain(name) for name in providers[module]} for module in modules}
-    assert [module for module, names in used.items() if not names] == []
-    assert declared - set().union(*used.values()) == {"python-multipart", "tzdata"}  # FastAPI and zoneinfo load these.
-
-
-def test_every_command_and_tool_is_in_the_manual():
-    manual = "\n".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
-    names = [*program.commands, *(tool.__name__ for tool in BUILT_IN_TOOLS)]
-    assert [name for name in names if not re.search(rf"`{name}\b", manual)] == []

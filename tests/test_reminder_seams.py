@@ -14,11 +14,9 @@ from deskmate.agent.assistant import Assistant
 from deskmate.reminders import wishes
 from deskmate.sync import run
 from tests.phone import TOKEN, TOPIC
+from tests.reminding import elsewhere, new
 from tests.support import NOW, tree
 from tests.system import system as system
-from tests.test_delivery import clock as clock
-from tests.test_delivery import elsewhere, new
-from tests.test_delivery import shown as shown
 from tests.test_sync import web as web
 
 pytestmark = pytest.mark.usefixtures("server")

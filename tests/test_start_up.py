@@ -1,5 +1,6 @@
 """What a command loads and starts. How long that takes is for benchmarks/overhead.py."""
 
+import os
 import sys
 
 import pytest
@@ -166,3 +167,21 @@ def test_a_heic_photo_without_its_package_gets_a_next_step(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pi_heif", None)
     with pytest.raises(InvalidInput, match=r"pi-heif.*JPEG"):
         heic_as_jpeg(folder / "board.heic", "board.heic")
+
+
+@pytest.mark.parametrize("arguments", [("add", "2h essay friday"), ("list",)])
+def test_quick_commands_load_nothing_heavy(server, arguments):
+    result = run(command(*arguments), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
+    loaded = {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
+    assert result.returncode == 0 and "requests" in loaded
+    assert not loaded & {
+        "google",
+        "openai",
+        "fastapi",
+        "sqlalchemy",
+        "pydantic",
+        "dateutil",
+        "icalendar",
+        "pint",
+        "rich",
+    }
