@@ -156,7 +156,7 @@ def test_serve_and_users(cli):
         try:
             wait_for(lambda: listens(port))
             assert f"(on 127.0.0.1:{port})" in cli("add", "Essay").out
-            assert "another --port" in cli("serve", "--port", port).text
+            assert "running already" in cli("serve", "--port", port).text
             run(command("users", "add", "second"), input="first-one\n")
             assert login("first-one") == 200
             run(command("users", "passwd", "second"), input="then-this\n")
