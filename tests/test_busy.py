@@ -67,6 +67,14 @@ def test_several_ids_follow_one_remove(cli):
     assert listed(cli) == [(2, "Choir")]
 
 
+def test_part_of_a_title_removes_busy_time_only_if_it_names_one(cli):
+    for text in ("dentist appointment Monday 2pm to 3pm", "bakery shift Tuesday", "library shift Wednesday"):
+        cli("busy", text)
+    assert "More than one busy time" in cli("busy", "--remove", "shift").text and len(listed(cli)) == 3
+    assert cli("busy", "--remove", "dentist").status == 0
+    assert [id_ for id_, _ in listed(cli)] == [2, 3]
+
+
 def test_a_dry_run_gives_the_verdict_and_saves_nothing(cli):
     cli("add", "Essay", "--hours", 8, "--due", "saturday")
     assert "does not fit" in cli("busy", "tomorrow", "--dry-run").text and listed(cli) == []
