@@ -66,6 +66,13 @@ def test_a_change_takes_one_request_and_ends_with_its_receipt(small, cli, tasks)
 
 
 @on_ollama
+def test_a_choice_is_not_left_to_chance(small, cli):
+    small.will(choice("greet"))
+    cli("hello")
+    assert small.requests[0]["options"]["temperature"] == 0
+
+
+@on_ollama
 def test_the_examples_are_never_the_user_s_history(small, cli, home):
     small.will(choice("greet"), choice("show_tasks"))
     assert WITHOUT_A_TOOL["greet"] in cli("hello").out

@@ -45,6 +45,7 @@ class Ollama(ReActProvider):
         }
         if dialogue.reply_schema:
             body["format"] = dialogue.reply_schema
+            body["options"]["temperature"] = 0  # Take the likeliest choice. By default, Ollama draws one by chance.
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
         except requests.RequestException as error:
