@@ -51,6 +51,7 @@ def run(settings: Settings) -> None:
     gc.freeze()  # What has been loaded stays, so no collection need look at it.
     gc.enable()  # client/builtin.py starts this process with the collector off.
     server.run([listener])
+    database.engine.dispose()  # SQLite now moves its log into tasks.db, so that a copy of that one file is whole.
     if _is_announced(app, settings):  # Spare the next command a try at a closed port.
         with locked(settings.home / "server" / "start.lock"):
             if _is_announced(app, settings):  # A successor may have started meanwhile.
