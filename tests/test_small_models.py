@@ -66,10 +66,10 @@ def test_a_change_takes_one_request_and_ends_with_its_receipt(small, cli, tasks)
 
 
 @on_ollama
-def test_a_choice_is_not_left_to_chance(small, cli):
+def test_a_choice_is_the_likeliest_one_even_if_it_repeats_the_request(small, cli):
     small.will(choice("greet"))
     cli("hello")
-    assert small.requests[0]["options"]["temperature"] == 0
+    assert small.requests[0]["options"].items() >= {"temperature": 0, "repeat_penalty": 1}.items()
 
 
 @on_ollama

@@ -45,7 +45,8 @@ class Ollama(ReActProvider):
         }
         if dialogue.reply_schema:
             body["format"] = dialogue.reply_schema
-            body["options"]["temperature"] = 0  # Take the likeliest choice. By default, Ollama draws one by chance.
+            # By default Ollama draws words by chance, and avoids recent ones. A choice has to repeat the user's words.
+            body["options"] |= {"temperature": 0, "repeat_penalty": 1}
         try:
             response = self._session.post(f"{self._url}/api/chat", json=body, timeout=(5, TIMEOUT_SECONDS))
         except requests.RequestException as error:
