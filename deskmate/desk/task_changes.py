@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from datetime import tzinfo
+from datetime import date, tzinfo
 from typing import Any, Literal
 
 from deskmate.desk.change import Change, Undone
@@ -12,7 +12,7 @@ from deskmate.desk.task_states import state_of
 from deskmate.desk.task_undo import KIND, guarded, undo_tasks, where
 from deskmate.errors import InvalidInput, ServerError
 from deskmate.journal import Step
-from deskmate.study.task import MAX_BATCH, Fields, Task, show_hours
+from deskmate.study.task import MAX_BATCH, Fields, Task, show_due, show_hours
 from deskmate.text import count
 
 _DONE = {"add": "Added", "update": "Updated", "link": "Linked", "complete": "Completed", "delete": "Deleted"}
@@ -46,7 +46,8 @@ class TaskEdit:
     def receipt(self, after: Task) -> str:
         """Say what the server did."""
         if self.verb == "log time on":
-            return f"Logged {show_hours(after.log[-1]['hours'])} on {after.log[-1]['day']} for {after}"
+            entry = after.log[-1]
+            return f"Logged {show_hours(entry['hours'])} on {show_due(date.fromisoformat(entry['day']))} for {after}"
         if self.task and self.task.done and not after.done:
             return f"Reopened {after}"
         return f"{_DONE[self.verb]} {after}"
