@@ -6,6 +6,7 @@ from deskmate.actions.details import describe
 from deskmate.actions.lookup import find_tasks
 from deskmate.cli.app import App, pass_app
 from deskmate.cli.outputs import verdict_style
+from deskmate.settings import program
 from deskmate.study.planning.steps import Steps
 
 LINES_SHOWN = 8
@@ -34,6 +35,9 @@ def today(app: App) -> None:
     app.output.say(f"\n{plan.verdict()}", verdict_style(plan))
     for line in plan.what_is_short(3):
         app.output.say(line)
+    if plan.unestimated:
+        example = f"{program()} edit {plan.unestimated[0].id} --hours 2"
+        app.output.say(f"A task is planned once it has hours to do. Give them like this: {example}")
     for line in warnings:
         app.output.say(line, "yellow")
     return None
