@@ -28,7 +28,7 @@ def choose(settings: Settings) -> Scheduler:
     wanted = " or ".join(scheduler.needs for scheduler in _of_this_system(settings))
     raise DeskmateError(
         f"Nothing was installed: reminders need {wanted}, and this system offers none. "
-        "docs/scheduler.md says how to run `sync` in another way."
+        "Install one, or set DESKMATE_DESKTOP_NOTICES=on and have something else run `deskmate sync --scheduled`."
     )
 
 
