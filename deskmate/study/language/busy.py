@@ -11,7 +11,7 @@ from datetime import date, datetime, timedelta
 from deskmate.errors import InvalidInput
 from deskmate.study.language.busy_days import LOOK_BACK, morning_of, read_day, read_days, read_length, run_of_days
 from deskmate.study.language.busy_time import EVERY_DAY, BusyTime
-from deskmate.study.language.busy_words import Piece, split_busy
+from deskmate.study.language.busy_words import Piece, split_busy, with_month_names
 from deskmate.study.language.clock import split_time
 from deskmate.study.language.day_spans import DAY, Span, read_span
 from deskmate.study.language.durations import parse_hours
@@ -33,7 +33,7 @@ def parse_busy(text: str, now: datetime) -> list[BusyTime]:
     try:
         if len(text) > MAX_LENGTH:
             raise InvalidInput(f"it is over {MAX_LENGTH} characters")
-        title, pieces = split_busy(text)
+        title, pieces = split_busy(with_month_names(text, now))
         pieces = _with_since(pieces, now)
         entries = _repeating(title, pieces, now) if _repeats(pieces) else _once(title, pieces, now)
         for entry in entries:

@@ -4,11 +4,13 @@ Each kind of piece has a letter, so that the order of the pieces can be matched 
 """
 
 import re
+from datetime import datetime
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from deskmate.errors import InvalidInput
 from deskmate.study.language.day_spans import CLOCK, CLOCKS, with_plain_clocks
+from deskmate.study.language.deadlines import add_months
 from deskmate.study.language.free_time import refuse_free_time
 from deskmate.study.language.words import MONTH, WEEKDAY, WEEKDAYS
 
@@ -88,6 +90,18 @@ class Piece(NamedTuple):
 
     kind: str
     text: str
+
+
+def with_month_names(text: str, now: datetime) -> str:
+    """Write "the 22nd of next month" as a date. Else it would be two pieces: a day, and a whole month."""
+
+    def dated(match: re.Match[str]) -> str:
+        month = add_months(now.date(), match["which"].lower() == "next")
+        return f"{match['day']} {month:%B %Y}"
+
+    day, month = rf"(?P<day>\d\d?{_TH})", "(?P<which>this|next) month"
+    text = re.sub(rf"\b{day} (?:of )?{month}\b", dated, text, flags=re.I)
+    return re.sub(rf"\b{month},? (?:on )?the {day}\b(?!{_TO})", dated, text, flags=re.I)
 
 
 def split_busy(text: str) -> tuple[str, list[Piece]]:
