@@ -29,6 +29,7 @@ def add(**values):
         ("Add biology, 2 hours, for Monday", {}, (2, "2026-12-28"), False),
         ("Biologia para amanhã", {"title": "Biology for tomorrow"}, (None, "2026-12-26"), False),
         ("Add biology every Monday", {"repeat": "daily"}, (None, "2026-12-28"), True),
+        ("Add biology for Monday, 2 hours", {"due": "Monday", "repeat": "2 hours"}, (2, "2026-12-28"), True),
         ("Zwei Stunden Biologie bis Montag", {"hours": "2", "due": "monday"}, (2, "2026-12-28"), False),
     ],
 )
@@ -80,6 +81,9 @@ def test_so_are_the_times_of_events_and_reminders(model, cli, request_, reply, r
         ("babysitting Monday 5 to 9 pm, so no studying", choice("set_study_times", times="Monday 5 to 9 pm")),
         ("remind me to ring", choice("set_reminder", when="Friday at 9", about="ring")),
         ("put milk on my list", choice("write_file", path="list", content="milk")),
+        ("put milk on my list", choice("write_file", path="list.txt", content="milk")),
+        ("the poster is due on Monday at 5pm", choice("add_event", add="poster Monday at 5pm")),
+        ("postpone my poster to Monday", choice("add_task", title="Poster", due="Monday")),
     ],
 )
 def test_a_change_that_the_words_do_not_bear_out_is_refused(model, cli, request_, reply):

@@ -31,6 +31,7 @@ from deskmate.toolkit.functions import is_built_in
 _SETS_FIELDS = ("add_study_task", "update_tasks", "log_time")
 _MUST_BE_SAID = ("course", "notes", "day", "place", "link", "due_by", "period", "target", "weight", "mark")
 _OPENS = r"\b(open|start|begin|from|availabl|releas|unlock|until|before|after)"
+_REPEATS = r"\b(every|each|repeat|recurr|daily|nightly|(bi)?weekly|monthly|fortnightly)|days\b"
 _ABOUT_TIME = re.compile(r"\d|\b(week|month|term|semester|next|end|tb[acd])", re.I)
 
 
@@ -106,6 +107,8 @@ class _Values:
             said["due"] = []  # The one date is the start.
         self._settle("hours", said["hours"], lambda text: parse_hours(text, any_size=True))
         self._settle("due", said["due"] + shifts, when)
+        if arguments.get("repeat") and not self._said.has(_REPEATS):
+            self._correct("repeat", None)
         self._settle("repeat", mentions.repeats_in(words, now), lambda text: str(parse_repeat(text, now)))
         if tool == "add_study_task" and self._is_whole:
             arguments |= {name: found[0] for name, found in said.items() if len(found) == 1 and not arguments.get(name)}

@@ -19,6 +19,7 @@ _SIGNS = {
     "log_time": r"\b(spent|worked|studied|revised|did|done|log|record|track|practi[sc]ed|put|been|yes)",
     "complete_tasks": r"\b(done|did|finish|complet|submit|hand|turned|sent|wrapp|off|tick|check|close|yes)|\w\wed\b",
     "set_availability": r"^(?!.*(\bno|\bnot|n't) stud).*\b(stud|revis|free|availab)",
+    "write_file": r"\w\.\w|\b(file|note|document|write|save|append|yes)",
     "remind_me": r"remind|\b(ping|nudge|alert|notif|alarm|buzz|warn|quiet|forget|remember|tell me)",
 }
 _ADDS = r"\b(add|another|new)\b"
@@ -26,6 +27,7 @@ _ENDS_SOMETHING = (
     r"\b(finished|completed|submitted|(handed|turned) in|done with|is done)\b|^(please )?(delete|remove|erase)\b"
     r"|\b(tick|cross|check|take|scratch)\b.{0,400}\boff\b|^mark\b.{0,400}\b(done|complete)"
 )
+_MOVES_SOMETHING = r"\b(postpon|reschedul|extension|extended)|\b(push|move|bump|shift)\w* (back )?(the|my)\b"
 _NAMES_A_TASK = {"update_tasks": "tasks", "complete_tasks": "tasks", "delete_tasks": "tasks", "log_time": "task"}
 _NAMES_ITS_SUBJECT = {"add_study_task": "title", "busy_time": "remove", "get_weather": "city", "rename_courses": "name"}
 _QUESTION = re.compile(r"\W*(what|when|where|which|who|why|how|is|are|am|do i|did i|does|have i)\b(?! about)", re.I)
@@ -49,6 +51,10 @@ def refuse_if_not_meant(desk: Desk, said: Said, call: ToolCall, *, changes: bool
         raise BadArgument("The request does not plainly ask for that. Put it in other words.")
     if name == "add_study_task" and said.has(_ENDS_SOMETHING) and not said.has(_ADDS):
         raise BadArgument('That sounds like the end of a task, so none was added. Say "add" for a new one.')
+    if name == "add_study_task" and said.has(_MOVES_SOMETHING) and not said.has(rf"{_ADDS}|\b(need|have|me) to\b"):
+        raise BadArgument('That sounds like a change to a task, so none was added. Say "add" for a new one.')
+    if name == "busy_time" and arguments.get("add") and said.has(r"\b(due|deadline)\b(?! to)"):
+        raise BadArgument("That sounds like a deadline, so no time was marked as busy. Put it in other words.")
     if name == "remind_me" and arguments.get("when") and not said.some_of(str(arguments["when"])):
         raise BadArgument("The request does not say when to remind you. Give a day and a time.")
     for value in _listed(arguments.get(_NAMES_A_TASK.get(name) or _NAMES_ITS_SUBJECT.get(name, ""))):
