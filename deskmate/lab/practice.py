@@ -11,7 +11,7 @@ _ADDS = re.compile(r"(?i)\b(add|creat|new|sav|stor|post|schedul|record|put|inser
 _TIME = re.compile(r"(?i)hour|hrs|^h$|duration|minute|mins|time|length|long|effort|estimate")
 _TITLE = re.compile(r"(?i)title|name|task|what")
 _AMOUNT = re.compile(r"(?i)(-?\d{1,9}(?:[.,]\d{1,9})?) ?(hours?|hrs?|h|minutes?|mins?)\b")
-_FILLER = re.compile(r"(?i)^(?:(?:please|add|schedule|plan|of|for|an?) )+|(?: (?:for|of|please))+$")
+_FILLER = re.compile(r"(?i)^(?:(?:please|add|schedule|plan|of|for|an?) )+|(?: (?:for|of|please)){1,5}$")
 
 
 @dataclass(frozen=True)

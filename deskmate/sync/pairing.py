@@ -29,7 +29,7 @@ def new_topic(server: str) -> str:
 
 def server_of(topic: str) -> str:
     """Return the scheme and host of a topic's address, which are no secret even if the rest is mistyped."""
-    parts = re.match(r"(\w+://)?(?:[^/]*@)?([^/?#]+)/+[^/]", topic)
+    parts = re.match(r"(\w+://)?(?:[^/]*@)?+([^/?#]+)/+[^/]", topic)
     return f"{parts[1] or 'https://'}{parts[2]}" if parts else "an unknown server"
 
 

@@ -16,7 +16,7 @@ _OPENING = re.compile(
 _THANKS = re.compile(r"(?:,? (?:please|pls|plz|thx)|(?:,|(?<=\d)|(?<=\d[ap]m)) (?:thanks|thank you))$", re.I)
 """Thanks may be the thing to remember, as in "to send a thank you", so they go only after a comma or a time."""
 _TIME_FIRST = re.compile(
-    rf"\s*((?:in|at|on|next|this|tomorrow|tonight|\w+day)\b[\w :.]{{0,40}}?),? "
+    rf"^\s*((?:in|at|on|next|this|tomorrow|tonight|\w+day)\b[\w :.]{{0,40}}?),? "
     rf"{_POLITE}remind me(?= (?:to|about|that) )",
     re.I,
 )

@@ -20,7 +20,7 @@ _PART_OF_A_TIME = rf"(?:{MONTH}|(?:the |this |next )?(?:month|week)|an hour|days
 _JOINT = re.compile(rf"(?:^| )(?<!prior )((?:not )?to|about|that|of(?! {_PART_OF_A_TIME})) ", re.I)
 _NOT_WHEN = ("by", "due", "for", "until", "till", "before", "about", "is", "of", "from", "to")
 """After these, a day belongs to what is said: "to book the room for Friday"."""
-_ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]+|\d+th)$")
+_ENDS_IN_A_TIME = re.compile(rf"\b(?:week(?:end)?|month|year|days?|{WEEKDAY}|{MONTH}|tomorrow|\d+/[\d/]{{1,9}}|\d+th)$")
 _PERIOD = rf"(?:day|week\w*|month|hour|morning|evening|night|{WEEKDAY})s?"
 _REPEATS = re.compile(rf"\b(?:(?:daily|weekly)(?= at | on | to |$)|(?:every|each) (?:\w+ )?{_PERIOD})\b|^on \w+days\b")
 _ONLY_A_CLOCK = re.compile(
@@ -37,7 +37,7 @@ _EVERY_EXAM = re.compile(r"(?:each|every|any|an) exam|(?:(?:all|my|the|of) )*exa
 _AND = re.compile(r"(?<=before)(?:,? and(?: again| then)?|,) ", re.I)
 _GOES_ON_A_TIME = re.compile(r"(?:and|or|but|in|on|at|by|for|my|the|next|this|before|after|until|till|\d\S*)\b", re.I)
 _DAY = rf"(?:{WEEKDAY}|today|tomorrow)"
-_SEVERAL_DAYS = re.compile(rf"\b{_DAY}(?:, {_DAY})*,? (?:and|&) (?:on )?{_DAY}\b", re.I)
+_SEVERAL_DAYS = re.compile(rf"\b{_DAY}(?:, {_DAY}){{0,8}},? (?:and|&) (?:on )?{_DAY}\b", re.I)
 _NAMES_A_DAY = re.compile(rf"\b(?:{_DAY}|tonight)\b")
 _OPENS_NO_ERRAND = re.compile(
     r"(?:to|about|that|not|an?|what|which|who|how|why|where|when|once|if|just|right|around|between|early|later?|end|"
@@ -152,7 +152,7 @@ def _time_and_subject(words: str, now: datetime) -> Asked:
 
 def _with_no_joint(words: str, now: datetime) -> Asked:
     """Read "Monday: call mum", and "Monday at 9 call mum". With no mark, only a time of day shows where one ends."""
-    front, *said = re.split(r"(?:[,:]| [-–—]) (?=[^,:]*$)", words)
+    front, *said = re.split(r"(?:[,:]| [-–—]) (?=[^,:]{0,500}$)", words)
     with suppress(InvalidInput):
         return Asked(_when(front, now), text="".join(said))
     for front, rest in reversed(_endings(words)):
