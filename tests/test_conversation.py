@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import sys
 import threading
 from itertools import permutations
@@ -70,10 +71,15 @@ def terminal():
 
     children = []
 
+    def hear_ctrl_c():
+        """A shell starts a background job deaf to it, and the job's children inherit that."""
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     def start(*arguments):
         program, *rest = command(*arguments)
         environment = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        children.append(child := pexpect.spawn(program, rest, env=environment, encoding="utf-8", timeout=90))
+        child = pexpect.spawn(program, rest, env=environment, encoding="utf-8", timeout=90, preexec_fn=hear_ctrl_c)
+        children.append(child)
 
         def type_and_see(keys, *expected):
             child.send(keys)

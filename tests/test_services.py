@@ -12,7 +12,7 @@ import threading
 import pytest
 from PIL import Image
 
-from tests.scripted import CutOff, Raw, call
+from tests.scripted import CutOff, Raw, call, choice
 from tests.support import ROOT, plant, tree
 
 
@@ -30,9 +30,9 @@ NO_REASONING = refusal(
 def test_openai_s_refusals_are_acted_on_whatever_the_model_s_name(model, cli):
     os.environ["DESKMATE_MODEL_SIZE"] = "small"
     too_old = refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
-    model.will(NO_REASONING, too_old, call("calculate", expression="1+1"), "Two.")
+    model.will(NO_REASONING, too_old, choice("calculate", expression="1+1"))
     assert cli("--model", "gpt-9-nova", "add one and one").status == 0
-    assert [request.get("reasoning_effort") for request in model.requests] == [None, "none", "none", "none"]
+    assert [request.get("reasoning_effort") for request in model.requests] == [None, "none", "none"]
     assert model.requests[-1]["max_completion_tokens"] and "max_tokens" not in model.requests[-1]
     model.will(NO_REASONING, refusal("Unsupported value: 'reasoning_effort' does not support 'none' with this model."))
     result = cli("hello")

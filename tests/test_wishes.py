@@ -1,6 +1,7 @@
 """Which reminders there are, and how the user changes that. It is Friday 25 December 2026, 10:00 in Berlin."""
 
 import os
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -69,7 +70,8 @@ def test_a_series_keeps_its_keys_and_its_wish_when_one_is_finished(cli):
     before = wanted(days=3)
     assert times(days=2) == ["Fri 18:00 Cards", "Sat 18:00 Cards", "Sat 19:00 Cards"]
     cli("done", "Cards")
-    assert wanted(days=3) == [before[1], *before[3:]] and len(before) == 5
+    of_the_next_task = [replace(reminder, task=2) for reminder in (before[1], *before[3:])]
+    assert wanted(days=3) == of_the_next_task and len(before) == 5
 
 
 def test_a_wish_belongs_to_its_server(cli):

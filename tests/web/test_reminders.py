@@ -46,6 +46,7 @@ def test_turn_on_pair_a_phone_test_and_turn_off(page, ntfy, system):
     assert Axe().run(page).response["violations"] == []
 
     page.get_by_role("link", name="Hide the code").click()
+    page.wait_for_url("/reminders")  # And for its script, without which a form is refused.
     page.get_by_role("button", name="Send a test").click()
     expect(page.locator("#toasts")).to_contain_text("test reminder")
     assert name not in page.content() and "This is a test" in ntfy.request("GET", f"/{name}/json?poll=1").text

@@ -33,7 +33,8 @@ def test_dragging_or_words_mark_time_busy_and_the_plan_moves(page, site, cli):
     expect(page.get_by_role("status")).to_contain_text("Sat 26 Dec 2026, 10:00-12:00")
     expect(page.locator(".is-block small").first).to_have_text("12:00–14:00")
     page.get_by_role("button", name="Remove Busy").click()
-    expect(block).to_contain_text("10:00")
+    expect(page.get_by_role("button", name="Remove Busy")).to_have_count(0)
+    expect(block).to_contain_text("12:00")  # A block that still fits stays where it is.
 
     x, y = point(page, "2026-12-27", "09:00")
     page.locator('[data-day="2026-12-27"]').evaluate(
