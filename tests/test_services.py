@@ -59,7 +59,7 @@ def test_an_iphone_photo_reaches_gemini_as_a_jpeg(model, cli, folder):
     cli("what colour is it?")
     photo = Image.open(io.BytesIO(base64.urlsafe_b64decode(re.search(r'"data": "(.*?)"', model.saw)[1])))
     assert (photo.format, photo.size) == ("JPEG", (64, 48)) and photo.getpixel((9, 9))[0] > 150
-    assert "Ask the user for a JPEG" in model.told[1]
+    assert "A JPEG copy is needed" in model.told[1]
 
 
 class Socks(socketserver.BaseRequestHandler):

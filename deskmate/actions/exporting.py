@@ -28,7 +28,7 @@ def export_in_workspace(desk: Desk, text: str, deadlines_only: bool = False) -> 
     if not path.exists():
         check_new_name(path.name)
     elif not path.stat().st_mode & 0o200:
-        raise InvalidInput(f"{name} is read-only. Write to another file, or ask the user to unlock it.")
+        raise InvalidInput(f"{name} is read-only. Write to another file, or have it unlocked by hand.")
     return export_to(desk, path, name, workspace.missing_folders(path.parent), deadlines_only)
 
 

@@ -93,7 +93,7 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
         return matches
     quoted = f'"{shorten(name, 60)}"'
     if matches:
-        raise _unsure(desk, name, f"{quoted} matches {len(matches)} tasks. Ask the user which, and use its id", matches)
+        raise _unsure(desk, name, f"{quoted} matches {len(matches)} tasks. Which one is meant? Give its id", matches)
     close = [task for task in desk.client.page(1_000, status="open")[0] if similar.alike(task.title, name)]
     raise _unsure(desk, name, f"No task matches {quoted}. {'The closest' if close else 'List the tasks'}", close)
 

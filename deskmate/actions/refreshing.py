@@ -71,9 +71,8 @@ def refresh_on_request(desk: Desk) -> str:
     receipts_before = len(desk.receipts)
     result = refresh_all(desk)
     if not result.read and not result.problems:
-        raise InvalidInput(
-            f"No feed is saved. Give a file's path, or the user runs `{desk.settings.program} import ADDRESS`."
-        )
+        command = f"{desk.settings.program} import ADDRESS"
+        raise InvalidInput(f"No feed is saved. Give a file's path, or save one in a terminal: `{command}`.")
     lines = [report for report in result.reports if report]
     if result.read and len(desk.receipts) == receipts_before:
         lines.append(nothing_new(result))

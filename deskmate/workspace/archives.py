@@ -57,10 +57,10 @@ def _zip_entries(path: Path, name: str) -> Iterator[Entry]:
         members = archive.infolist()
         check_limits(len(members), sum(member.file_size for member in members))
         if any(member.flag_bits & _ENCRYPTED for member in members):
-            raise InvalidInput(f"{name} is locked with a password. Ask the user to unpack it by hand.")
+            raise InvalidInput(f"{name} is locked with a password. It must be unpacked by hand.")
         # Python would unpack the rarer methods with no limit on memory.
         if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
-            raise InvalidInput(f"{name} is compressed by a method other than Deflate. Ask the user to unpack it.")
+            raise InvalidInput(f"{name} is compressed by a method other than Deflate. It must be unpacked by hand.")
         for member in members:
             inner, mode = zip_name(member), member.external_attr >> 16
             kind: Kind = "file" if stat.S_IFMT(mode) in (0, stat.S_IFREG) else "link or device"
@@ -131,5 +131,5 @@ def _explained(name: str) -> Iterator[None]:
             raise InvalidInput(f"{name} cannot be read: {explain(error)}") from None
         raise InvalidInput(
             f"{name} is damaged, or is not a zip or tar archive. "
-            "Ask the user to download it again or, if it is another kind such as RAR or 7z, to unpack it by hand."
+            "It must be downloaded again or, if it is another kind such as RAR or 7z, unpacked by hand."
         ) from None

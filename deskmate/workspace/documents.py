@@ -122,7 +122,7 @@ class Reader:
             with suppress(OSError):
                 write_json(entry, found)
         if "problem" in found:
-            raise InvalidInput(f"{name} {found['problem']}. Ask the user for a plain copy, or a smaller part of it.")
+            raise InvalidInput(f"{name} {found['problem']}. A plain copy, or a smaller part of it, is needed.")
         return Document([Section(*section) for section in found["sections"]], found["unread"])
 
     def forget(self, path: Path) -> None:

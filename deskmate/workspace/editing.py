@@ -28,9 +28,9 @@ class TextFile:
         data = read_bytes(path, name, MAX_TEXT_BYTES)
         decoded = decoded_text(data, name)
         if decoded.encode(decoded.text) != data:
-            raise InvalidInput(f"The encoding of {name} could not be kept. Ask the user to save it as UTF-8.")
+            raise InvalidInput(f"The encoding of {name} could not be kept. It must first be saved as UTF-8 by hand.")
         if not path.stat().st_mode & 0o200:
-            raise InvalidInput(f"{name} is read-only. Write to another file, or ask the user to unlock it.")
+            raise InvalidInput(f"{name} is read-only. Write to another file, or have it unlocked by hand.")
         return cls(path, name, data, decoded)
 
     def replaced(self, content: str) -> str:
@@ -64,7 +64,7 @@ class TextFile:
         except UnicodeEncodeError as error:
             raise InvalidInput(
                 f"{self.name} is in the encoding {self.decoded.encoding}, which has no {text[error.start]!r}. "
-                "Leave that character out, or ask the user to save the file as UTF-8."
+                "Leave that character out, or have the file saved as UTF-8 by hand."
             ) from None
 
     def _own_line_ends(self, text: str) -> str:

@@ -13,12 +13,12 @@ MARKED_UP = (".html", ".htm", ".rtf", ".ipynb", ".vtt", ".srt")
 ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".bz2", ".xz")
 
 _KINDS = {
-    "a video": ("Ask the user for its captions or a transcript", ".mp4 .m4v .mov .mkv .webm .avi .wmv .mpg"),
-    "a sound recording": ("Ask the user for a transcript", ".mp3 .m4a .wav .ogg .opus .flac .aac .wma"),
+    "a video": ("Its captions or a transcript can be read", ".mp4 .m4v .mov .mkv .webm .avi .wmv .mpg"),
+    "a sound recording": ("A transcript can be read", ".mp3 .m4a .wav .ogg .opus .flac .aac .wma"),
     "a picture": ("Only PNG, JPEG, WebP and HEIC can be shown", ".gif .bmp .tif .tiff .avif .psd .png .jpg .jpeg"),
     "an archive": ("Unpack it first", " ".join([".7z .rar", *ARCHIVES])),
-    "an old Office file": ("Ask the user to save it as .docx, .pptx or .xlsx", ".doc .ppt .xls"),
-    "an Apple iWork file": ("Ask the user to export it as PDF", ".pages .numbers .key"),
+    "an old Office file": ("A copy saved as .docx, .pptx or .xlsx can be read", ".doc .ppt .xls"),
+    "an Apple iWork file": ("A copy exported as PDF can be read", ".pages .numbers .key"),
     "a program or an installer": ("It has nothing to read", ".exe .msi .dmg .pkg .dll .apk"),
 }
 
@@ -32,7 +32,7 @@ def refuse_other_kinds(path: Path, name: str) -> None:
         if suffix in suffixes.split():
             raise InvalidInput(f"{name} is {kind}, not text. {advice}.")
     kind = f"a {suffix} file" if suffix else "a binary file"
-    raise InvalidInput(f"{name} is {kind}, not text. Ask the user to export it as PDF or text.")
+    raise InvalidInput(f"{name} is {kind}, not text. A copy exported as PDF or text can be read.")
 
 
 def _is_binary(path: Path) -> bool:

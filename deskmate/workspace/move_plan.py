@@ -85,7 +85,7 @@ def expand(workspace: Workspace, text: str, remarks: list[str]) -> tuple[list[Pa
     matches = workspace.glob(text)
     if not matches:
         raise InvalidInput(
-            " ".join([f"Nothing matches {text}. Use list_files to see what there is.", *workspace.passed_over()])
+            " ".join([f"Nothing matches {text}. List the files to see what there is.", *workspace.passed_over()])
         )
     remarks += [remark for remark in workspace.passed_over() if remark not in remarks]
     if len(matches) > MAX_MOVES:

@@ -20,14 +20,14 @@ MAX_PATH = 1_000
 MAX_DEPTH = 40
 MAX_ENTRIES = 50_000
 
-_HOW_TO_ALLOW = "The user can allow a folder with --workspace DIR, or with the setting DESKMATE_FOLDERS."
+_HOW_TO_ALLOW = "A folder can be allowed with --workspace DIR, or with the setting DESKMATE_FOLDERS."
 
 
 class NotFound(InvalidInput):
     """Nothing has that path. `similar` holds the paths that may have been meant."""
 
     def __init__(self, text: str, similar: list[str]) -> None:
-        advice = f"Did you mean {' or '.join(similar)}?" if similar else "Use list_files to see what there is."
+        advice = f"Did you mean {' or '.join(similar)}?" if similar else "List the files to see what there is."
         super().__init__(f"{shorten(text, 200)} does not exist. {advice}")
         self.text, self.similar = text, similar
 
@@ -147,7 +147,7 @@ class Workspace:
         sentences = []
         if self.unreadable:
             names = ", ".join(first([f"{self.show(folder)}/" for folder in sorted(self.unreadable)], 10))
-            sentences.append(f"Not permitted to read {names}. The user can change that in the folder's permissions.")
+            sentences.append(f"Not permitted to read {names}. That can be changed in the folder's permissions.")
         if self.online_only:
             sentences.append(
                 f"Not opened: {count(len(self.online_only), 'item')} kept online only, by iCloud or OneDrive. "
@@ -185,7 +185,7 @@ class Workspace:
             raise InvalidInput(f"{self.show(path)} holds Deskmate's own data. Name the other things in it instead.")
         for folder, folders, files in os.walk(path) if deleting and not path.is_symlink() else ():
             if any(is_private(folder, name) and not is_litter(name) for name in folders + files):
-                raise InvalidInput(f"{self.show(path)} holds hidden files or keys. The user must delete it by hand.")
+                raise InvalidInput(f"{self.show(path)} holds hidden files or keys. It must be deleted by hand.")
 
     def show(self, path: str | Path) -> str:
         """Return the shortest spelling that `locate` reads back as this path."""
@@ -277,7 +277,7 @@ class Workspace:
             raise self._outside(text)
         raise InvalidInput(
             f"{shorten(text, 200)} is out of reach, as all hidden files, keys and Deskmate's own data are. "
-            "The user must handle it by hand."
+            "That must be done by hand."
         )
 
     @staticmethod

@@ -18,7 +18,7 @@ def heic_as_jpeg(path: Path, name: str) -> bytes:
     except ImportError:
         raise InvalidInput(
             f"{name} is a HEIC photo, and reading one needs the package pi-heif, which is not installed. "
-            "It comes with Deskmate on Python 3.14 or older. Ask the user for a JPEG copy."
+            "It comes with Deskmate on Python 3.14 or older. A JPEG copy is needed."
         ) from None
 
     data, jpeg = read_bytes(path, name, MAX_BYTES), io.BytesIO()
@@ -28,7 +28,7 @@ def heic_as_jpeg(path: Path, name: str) -> bytes:
             raise ValueError("It would take too much memory.")
         image = photo.to_pillow().convert("RGB")
     except (ValueError, OSError, EOFError, SyntaxError, RuntimeError):
-        raise InvalidInput(f"{name} is damaged, or over 64 megapixels. Ask the user for a JPEG copy.") from None
+        raise InvalidInput(f"{name} is damaged, or over 64 megapixels. A JPEG copy is needed.") from None
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     image.save(jpeg, "JPEG", quality=88)
     return jpeg.getvalue()

@@ -32,7 +32,7 @@ def parse_hours(value: float | str, any_size: bool = False) -> float:
     if not 0 <= hours <= most:
         raise InvalidInput(
             f"Hours must be a number from 0 to {MAX_HOURS}, not {shorten(str(value), 30)}. "
-            "Ask the user how long it takes."
+            "How long does it really take?"
         )
     return round(float(hours), 4)
 
