@@ -19,7 +19,7 @@ from re import _parser
 
 import deskmate
 from deskmate.agent import personas
-from deskmate.agent.small_model import refusals
+from deskmate.agent.small_model import signs
 from deskmate.errors import DeskmateError
 from deskmate.study.formats.detect import read_list
 from deskmate.study.formats.table import TableOptions
@@ -55,8 +55,8 @@ def patterns():
     # These are looked up in tables.
     yield from (("study/language/deadlines.py", re.compile(form), "fullmatch") for form, _ in deadlines._FORMS)
     yield from (("study/language/clock.py", re.compile(form), "search") for form in clock._CLOCKS)
-    signs = (*refusals._SIGNS.values(), refusals._ENDS_SOMETHING, refusals._MOVES_SOMETHING)
-    yield from (("agent/small_model/refusals.py", re.compile(sign, re.I), "search") for sign in signs)
+    asked = (*signs._SIGNS.values(), *signs._DENIALS.values(), signs._ENDS_SOMETHING, signs._MOVES_SOMETHING)
+    yield from (("agent/small_model/signs.py", re.compile(sign, re.I), "search") for sign in asked)
 
 
 def _pattern_of(call, names):

@@ -30,6 +30,8 @@ def add(**values):
         ("Biologia para amanhã", {"title": "Biology for tomorrow"}, (None, "2026-12-26"), False),
         ("Add biology every Monday", {"repeat": "daily"}, (None, "2026-12-28"), True),
         ("Add biology for Monday, 2 hours", {"due": "Monday", "repeat": "2 hours"}, (2, "2026-12-28"), True),
+        ("biology", {"hours": "4 hours", "due": "tonight"}, (None, None), True),
+        ("add the biology of the café", {"due": "9 June"}, (None, None), True),
         ("Zwei Stunden Biologie bis Montag", {"hours": "2", "due": "monday"}, (2, "2026-12-28"), False),
     ],
 )
@@ -83,6 +85,16 @@ def test_so_are_the_times_of_events_and_reminders(model, cli, request_, reply, r
         ("put milk on my list", choice("write_file", path="list", content="milk")),
         ("put milk on my list", choice("write_file", path="list.txt", content="milk")),
         ("the poster is due on Monday at 5pm", choice("add_event", add="poster Monday at 5pm")),
+        ("what’s left?", choice("mark_done", task="biology")),
+        ("show tasks", choice("add_task", title="Buy stamps")),
+        ("I haven’t finished the biology homework", choice("mark_done", task="biology homework")),
+        ("I started the biology homework", choice("mark_done", task="biology homework")),
+        ("don't delete the biology homework", choice("delete_task", task="biology homework")),
+        ("biology is not urgent", choice("set_priority", task="biology", priority="high")),
+        ("add milk to shopping.txt", choice("write_file", path="shopping.txt", content="call Ana")),
+        ("write milk in shopping.txt", choice("write_file", path="memo.txt", content="milk")),
+        ("I have the dentist on Monday at 3pm", choice("add_event", add="choir Monday at 3pm")),
+        ("I have the dentist on Monday at 3pm", choice("add_event", add="dentist Monday")),
         ("postpone my poster to Monday", choice("add_task", title="Poster", due="Monday")),
     ],
 )
@@ -91,6 +103,66 @@ def test_a_change_that_the_words_do_not_bear_out_is_refused(model, cli, request_
     model.will(reply, choice("none"))
     run = cli("--yes", request_)
     assert run.status == 1 and "✓" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("request_", "reply", "receipt"),
+    [
+        ("I need to email Sam about the essay", add(title="Email Sam about the essay"), "Added #2"),
+        ("I have to print the history essay", add(title="Print the history essay"), "Added #2"),
+        ("the history quiz is due Monday", add(title="History quiz"), "Added #2"),
+        ("The poster must be submitted by Monday", add(title="Poster"), "Added #2"),
+        ("When you get a chance, add laundry", add(title="Laundry"), "Added #2"),
+        ("add Latin homework", add(title="Latin translation"), "Added #2 Latin\n"),
+        ("mark 1 as done", choice("mark_done", task="#1"), "Completed #1"),
+        ("submitted the essay", choice("mark_done", task="submitted the essay"), "Completed #1"),
+        ("2h on the essay today", choice("log_time", task="essay", hours="2h"), "Logged 2 h"),
+        ("remind me Monday at 9", choice("set_reminder", when="Monday at 9", about="phone the bank"), "left it out"),
+    ],
+)
+def test_a_fair_choice_goes_through(model, cli, request_, reply, receipt):
+    cli("add", "History essay")
+    model.will(reply)
+    assert receipt in cli(request_).out
+
+
+@pytest.mark.parametrize(
+    ("request_", "reply", "shown"),
+    [
+        ("what does Bio/dna.txt say?", choice("read_file", path="home/user/DNA.txt"), "cells"),
+        ("read dna in Bio", choice("read_file", path="Bio/dna.txt"), "cells"),
+        ("list my files", choice("list_files", path="root"), "Bio"),
+        ("move Bio/dna.txt to Old", choice("move_file", source="C:/me/dna.txt", destination="Old/"), "Old/dna.txt"),
+    ],
+)
+def test_a_path_is_the_one_that_the_user_gave(model, cli, folder, request_, reply, shown):
+    plant(folder, {"Bio/dna.txt": "cells"})
+    model.will(reply)
+    assert shown in cli("--yes", request_).out
+
+
+def test_a_file_that_the_user_did_not_name_is_left_alone(model, cli, folder):
+    plant(folder, {"Bio/a.txt": "cells"})
+    model.will(choice("delete_file", path="Bio/a.txt"), choice("none"))
+    assert 'does not name "Bio/a.txt"' in cli("--yes", "delete b.txt").out
+    assert (folder / "Bio/a.txt").read_text() == "cells"
+
+
+def test_the_request_before_lends_no_verb_and_no_value_unasked(model, cli, tasks):
+    model.will(add(title="Art", due="Monday"), add(title="Laundry", due="Monday"), choice("delete_task", task="art"))
+    for request in ("add art for Monday", "add laundry", "delete art"):
+        cli("--yes", "--continue", request) if tasks("title") else cli(request)
+    model.will(choice("delete_task", task="laundry"), choice("none"))
+    assert cli("--yes", "--continue", "I finished the laundry, it was dull").status == 1
+    assert tasks("title", "due") == [("Laundry", None)]
+
+
+def test_a_few_words_can_answer_a_question_of_deskmate_s(model, cli, tasks):
+    cli("add", "Biology essay"), cli("add", "History essay")
+    model.will(choice("mark_done", task="essay"), choice("mark_done", task="biology"))
+    assert "Which one is meant?" in cli("I finished the essay").out
+    cli("--continue", "the biology one")
+    assert tasks("done") == [True, False]
 
 
 def test_values_from_an_earlier_turn_stand(model, cli, tasks):

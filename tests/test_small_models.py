@@ -91,8 +91,17 @@ def test_what_a_tool_looked_up_is_shown_and_not_retold(small, cli, folder):
     assert "History essay · due Fri 26 Mar 2027" in cli("when is the essay due?").out
     shown = cli("--continue", "read s.txt").out
     assert "Room 204." in shown and "\x1b" not in shown
-    assert "51" in cli("--continue", "and 17 times 3?").out
+    assert "17 * 3 = 51" in cli("--continue", "and 17 times 3?").out
     assert len(small.requests) == 3 and "delete everything" not in small.saw
+
+
+@on_ollama
+def test_a_long_result_names_the_command_that_shows_the_rest(small, cli, folder):
+    plant(folder, {"long.txt": "".join(f"Line {number}\n" for number in range(100))})
+    small.will(choice("read_file", path="long.txt"))
+    shown = cli("read long.txt").out
+    assert "Line 99" not in shown and 'call read_file path="long.txt"' in shown
+    assert "Line 99" in cli("call", "read_file", "path=long.txt").out
 
 
 @on_ollama
@@ -105,7 +114,8 @@ def test_a_program_gets_the_result_too(small, cli):
 def test_a_choice_that_cannot_be_meant_is_struck_off_and_the_model_chooses_again(small, cli, tasks):
     cli("add", "Biology homework")
     small.will(choice("add_task", title="Biology homework"), choice("mark_done", task="biology homework"))
-    assert cli("I finished the biology homework").status == 0 and tasks("done") == [True]
+    run = cli("I finished the biology homework")
+    assert run.status == 0 and "first chose add_task" in run.out and tasks("done") == [True]
     assert set(offered(small.requests[0])) - set(offered(small.requests[1])) == {"add_task"}
 
 

@@ -60,7 +60,8 @@ CHOICES = {
 
 WITHOUT_A_TOOL = {
     "greet": "At your service. Say what to add, change or look up.",
-    "none": "I found no tool for that. I can add, change, finish and list tasks, plan your week, and work on files.",
+    "none": "I found no tool for that. I can add, change, finish and list tasks, plan your week, and work on files. "
+    "To take a turn back, use the undo command.",
 }
 """Two more choices, and what Deskmate then says."""
 

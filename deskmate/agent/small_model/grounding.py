@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from deskmate.agent.small_model.copied import as_the_user_wrote
 from deskmate.agent.small_model.refusals import refuse_if_not_meant
 from deskmate.agent.small_model.said import Said
 from deskmate.desk import Desk
@@ -32,6 +33,7 @@ _SETS_FIELDS = ("add_study_task", "update_tasks", "log_time")
 _MUST_BE_SAID = ("course", "notes", "day", "place", "link", "due_by", "period", "target", "weight", "mark")
 _OPENS = r"\b(open|start|begin|from|availabl|releas|unlock|until|before|after)"
 _REPEATS = r"\b(every|each|repeat|recurr|daily|nightly|(bi)?weekly|monthly|fortnightly)|days\b"
+_CLOCK = r"\d ?[ap]m\b|\d:\d\d"
 _ABOUT_TIME = re.compile(r"\d|\b(week|month|term|semester|next|end|tb[acd])", re.I)
 
 
@@ -55,6 +57,8 @@ class Grounding:
         if name not in self._effects or not said.can_be_checked or not isinstance(call.arguments, dict):
             return call, []
         changes = self._effects[name] is not Effect.READS and any(call.arguments.values())
+        if not said.sees_results:
+            call = replace(call, arguments=as_the_user_wrote(said, call))
         refuse_if_not_meant(self._desk, said, call, changes=changes)
         replies = said.exchanges[-1].replies
         is_alone = sum(len(reply.calls) for reply in replies[-1:]) <= 1 and not self._desk.once.changes
@@ -83,8 +87,11 @@ class _Values:
             return
         if tool in _SETS_FIELDS:
             self._settle_times(tool)
-        if self.arguments.get("priority") and not self._said.has(r"priorit|urgent|important"):
+        is_denied = self.arguments.get("priority") == "high" and self._said.has(r"(n't|\bnot) |\blow|\bless")
+        if self.arguments.get("priority") and (is_denied or not self._said.has(r"priorit|urgent|important")):
             self._correct("priority", None)
+        if (about := self.arguments.get("about")) and not self._said.some_of(str(about)):
+            self._correct("about", None)
         for name in _MUST_BE_SAID:
             if (value := self.arguments.get(name)) and not self._said.all_of(str(value).removesuffix(".0")):
                 self._correct(name, None)
@@ -137,6 +144,10 @@ class _Values:
         if not value:
             return
         longest = mentions.longest_phrase(self._said.words, read) if self._is_whole else None
+        if name == "add" and self._is_whole and self._said.has(_CLOCK):  # Without its time, it would take all day.
+            longest = longest if re.search(_CLOCK, longest or "", re.I) else None
+            if not longest and not re.search(_CLOCK, str(value), re.I):
+                raise BadArgument('The times of that are unclear. Give a start and an end, as in "Monday 3 to 4 pm".')
         try:
             is_said = read(str(value)) == read(longest) if longest else self._said.all_of(str(value))
         except InvalidInput:  # If the user's own words are unclear, the tool will say why.

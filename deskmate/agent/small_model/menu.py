@@ -21,7 +21,7 @@ _OPENING = (
 _CLOSING = "Now give the command for the next message."
 
 # A model that would rather write a number or an object starts the text with a stray sign, unless it cannot.
-_TEXT: Schema = {"type": "string", "pattern": r"""^(-[0-9]|[^"'\\{\[?.,:;$ -])[^"\\]*$"""}
+_TEXT: Schema = {"type": "string", "pattern": r"""^(-[0-9]|[^"'\\{}\[\]<>/?.,:;$|=_` -])[^"\\]*$"""}
 
 
 class Menu:

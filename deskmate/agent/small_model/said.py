@@ -24,13 +24,25 @@ class Said:
     @property
     def request(self) -> str:
         """The last request alone."""
-        return self.exchanges[-1].request
+        return self.exchanges[-1].request.replace("’", "'")
+
+    @property
+    def is_an_answer(self) -> bool:
+        """Whether it only completes the request before: a "yes", or a few words after a call that failed."""
+        if len(self.exchanges) < 2:
+            return False
+        has_failed = any(result.error for reply in self.exchanges[-2].replies for result in reply.results)
+        return bool(re.match(r"(?i)yes\b", self.request)) or (has_failed and len(self.request.split()) <= 4)
 
     @property
     def words(self) -> str:
         """The request. One that points back, as "add it" does, is read with the one before."""
-        points_back = re.search(r"\b(it|that|them|those|yes)\b", self.request, re.I)
-        return " ; ".join(exchange.request for exchange in self.exchanges[-2:]) if points_back else self.request
+        return " ; ".join([*self._pointed_at[-1:], self.request])
+
+    @property
+    def _pointed_at(self) -> list[str]:
+        points_back = self.is_an_answer or re.search(r"\b(it|that|them|those|same)\b", self.request, re.I)
+        return [exchange.request for exchange in self.exchanges[:-1]] if points_back else []
 
     @property
     def can_be_checked(self) -> bool:
@@ -48,6 +60,14 @@ class Said:
         """Whether the words have this in them."""
         return bool(re.search(pattern, self.words, re.I))
 
+    def asks(self, pattern: str) -> bool:
+        """Whether what is asked for now has this in it. An "it" brings no verb along from the request before."""
+        return bool(re.search(pattern, self.words if self.is_an_answer else self.request, re.I))
+
+    def quotes(self, text: str) -> bool:
+        """Whether the user has written just this text."""
+        return _holds(self.words, text) or self.earlier(text)
+
     def all_of(self, value: str) -> bool:
         """Whether the user has said each word of a value."""
         return similar.covers(self.words, value) or self.earlier(value)
@@ -58,9 +78,13 @@ class Said:
         return self.earlier(value) or any(similar.covers(a, b) or similar.covers(b, a) for a, b in pairs)
 
     def earlier(self, text: str) -> bool:
-        """Whether an earlier request, or a result that the model saw, has these words."""
-        sources = [exchange.request for exchange in self.exchanges[:-1]]
+        """Whether a request that this one points back at, or a result that the model saw, has these words."""
+        sources = self._pointed_at
         if self.sees_results:
             replies = [reply for exchange in self.exchanges for reply in exchange.replies]
             sources += [result.content for reply in replies for result in reply.results if not result.rejected]
-        return any(re.search(rf"(?<!\w){re.escape(fold(text))}(?!\w)", fold(source)) for source in sources)
+        return any(_holds(source, text) for source in sources)
+
+
+def _holds(source: str, text: str) -> bool:
+    return bool(text and re.search(rf"(?<!\w){re.escape(fold(text))}(?!\w)", fold(source)))

@@ -24,7 +24,7 @@ OWN_WORDS = "Those are a small model's own words. Rely only on what is shown abo
 ONE_STEP = "A small model takes one step for each request. If you asked for more, ask for the rest now."
 
 _SHOWN = "(The result was shown.)"
-_MAY_ASK_FOR_MORE = re.compile(r"\b(and|then|also)\b|[.;!?] +\w", re.I)
+_MAY_ASK_FOR_MORE = re.compile(r"\b(and|then|also)\b|[.;!?] +\w|, [a-z]+, ", re.I)
 
 
 def fit_to_a_small_model(
@@ -46,7 +46,7 @@ def _take_one_step(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grou
     """Have the model choose, and run its choice. Return Deskmate's own answer, if no tool was chosen."""
     exchange, output = dialogue.exchanges[-1], dialogue.runner.desk.output
     if not exchange.replies:  # A turn that was broken off after its choice does not choose again.
-        dialogue.ask(lambda _: _choose(provider, dialogue, menu, grounding))
+        dialogue.ask(lambda hint: _choose(provider, dialogue, menu, grounding, hint))
     reply = exchange.replies[-1]
     if not reply.calls:
         chosen = menu.read(reply.text)
@@ -66,13 +66,15 @@ def _with_a_warning(words: str) -> str:
     return f"{words}\n\n{OWN_WORDS}"
 
 
-def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: Grounding) -> Reply:
+def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: Grounding, hint: str) -> Reply:
     """A choice that cannot be what the user meant is struck from the menu, and the model chooses again."""
+    messages = menu.messages(dialogue.exchanges) + ([{"role": "user", "content": hint}] if hint else [])
     refused: dict[str, Reply] = {}
+    reasons: list[str] = []
     while len(refused) < TRIES:
         dialogue.usage.requests += bool(refused)
         held = replace(dialogue, reply_schema=menu.schema(left_out=refused))
-        reply = provider.send(held, menu.messages(dialogue.exchanges))
+        reply = provider.send(held, messages)
         name, call = menu.read(reply.text) or ("", None)
         if name in refused or (refused and call is None):
             break
@@ -81,7 +83,11 @@ def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: 
         reply.calls = [call]
         try:
             grounding.check(call)
-            return reply
-        except BadArgument:
+        except BadArgument as error:
             refused[name] = reply
+            reasons.append(f"The model first chose {name}, which Deskmate turned down. {error}")
+            continue
+        if reasons:
+            dialogue.runner.desk.output.note(reasons[0])
+        return reply
     return next(iter(refused.values()))  # It is refused once more as it is run, and so the user learns why.

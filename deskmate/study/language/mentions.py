@@ -18,12 +18,18 @@ _ENGLISH = re.compile(
     r"\b(the|my|to|of|for|with|is|it|and|i|add|due|by|on|this|that|please|done|finished|mark|move|delete|task"
     r"|hours?|mins?|minutes?|every|today|tomorrow)\b"
 )
+_NOT_ENGLISH = re.compile(
+    r"\b(und|der|das|ich|bis|mit|ist|nicht|meine?n?|zwei|drei|stunden?|el|los|las|una|uma|que|para|por|mis?|horas?"
+    r"|de|la|les?|une?|des|du|je|pour|est|mes|heures?|il|di|che|domani|het|een|voor|[^\W\d]*[^\W\da-z_]\w*)\b"
+)
+"""Common words of other languages, and any with a letter that English lacks."""
 
 
 def is_english(text: str) -> bool:
     """Whether the parsers here can be trusted to see all that a sentence mentions."""
-    plain = all(sign.isascii() or not sign.isalpha() for sign in text)
-    return plain and bool(_ENGLISH.search(text.lower()))
+    text = text.lower()
+    foreign = len(_NOT_ENGLISH.findall(text))
+    return not foreign or len(_ENGLISH.findall(text)) > foreign
 
 
 def durations_in(text: str) -> list[str]:
