@@ -148,6 +148,13 @@ def test_a_file_that_the_user_did_not_name_is_left_alone(model, cli, folder):
     assert (folder / "Bio/a.txt").read_text() == "cells"
 
 
+def test_busy_time_with_no_day_makes_the_model_choose_again(model, cli, tasks):
+    cli("add", "Essay")
+    model.will(choice("add_event", add="essay 10 hours"), choice("set_estimate", task="essay", hours="10 hours"))
+    cli("the essay needs 10 hours")
+    assert tasks("hours") == [10]
+
+
 def test_the_request_before_lends_no_verb_and_no_value_unasked(model, cli, tasks):
     model.will(add(title="Art", due="Monday"), add(title="Laundry", due="Monday"), choice("delete_task", task="art"))
     for request in ("add art for Monday", "add laundry", "delete art"):

@@ -6,7 +6,8 @@ from deskmate.agent.small_model.said import Said
 from deskmate.agent.small_model.signs import ADDS, INTENDS, refuse_if_not_asked_for
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument
-from deskmate.study.language import similar
+from deskmate.study.language import mentions, similar
+from deskmate.study.language.busy import parse_busy
 from deskmate.toolkit import ToolCall
 
 _NAMES_A_TASK = {"update_tasks": "tasks", "complete_tasks": "tasks", "delete_tasks": "tasks", "log_time": "task"}
@@ -34,6 +35,8 @@ def refuse_if_not_meant(desk: Desk, said: Said, call: ToolCall, *, changes: bool
         return
     if changes:
         refuse_if_not_asked_for(said, call)
+    if name == "busy_time" and arguments.get("add"):
+        _refuse_if_no_day(desk, said)
     if name == "remind_me" and arguments.get("when") and not said.some_of(str(arguments["when"])):
         raise BadArgument("The request does not say when to remind you. Give a day and a time.")
     for value in _listed(arguments.get(_NAMES_A_TASK.get(name) or _NAMES_ITS_SUBJECT.get(name, ""))):
@@ -62,6 +65,12 @@ def _refuse_if_open(desk: Desk, said: Said, title: str) -> None:
         holds_its_title = similar.covers(title, task.title) and not said.asks(INTENDS)
         if holds_its_title or any(similar.covers(task.title, name) for name in names):
             raise BadArgument(f'"{task.title}" is on the list already. Change it, or say "add" for a second one.')
+
+
+def _refuse_if_no_day(desk: Desk, said: Said) -> None:
+    is_busy_time = mentions.longest_phrase(said.words, lambda text: parse_busy(text, desk.now))
+    if not is_busy_time and not mentions.deadlines_in(said.words, desk.now) and not said.sees_results:
+        raise BadArgument('The request names no day to mark as busy. Write it like "shift Saturday 9am to 3pm".')
 
 
 def _refuse_if_no_task(desk: Desk, name: str) -> None:
