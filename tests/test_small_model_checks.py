@@ -155,6 +155,12 @@ def test_busy_time_with_no_day_makes_the_model_choose_again(model, cli, tasks):
     assert tasks("hours") == [10]
 
 
+def test_so_does_a_file_that_it_made_out_of_a_task_s_name(model, cli, tasks):
+    model.will(choice("move_file", source="poster.png", destination="Monday"), add(title="Poster", due="Monday"))
+    cli("poster due Monday")
+    assert tasks("title") == ["Poster"]
+
+
 def test_the_request_before_lends_no_verb_and_no_value_unasked(model, cli, tasks):
     model.will(add(title="Art", due="Monday"), add(title="Laundry", due="Monday"), choice("delete_task", task="art"))
     for request in ("add art for Monday", "add laundry", "delete art"):

@@ -28,7 +28,7 @@ def refuse_if_not_meant(desk: Desk, said: Said, call: ToolCall, *, changes: bool
     if name == "add_study_task":
         _refuse_if_open(desk, said, str(arguments.get("title", "")))
     if name in _FILE_TOOLS:
-        _refuse_if_no_file(desk, call)
+        _refuse_if_no_file(desk, said, call)
     for task in _listed(arguments.get(_NAMES_A_TASK.get(name, ""))):
         _refuse_if_no_task(desk, task)
     if not said.is_english:
@@ -83,10 +83,12 @@ def _refuse_if_no_task(desk: Desk, name: str) -> None:
         raise BadArgument(f'No task matches "{name}". List the tasks to see their titles.')
 
 
-def _refuse_if_no_file(desk: Desk, call: ToolCall) -> None:
-    """A name with no ending and no slash, which nothing in the folder has, is a task's and not a file's."""
+def _refuse_if_no_file(desk: Desk, said: Said, call: ToolCall) -> None:
+    """A name that nothing in the folder has is a task's and not a file's, unless the user gave it an ending."""
     pairs = call.arguments.get("moves") or call.arguments.get("copies")
     sources = [pair.get("source") for pair in pairs if isinstance(pair, dict)] if isinstance(pairs, list) else None
     for path in _listed(sources or call.arguments.get("paths") or call.arguments.get("path")):
-        if not re.search(r"[./\\*]", path) and not any((folder / path).exists() for folder in desk.folders):
+        has_its_ending = "." in path and (said.quotes(path) or said.sees_results or call.tool_name == "write_file")
+        is_a_path = has_its_ending or re.search(r"[/\\*]", path)
+        if not is_a_path and not any((folder / path).exists() for folder in desk.folders):
             raise BadArgument(f'There is no file "{path}". Give its whole name.')
