@@ -2,17 +2,20 @@
 
 import json
 import os
+import threading
 from types import SimpleNamespace
 
 import jsonschema
 import pytest
 
-from deskmate import read_only
+from deskmate import Assistant, Progress, read_only
 from deskmate.agent.small_model.choices import CHOICES, EXAMPLES, WITHOUT_A_TOOL
 from deskmate.agent.small_model.menu import Menu
 from deskmate.agent.small_model.step import ONE_STEP, OWN_WORDS
 from deskmate.cli import main
+from deskmate.desk import events
 from deskmate.providers import is_small_model
+from deskmate.providers.dialogue import STILL_THINKING
 from deskmate.settings import load_settings
 from deskmate.toolkit import as_tools
 from deskmate.tools import BUILT_IN_TOOLS
@@ -147,6 +150,23 @@ def test_a_user_s_own_tool_is_a_choice_even_under_a_built_in_name(small, capsys)
     small.will(choice("calculate", **{"with": {"number": 21}}))
     assert main([*BUILT_IN_TOOLS, calculate], ["double 21"]) == 0
     assert "Twice that is 42." in capsys.readouterr().out
+
+
+def test_the_example_of_an_own_tool_shows_its_defaults():
+    def count(course: str, status: str = "open") -> str:
+        """Count tasks."""
+        return course + status
+
+    assert '"with": {"course": "...", "status": "open"}' in Menu(as_tools([count])).prompt()
+
+
+@on_ollama
+def test_a_long_wait_is_explained(small, monkeypatch):
+    monkeypatch.setattr(events, "LONG_WAIT_SECONDS", 0)
+    explained = threading.Event()
+    small.will(lambda: explained.wait(60) and choice("greet"))
+    assistant = Assistant(listener=lambda event: event == Progress(0, 1, STILL_THINKING) and explained.set())
+    assert assistant.ask("hello").status == 0 and explained.is_set()
 
 
 @pytest.mark.parametrize("wire", ["openai"])

@@ -20,6 +20,7 @@ Status = Literal["done", "failed", "unknown", "planned"]
 
 MARKS: dict[Status, str] = {"done": "✓", "failed": "✗", "unknown": "?", "planned": "○"}
 
+LONG_WAIT_SECONDS = 30
 _GLANCE_SECONDS = 0.1
 """How often a wait looks whether it was cancelled. Windows notices Ctrl-C only between two waits, too."""
 
@@ -132,8 +133,11 @@ class Reporter:
         finally:
             self.tell(Progress(1, 1, label))
 
-    def wait_for(self, label: str, work: Callable[[], T]) -> T:
-        """Return the result of slow work that changes nothing. A thread does it, so the user can walk away from it."""
+    def wait_for(self, label: str, work: Callable[[], T], *, if_long: str = "") -> T:
+        """Return the result of slow work that changes nothing. A thread does it, so the user can walk away from it.
+
+        `if_long` takes the label's place once the user may think that the work has hung.
+        """
         result: Future[T] = Future()
         finished = threading.Event()
 
@@ -147,6 +151,10 @@ class Reporter:
         self.stop_if_cancelled()
         with self.waiting(label):
             threading.Thread(target=with_this_watcher(do_it), daemon=True).start()
+            long_from = time.monotonic() + LONG_WAIT_SECONDS
+            self._wait_until(lambda seconds: finished.wait(seconds) or time.monotonic() > long_from)
+            if if_long and not finished.is_set():
+                self.tell(Progress(0, 1, if_long))
             self._wait_until(finished.wait)
         return result.result()
 

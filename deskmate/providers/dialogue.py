@@ -23,6 +23,7 @@ MAX_RETRIES = 3
 MAX_UNUSABLE = 3
 LONGEST_WAIT = 120
 
+STILL_THINKING = "Still thinking. A model on your own computer can take minutes over its first request"
 CUT_OFF = "was cut off. Reply more briefly, or do less in one call"
 MALFORMED = "was malformed. Send a valid function call, or plain text"
 EMPTY = "was empty. Call a function, or answer in plain text"
@@ -158,7 +159,7 @@ class Dialogue:
             for attempt in retrying:
                 with attempt:
                     self.usage.requests += 1
-                    reply = desk.output.wait_for("Thinking", lambda: send(hint))
+                    reply = desk.output.wait_for("Thinking", lambda: send(hint), if_long=STILL_THINKING)
         except Transient as error:
             again = f"{desk.settings.program} --continue"
             raise ModelUnavailable(f"{error}. Try again later; `{again}` goes on from here.") from None

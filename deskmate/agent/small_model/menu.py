@@ -43,7 +43,8 @@ class Menu:
                 fields = zip((field.rstrip("?") for field in self._fields[name]), values, strict=False)
                 parts.append(f"{message}\n{json.dumps({'do': name} | {key: text for key, text in fields if text})}")
         for name, tool in self._own.items():
-            arguments = dict.fromkeys(tool.parameters_json_schema.get("properties", ()), "...")
+            known = tool.parameters_json_schema.get("properties", {})
+            arguments = {key: schema.get("default", "...") for key, schema in known.items()}  # The model may copy them.
             parts.append(f"{shorten(one_line(tool.description), 300)}\n{json.dumps({'do': name, 'with': arguments})}")
         return "\n\n".join([*parts, _CLOSING])
 
