@@ -165,7 +165,8 @@ def test_a_long_wait_is_explained(small, monkeypatch):
     monkeypatch.setattr(events, "LONG_WAIT_SECONDS", 0)
     explained = threading.Event()
     small.will(lambda: explained.wait(60) and choice("greet"))
-    assistant = Assistant(listener=lambda event: event == Progress(0, 1, STILL_THINKING) and explained.set())
+    hint = Progress(0, 1, STILL_THINKING)
+    assistant = Assistant(load_settings(), listener=lambda event: event == hint and explained.set())
     assert assistant.ask("hello").status == 0 and explained.is_set()
 
 
