@@ -129,7 +129,7 @@ def _seconds(read, text, times=1):
 
 def is_slow(read, start, token, size=SIZE):
     """Whether one long input takes far longer than the same length in short ones, three times in a row."""
-    long, short = (start + token * (length // len(token)) + "\x01x" for length in (size, size // PARTS))
+    long, short = (start + token * (length // len(token)) + "x\x01x" for length in (size, size // PARTS))
     for _ in range(3):
         seconds = _seconds(read, long)
         if seconds < NOTICEABLE or seconds < MARGIN * _seconds(read, short, PARTS):
@@ -174,7 +174,8 @@ def parser_trials():
     chance = random.Random(0)
     for name, parse in parsers.items():
         chosen = ["tues ", "every ", "a 1 ", "day after ", "1", " ", "\n", "(", ",", *chance.sample(sorted(tokens), 6)]
-        for size in (176, 960, SIZE // 2):  # Some parsers refuse a long text unread.
+        # Some parsers refuse a long text unread. Others try every run of up to 25 words, so a short one is no guide.
+        for size in (960, SIZE // 2) if name == "quick add" or "request" in name else (176, 960, SIZE // 2):
             yield name, parse, [("", token) for token in chosen], size
 
 

@@ -125,7 +125,7 @@ def _place_is_unknown(response: requests.Response) -> bool:
 
 def _citation(item: dict[str, Any]) -> str:
     """Only the DOI is sure to be there. An author may be an organisation, and a title may hold markup."""
-    title = re.sub(r"</?[a-zA-Z][^>]*>", "", html.unescape((item.get("title") or ["Untitled"])[0]))
+    title = re.sub(r"</?[a-zA-Z][^<>]*>", "", html.unescape((item.get("title") or ["Untitled"])[0]))
     authors = [
         author.get("name") or f"{author.get('given', '')} {author.get('family', '')}"
         for author in item.get("author", [])

@@ -191,7 +191,7 @@ def _due(words: str, text: str, now: datetime) -> date:
     try:
         return parse_deadline(words, now)
     except InvalidInput as error:
-        reason = re.search(r"is unclear: (.*)\. Say which", str(error))
+        reason = re.search(r"is unclear: (.{1,300})\. Say which", str(error))
         raise InvalidInput(
             f'When is "{shorten(text, 60)}"? {reason[1][0].upper() + reason[1][1:] if reason else "It is unclear"}. '
             'Say, for example, "Friday at 9am", "in 20 minutes" or "2 hours before".'

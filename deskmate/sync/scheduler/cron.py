@@ -70,7 +70,7 @@ class Cron(Scheduler):
         try:
             table = programs.run(["crontab", "-l"], variables={"LC_ALL": "C"})
         except programs.ProgramFailed as error:
-            if re.search("no crontab|crontab failed:.*No such file", str(error)):
+            if re.search("no crontab|crontab failed:.{0,300}No such file", str(error)):
                 return []
             raise  # Writing now would lose the lines that could not be read.
         return table.removesuffix(b"\n").split(b"\n") if table else []
