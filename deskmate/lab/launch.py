@@ -27,7 +27,8 @@ def main(folder: str, ports: str, file: str, request: str) -> None:
         _keep_to_ports(ports.split(), notes / "problems")
     else:
         _record_requests(notes / "requests")
-    threading.Thread(target=_end_with_deskmate, args=(os.getppid(),), daemon=True).start()
+    if sys.platform != "win32":
+        threading.Thread(target=_end_with_deskmate, args=(os.getppid(),), daemon=True).start()
     sys.argv = [file, request]
     sys.path[:0] = [os.path.dirname(file), folder]
     try:
