@@ -3,6 +3,7 @@
 import os
 import re
 from types import SimpleNamespace
+from urllib.parse import urljoin
 
 import pytest
 import requests
@@ -52,6 +53,18 @@ def enter(page, label, text, reply):
     expect(page.get_by_role("status")).to_contain_text(reply)
     expect(page.locator("[aria-busy]")).to_have_count(0)
     assert not re.search(f"{TOKEN}|{KEY}", page.content())
+
+
+def test_a_form_sent_before_the_scripts_arrive_waits_for_them(page, lms):
+    held = []
+    page.route("**/static/main.js", lambda route: held.append(route))
+    page.goto(urljoin(page.url, "/setup"), wait_until="commit")
+    page.get_by_label("Calendar feed's address", exact=True).fill(f"{lms.url}/deadlines")
+    page.keyboard.press("Enter")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.get_by_role("status")).to_contain_text("1 added")
 
 
 def test_a_new_student_goes_from_nothing_to_a_planned_term(page, lms, tasks, cli, folder):
