@@ -7,6 +7,7 @@ import re
 import select
 import socket
 import socketserver
+import sys
 import threading
 
 import pytest
@@ -53,6 +54,7 @@ def test_gemini_s_hint_goes_before_the_results(model, cli):
     assert "cut off" in hint["text"] and result["functionResponse"]["response"] == {"result": "2"}
 
 
+@pytest.mark.skipif(sys.version_info >= (3, 15), reason="pi-heif is not installed on this Python")
 def test_an_iphone_photo_reaches_gemini_as_a_jpeg(model, cli, folder):
     plant(folder, {"IMG_1.HEIC": (ROOT / "tests/files/red.heic").read_bytes(), "broken.heic": "no photo"})
     model.will([call("read_file", path="IMG_1.HEIC"), call("read_file", path="broken.heic")], "Red.")
