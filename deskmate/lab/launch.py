@@ -97,6 +97,16 @@ def _keep_to_ports(ports: list[str], problems: Path) -> None:
             raise ConnectionRefusedError("Only the practice servers can be reached.")
 
     sys.addaudithook(guard)
+    if sys.platform == "win32":  # There asyncio connects in a way that no audit hook hears of.
+        from asyncio.windows_events import IocpProactor
+
+        connect = IocpProactor.connect
+
+        def guarded(proactor: IocpProactor, connection: socket.socket, address: Any) -> Any:
+            allow(*address[:2])
+            return connect(proactor, connection, address)
+
+        setattr(IocpProactor, "connect", guarded)  # noqa: B010
 
 
 def _record_requests(path: Path) -> None:
