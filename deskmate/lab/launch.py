@@ -128,10 +128,9 @@ def _record_requests(path: Path) -> None:
 
 def _end_with_deskmate(parent: int) -> None:
     """This process has a session of its own, so a terminal that is closed would not end it."""
-    if sys.platform != "win32":
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os.killpg(os.getpid(), signal.SIGKILL)
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
