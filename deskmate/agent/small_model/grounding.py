@@ -1,8 +1,8 @@
 """Holds a small model's arguments against the user's own words.
 
 Such a model invents deadlines, and writes 90 minutes as 90 hours. The model still chooses the tool. A
-value that has no source is put right or left out, and the user is told. Nothing is checked where the value
-may have a source that code cannot see: a file that was read, or a request in another language.
+value that has no source is put right or left out, and the user is told. Nothing is checked once the model
+has read a file, which may be a value's source. In another language, only paths, texts and task names are.
 """
 
 import re

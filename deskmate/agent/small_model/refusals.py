@@ -35,7 +35,7 @@ def refuse_if_not_meant(desk: Desk, said: Said, call: ToolCall, *, changes: bool
         return
     if changes:
         refuse_if_not_asked_for(said, call)
-    if name == "busy_time" and arguments.get("add"):
+    if name == "busy_time" and arguments.get("add") and not said.sees_results:
         _refuse_if_no_day(desk, said)
     if name == "remind_me" and arguments.get("when") and not said.some_of(str(arguments["when"])):
         raise BadArgument("The request does not say when to remind you. Give a day and a time.")
@@ -69,7 +69,7 @@ def _refuse_if_open(desk: Desk, said: Said, title: str) -> None:
 
 def _refuse_if_no_day(desk: Desk, said: Said) -> None:
     is_busy_time = mentions.longest_phrase(said.words, lambda text: parse_busy(text, desk.now))
-    if not is_busy_time and not mentions.deadlines_in(said.words, desk.now) and not said.sees_results:
+    if not is_busy_time and not mentions.deadlines_in(said.words, desk.now):
         raise BadArgument('The request names no day to mark as busy. Write it like "shift Saturday 9am to 3pm".')
 
 
