@@ -15,7 +15,8 @@ NOBODY = 65534
 @contextmanager
 def second_drive():
     """Yield a folder on another file system. Where there is none, renaming in or out of it fails as if it were."""
-    is_real = os.access("/dev/shm", os.W_OK) and os.stat("/dev/shm").st_dev != os.stat(tempfile.gettempdir()).st_dev
+    has_shm = sys.platform == "linux" and os.access("/dev/shm", os.W_OK)  # Wine sees it too, but renames across it.
+    is_real = has_shm and os.stat("/dev/shm").st_dev != os.stat(tempfile.gettempdir()).st_dev
     with tempfile.TemporaryDirectory(dir="/dev/shm" if is_real else None) as name:
         drive, rename = Path(name).resolve(), os.rename
 
