@@ -187,8 +187,20 @@ def test_the_least_important_work_goes_short_and_the_ways_out_are_named():
     plan = term(reading, Task(2, "Essay", 8, date(2027, 1, 12), priority="high"))
     assert plan.remarks(5)[:3] == [
         "Short by 3 h: #1 Reading, due Mon 11 Jan 2027",
-        "It would fit without #1 Reading.",
+        "It would fit if you dropped #1 Reading to make room for the rest.",
         "Or it would fit with 3 h more by Tue 12 Jan 2027.",
+    ]
+
+
+@pytest.mark.parametrize("others", [[], [Task(2, "Lab", 1, date(2027, 1, 20))]])
+def test_dropping_is_no_way_out_for_a_task_that_would_not_fit_by_itself(others):
+    short = "Short by {} h: #1 Essay, due Mon 11 Jan 2027"
+    plan = term(Task(1, "Essay", 7, date(2027, 1, 11)), *others)
+    assert plan.what_is_short(5) == [short.format(2), "It would fit with 2 h more by Mon 11 Jan 2027."]
+    plan = term(Task(1, "Essay", 30, date(2027, 1, 11)), *others)
+    assert plan.what_is_short(5) == [
+        short.format(25),
+        "It would take 25 h more by Mon 11 Jan 2027, which is more than the clock has left. Ask for a later deadline.",
     ]
 
 

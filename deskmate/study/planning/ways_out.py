@@ -39,6 +39,8 @@ class WaysOut:
     """Steps whose own dates are what puts their parent in `drop`."""
     drop_then: Sequence[Task] = ()
     """What must still go if those steps may take until their parent's deadline."""
+    drop_is_a_choice: bool = True
+    """False if no task in `drop` would fit even by itself. To name them would only repeat what is short."""
 
     def lines(self, limit: int) -> list[str]:
         """Return a sentence for each way."""
@@ -49,15 +51,21 @@ class WaysOut:
             return ", ".join(first([task.label for task in tasks], limit))
 
         still = f"; and without {named(self.drop_then)}" if self.drop_then else ""
-        gentler = f"It would fit if these steps could take until their parent is due: {named(self.postpone)}{still}."
-        return [
-            *([gentler] if self.postpone else []),
-            f"{'Or it' if self.postpone else 'It'} would fit without {named(self.drop)}.",
-            f"It would take {more}{total}, which is more than the clock has left. Ask for a later deadline."
-            if self.is_too_late
-            else f"Or it would fit with {more}{total}.",
-            *(["Or it would fit with no limit on the hours a day."] if self.lift_the_limit else []),
-        ]
+        ways = []
+        if self.postpone:
+            ways.append(f"if these steps could take until their parent is due: {named(self.postpone)}{still}")
+        if self.drop_is_a_choice:
+            ways.append(f"if you dropped {named(self.drop)} to make room for the rest")
+        if not self.is_too_late:
+            ways.append(f"with {more}{total}")
+        if self.lift_the_limit:
+            ways.append("with no limit on the hours a day")
+        lines = [f"{'Or it' if number else 'It'} would fit {way}." for number, way in enumerate(ways)]
+        if self.is_too_late:
+            lines.append(
+                f"It would take {more}{total}, which is more than the clock has left. Ask for a later deadline."
+            )
+        return lines
 
 
 def ways_out(work: Sequence[Work], days: Sequence[Day], unlimited: Sequence[Day], now: datetime) -> WaysOut:
@@ -72,7 +80,9 @@ def ways_out(work: Sequence[Work], days: Sequence[Day], unlimited: Sequence[Day]
     more_time = _more_time(by_deadline, Capacity(days, cuts), now)
     drop = _to_drop(work, Capacity(days, cuts))
     is_too_late = _is_too_late(by_deadline, now)
-    return WaysOut(drop, more_time, lift_the_limit, is_too_late, *_to_postpone(work, drop, days, now))
+    postpone, drop_then = _to_postpone(work, drop, days, now)
+    drop_is_a_choice = _one_fits_alone(work, drop, Capacity(days, cuts))
+    return WaysOut(drop, more_time, lift_the_limit, is_too_late, postpone, drop_then, drop_is_a_choice)
 
 
 def _to_postpone(
@@ -105,14 +115,23 @@ def _is_too_late(by_deadline: Sequence[Work], now: datetime) -> bool:
 
 def _to_drop(work: Sequence[Work], capacity: Capacity) -> list[Task]:
     """Keep each task, with its steps and repeats, that fits beside the more important ones."""
+    return [family[0].family for family in _families(work).values() if not _place(family, capacity)]
+
+
+def _one_fits_alone(work: Sequence[Work], tasks: Sequence[Task], empty: Capacity) -> bool:
+    families = _families(work)
+    return any(_place(families[task.id], empty) for task in tasks)
+
+
+def _families(work: Sequence[Work]) -> dict[int, list[Work]]:
     families: dict[int, list[Work]] = defaultdict(list)
     for each in work:
         families[each.family.id].append(each)
-    return [
-        family[0].family
-        for family in families.values()
-        if not capacity.place_all_or_none([(each.job(), each.minutes) for each in family])
-    ]
+    return families
+
+
+def _place(family: Sequence[Work], capacity: Capacity) -> bool:
+    return capacity.place_all_or_none([(each.job(), each.minutes) for each in family])
 
 
 def _more_time(by_deadline: Sequence[Work], capacity: Capacity, now: datetime) -> list[MoreTime]:
