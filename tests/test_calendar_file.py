@@ -141,3 +141,10 @@ def test_a_repeat_shows_each_time_and_imports_as_one_task_with_its_start_and_wei
     assert tasks() == []
     cli("import", "a.ics")
     assert tasks(*fields) == before
+
+
+def test_importing_an_export_skips_nothing(cli):
+    cli("add", "Quiz 1h every tuesday")
+    assert "study blocks" in cli("export", "a.ics").out
+    text = cli("import", "a.ics").out
+    assert "0 added, 0 updated, 3 unchanged, 0 skipped." in text and "Skipped" not in text

@@ -13,7 +13,16 @@ from icalendar import Calendar
 
 from deskmate.errors import InvalidInput
 from deskmate.study.formats import titles
-from deskmate.study.formats.events import HOLIDAY, key_of, lasts, not_a_task, text_of, title_and_course, words_of
+from deskmate.study.formats.events import (
+    HOLIDAY,
+    follows_from_a_task,
+    key_of,
+    lasts,
+    not_a_task,
+    text_of,
+    title_and_course,
+    words_of,
+)
 from deskmate.study.formats.found import Found
 from deskmate.study.formats.ical import parse_calendar
 from deskmate.study.formats.recurrence import is_endless, prepare
@@ -113,7 +122,8 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
     for entry in entries:
         if "RECURRENCE-ID" in entry:
             exceptions[entry.get("UID")].append(entry)
-    for number, entry in enumerate(entries, 1):
+    numbered = [(number, entry) for number, entry in enumerate(entries, 1) if not follows_from_a_task(entry)]
+    for number, entry in numbered:
         where = f'entry {number} "{shorten(text_of(entry, "SUMMARY"), 50)}"'
         try:
             if reason := not_a_task(entry, in_series=entry.get("UID") in repeating):
@@ -129,7 +139,7 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
                     found.remarks.append(f"The repeat of {where} is not one that Deskmate knows, so it is taken once")
         except (ValueError, KeyError, AttributeError):
             found.skip(where, "its date is missing or cannot be read")
-    for event in _instances(series, MAX_BATCH - len(entries) + len(series.subcomponents), found, now):
+    for event in _instances(series, MAX_BATCH - len(numbered) + len(series.subcomponents), found, now):
         yield read(_name_of_one_time(event), _key_of_one_time(event), event)
 
 

@@ -44,6 +44,11 @@ def title_and_course(item: Any, is_brightspace: bool = False) -> tuple[str, str]
     return title, course
 
 
+def follows_from_a_task(item: Any) -> bool:
+    """Whether Deskmate wrote an entry as a study block or a later time of a repeat. Its task brings it back."""
+    return text_of(item, KIND_PROPERTY) in ("study", "repeat")
+
+
 def not_a_task(item: Any, in_series: bool) -> str:
     """Return why an entry is neither a task nor the opening of one, or ""."""
     if text_of(item, "STATUS") == "CANCELLED" and not (in_series and "RECURRENCE-ID" in item):
@@ -51,8 +56,6 @@ def not_a_task(item: Any, in_series: bool) -> str:
     is_closed = _is_done(item) or text_of(item, "STATUS") == "CANCELLED"
     if item.name == "VTODO" and in_series and "RECURRENCE-ID" in item and is_closed:
         return "it is one time of a repeat, and is done or cancelled"
-    if text_of(item, KIND_PROPERTY) == "repeat":
-        return "it is a later time of a repeat"
     title, category = title_and_course(item)
     if item.name == "VTODO" or text_of(item, KIND_PROPERTY) in ("task", "exam") or _is_assignment(item):
         return ""
