@@ -1,6 +1,7 @@
 """Which reminders there are, and how the user changes that. It is Friday 25 December 2026, 10:00 in Berlin."""
 
 import os
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -239,3 +240,11 @@ def test_a_model_that_set_no_reminder_is_contradicted(cli, model, steps):
 def test_otherwise_it_is_not(cli, model, words, steps):
     model.will(*steps, "Done.")
     assert "No reminder was set" not in cli(words).text
+
+
+def test_the_refusal_of_a_daily_reminder_gives_words_that_work(cli):
+    refused = cli("remind", "every day at 9 to stretch")
+    task, reminder = re.findall(r'"(.*?)"', refused.text)
+    assert (refused.status, cli("add", task).status, cli(*reminder.split()).status) == (1, 0, 0)
+    coming = {each["at"] for each in cli.json("remind")["coming"]}
+    assert {f"2026-12-{day}T17:55:00+01:00" for day in range(25, 32)} <= coming

@@ -112,7 +112,7 @@ def parse_sentence(text: str, now: datetime) -> Asked:
     if _REPEATS.search(plain(words)):
         raise InvalidInput(
             'A reminder at a time comes once. For one that repeats, add a task that repeats, such as "Flashcards '
-            'every day at 6pm", and ask to be reminded before it.'
+            'every day at 6pm". Then say "remind me 5 minutes before Flashcards", and it comes each time.'
         )
     with suppress(InvalidInput):
         return Asked(_when(words, now))
