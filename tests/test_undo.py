@@ -1,5 +1,6 @@
 import os
 import random
+import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -198,3 +199,23 @@ def test_processes_at_once_do_not_corrupt_the_journal(folder, cli):
         undone = sum(result.returncode == 0 for result in pool.map(lambda _: run(command("undo", "--yes")), range(3)))
     assert undone >= 1 and len(tree(folder)) == 5 - undone
     assert sum(turn["state"] == "undone" for turn in cli.json("history")) == undone
+
+
+def test_history_shows_each_command_with_its_own_options_and_no_address(server, cli, folder):
+    plant(folder, {"list.csv": "What,When\nLab,2/6/2027\n"})
+    lines = [
+        'add Essay --hours 3 --course "ENG 101"',
+        "edit 1 --priority high --no-exam --due monday",
+        "spent 1 90min --day yesterday",
+        'courses --rename "ENG 101" English',
+        "import list.csv --column title=What --column due=When --date-order dmy",
+        "export a.ics --deadlines-only",
+        "availability --days-early 0",
+        'remind --quiet "10pm to 7am"',
+    ]
+    for line in lines:
+        assert cli(*shlex.split(line), "--yes").status == 0
+    cli("edit", 1, "--link", "https://lms.example/essay?token=s3cr3t")
+    cli("edit", 1, "--notes", "door code 4711")
+    private = ["edit 1 --link (address)", "edit 1 --notes (text)"]
+    assert [turn["request"] for turn in reversed(cli.json("history"))] == lines + private

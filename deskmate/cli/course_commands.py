@@ -6,6 +6,7 @@ import click
 
 from deskmate.actions import courses as course_actions
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.command_label import command_label
 from deskmate.settings import program
 from deskmate.study.grades import wording
 
@@ -26,9 +27,9 @@ def courses(app: App, rename: tuple[str, str] | None, merge: tuple[str, str] | N
     if rename and merge:
         raise click.UsageError("Give --rename or --merge, one at a time.")
     if rename:
-        course_actions.rename(app.desk(f"rename {rename[0]} to {rename[1]}"), rename[:1], rename[1])
+        course_actions.rename(app.desk(command_label()), rename[:1], rename[1])
     elif merge:
-        course_actions.merge(app.desk(f"merge {merge[0]} into {merge[1]}"), *merge)
+        course_actions.merge(app.desk(command_label()), *merge)
     else:
         desk = app.desk("courses")
         found = course_actions.all_courses(desk)

@@ -5,6 +5,7 @@ import re
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.command_label import command_label
 
 
 @click.command()
@@ -22,8 +23,7 @@ def remind(app: App, /, text: tuple[str, ...], remove: tuple[str, ...], **times:
     from deskmate.reminders import caveats, channels, wishes
 
     words = " ".join(text)
-    options = [f"--{name} {value}" for name, value in (*times.items(), *(("remove", id_) for id_ in remove)) if value]
-    desk = app.desk(" ".join(["remind", *text, *options]))
+    desk = app.desk(command_label())
     if re.fullmatch(r"(?:[#\d, ]|and)+" if remove else r"(?:remove|delete|cancel) (?:[#\d, ]|and)+", words):
         words, remove = "", (*remove, *re.findall(r"\d+", words))  # As in `--remove 4 5`.
     if words == "list":

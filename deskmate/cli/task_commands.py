@@ -11,6 +11,7 @@ import click
 from deskmate.actions import lookup
 from deskmate.actions.adding import quick_add
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.command_label import command_label
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.settings import program
@@ -64,7 +65,7 @@ def add(app: App, /, text: tuple[str, ...], **fields: str | None) -> None:
 
     The text may also hold a repeat ("every Tuesday"), a #course, and !high or !low.
     """
-    quick_add(app.desk(f"add {' '.join(text)}"), " ".join(text), **fields)
+    quick_add(app.desk(command_label()), " ".join(text), **fields)
 
 
 @click.command("list")
@@ -115,7 +116,7 @@ def _nothing_to_list(desk: Desk, wanted: lookup.Wanted) -> str:
 @pass_app
 def done(app: App, tasks: tuple[str, ...]) -> None:
     """Mark tasks as done, by id, range (4-9) or title."""
-    with app.desk(f"done {' '.join(tasks)}"):
+    with app.desk(command_label()):
         complete_tasks(_task_names(tasks))
 
 
@@ -130,7 +131,7 @@ def edit(app: App, /, tasks: tuple[str, ...], **fields: Any) -> None:
 
     The value "none" clears a field. `edit "every quiz" --hours 1` changes all open tasks with that word.
     """
-    with app.desk(f"edit {' '.join(tasks)}"):
+    with app.desk(command_label()):
         update_tasks(_task_names(tasks), **fields)
 
 
@@ -139,7 +140,7 @@ def edit(app: App, /, tasks: tuple[str, ...], **fields: Any) -> None:
 @pass_app
 def delete(app: App, tasks: tuple[str, ...]) -> None:
     """Delete tasks, by id, range (4-9) or title."""
-    with app.desk(f"delete {' '.join(tasks)}"):
+    with app.desk(command_label()):
         delete_tasks(_task_names(tasks))
 
 
@@ -153,7 +154,7 @@ def spent(app: App, task: str | None, hours: tuple[str, ...], day: str, period: 
     """Log time worked (spent 12 90min), or add it up by course."""
     if task and not hours:
         raise click.UsageError('Give the task and the time, as in `spent 12 "90 minutes"`.')
-    with app.desk(f"spent {task} {' '.join(hours)}"):
+    with app.desk(command_label()):
         if task:
             log_time(*_task_time_and_day([task, *hours], day))
         else:

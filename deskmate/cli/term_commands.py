@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from deskmate.cli.app import App, pass_app
+from deskmate.cli.command_label import command_label
 from deskmate.cli.typed_paths import TypedPath, typed_path
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.settings import program
@@ -30,12 +31,11 @@ def import_(
     """
     from deskmate.actions import feeds, importing, refreshing, timetables
 
-    is_file = source and "://" not in source
-    with app.desk(f"import {source if is_file else '(feeds)'}") as desk:
+    with app.desk(command_label()) as desk:
         if forget:
             feeds.forget_feeds(desk, forget)
             return 0
-        if source and is_file:
+        if source and "://" not in source:
             importing.import_file(desk, typed_path(source).absolute(), importing.table_options(columns, date_order))
             return 0
         if source:
@@ -59,12 +59,12 @@ def export(app: App, file: Path | None, deadlines_only: bool, keep_current: bool
     if stop:
         if deadlines_only or keep_current:
             raise click.UsageError("Give --stop by itself.")
-        return calendar_file.stop(app.desk("export --stop"))
+        return calendar_file.stop(app.desk(command_label()))
     if not file or file.suffix.lower() not in SUFFIXES or not file.resolve().parent.is_dir():
         raise click.UsageError("Name a file that ends in .json, .csv or .ics, in a folder that exists.")
     if keep_current and file.suffix.lower() != ".ics":
         raise click.UsageError("Only a calendar can be kept current. Name a file that ends in .ics.")
-    desk = app.desk(f"export {file}{' --keep-current' if keep_current else ''}")
+    desk = app.desk(command_label())
     export_to(desk, file.resolve(), str(file), deadlines_only=deadlines_only)
     if keep_current:
         calendar_file.keep_current(desk, file.resolve(), deadlines_only)
@@ -91,11 +91,8 @@ def availability(
     text = " ".join(word for word in times if word not in calendars)
     calendars += filter(None, timetable)
     sources = [each if "://" in each else typed_path(each) for each in calendars if each.lower() != "none"]
-    label = ["availability", text, *("(address)" if "://" in each else each for each in calendars)]
-    label += [f"--max-hours {max_hours}"] if max_hours else []
-    label += [] if days_early is None else [f"--days-early {days_early}"]
-    desk = app.desk(" ".join(label))
-    if not any(label[1:]):
+    desk = app.desk(command_label())
+    if not (text or calendars or max_hours) and days_early is None:
         return app.output.answer(f"Study times: {saved_availability(desk)}")
     hours = None
     if max_hours:
@@ -122,7 +119,7 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...]) -> None:
         raise DeskmateError(f"To add a calendar, run `{program()} availability --timetable SOURCE`.")
     if len(text) > 2 and _ASKS_FOR_MORE & set(words.lower().split()):
         raise InvalidInput("That reads as a request. If it is all busy time, put it in quotes.")
-    desk = app.desk(" ".join(["busy", *text, *(f"--remove {each}" for each in remove)]))
+    desk = app.desk(command_label())
     if remove and all(re.fullmatch(r"[#\d, ]+|and", each) for each in text):  # As in `--remove 4 5`.
         text, remove = (), (*remove, *re.findall(r"\d+", words))
     if text or remove:
