@@ -89,7 +89,7 @@ def test_a_feed_that_restamps_and_reorders_leaves_no_turn(web, cli):
     web.lms = calendar(QUIZ + stamp, essay(10) + stamp)
     web.rota = calendar(lesson("Cafe", 29, stamp), lesson("Bar", 28, stamp)).replace("UID:", "UID:new")
     result = cli("sync")
-    assert result.status == 0 and result.out.startswith("Nothing new in 2 calendars.\n")
+    assert result.status == 0 and result.out.startswith("Nothing new in 1 feed and 1 calendar.\n")
     assert len(result.out.splitlines()) == 2 and len(cli.json("history")) == 2
 
 
@@ -234,7 +234,7 @@ def test_syncs_do_not_bury_the_users_turns(term, cli):
 
 
 def test_a_models_refresh_is_the_users_turn_and_shows_no_address(term, cli, tasks):
-    assert "Nothing new in 2 calendars" in cli.tool("import_tasks").text
+    assert "Nothing new in 1 feed and 1 calendar" in cli.tool("import_tasks").text
     term.lms, term.rota = calendar(essay("06")), 404
     report = cli.json("call", "import_tasks", "{}")
     assert not report["ok"] and "HTTP 404" in json.dumps(report) and "s3cr3t" not in json.dumps(report)
@@ -277,3 +277,15 @@ def test_a_bare_import_reports_on_each_address_and_leaves_files_alone(term, cli,
     term.lms = 503
     result = cli("import")
     assert result.status == 1 and result.text.count("HTTP 503") == 1 and unchanged in result.text
+
+
+def test_undoing_busy_time_after_a_sync_names_it(term, cli):
+    cli("busy", "away 22 to 24 Jan")
+    term.rota = calendar(lesson("Cafe"))
+    cli("sync")
+    assert "✓ Took back: Saved your busy time: #2 Away" in undo(cli)
+
+
+def test_a_feed_is_called_a_feed(web, cli):
+    cli("import", web.lms_url)
+    assert cli("sync").out.startswith("Nothing new in 1 feed.\n")

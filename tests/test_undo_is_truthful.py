@@ -9,6 +9,7 @@ import pytest
 
 from deskmate import tools
 from deskmate.errors import DeskmateError
+from deskmate.journal.store import Journal
 from deskmate.workspace import drives
 from tests.drives import second_drive
 from tests.support import plant, tree
@@ -152,3 +153,29 @@ def test_a_folder_comes_back_from_another_drive_with_what_was_added(folder, stic
         move("d", "Stick/d")
     plant(stick, {"d/c": "C"})
     assert cli("undo", "--yes").status == 0 and tree(folder) == {"d/a": "A", "d/c": "C"}
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        [("busy", "shift saturday 9 to 3"), ("busy", "away 22 to 24 Jan"), ("busy", "--remove", 1)],
+        [("remind", "monday at 9am to call mum"), ("remind", "--quiet", "10pm to 7am"), ("remind", "--remove", 1)],
+        [("availability", "weekdays 4 to 9 pm"), ("availability", "--max-hours", 3)],
+    ],
+)
+def test_undoing_a_saved_setting_names_the_change_that_is_taken_back(server, cli, commands):
+    receipts = [cli(*command).out.splitlines()[0].removeprefix("  ✓ ") for command in commands]
+    for receipt in reversed(receipts):
+        assert cli("undo", "--yes").out.splitlines()[1:] == [f"  ✓ Took back: {receipt}"]
+
+
+def test_a_setting_whose_turn_broke_off_has_no_receipt_to_take_back(server, cli, monkeypatch):
+    def break_off(*args, **options):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "finish", break_off)
+        cli("busy", "away 22 to 24 Jan")
+    assert "Away" in cli("busy").out
+    assert cli("undo", "--yes").out.splitlines()[-1].startswith("  ✓ Removed")
+    assert "Away" not in cli("busy").out

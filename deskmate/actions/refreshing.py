@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -19,8 +20,8 @@ from deskmate.text import count
 class Refreshed:
     """What came of it."""
 
-    read: int = 0
-    """How many feeds and calendars were read."""
+    read: list[str] = field(default_factory=list)
+    """A word for each source that was read: "feed" for deadlines, "calendar" for busy time."""
     reports: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -41,10 +42,10 @@ def refresh_all(desk: Desk, *, as_import: bool = False) -> Refreshed:
             if as_import:
                 desk.report("failed", result.problems[-1:])
 
-    def take(source: str, read: Callable[[], str], store: Callable[[Desk, str, str], str], comfort: str = "") -> None:
-        with trying(comfort), feed_health.watching(desk, source):
+    def take(kind: str, source: str, read: Callable[[], str], store: Callable[[Desk, str, str], str]) -> None:
+        with trying(timetables.KEEPS_ITS_COPY if kind == "calendar" else ""), feed_health.watching(desk, source):
             result.reports.append(store(desk, source, read()))
-            result.read += 1
+            result.read.append(kind)
 
     addresses: list[str] = []
     calendars: list[timetables.Calendar] = []
@@ -52,16 +53,17 @@ def refresh_all(desk: Desk, *, as_import: bool = False) -> Refreshed:
         addresses = feeds.saved_feeds(desk)
     with trying():
         calendars = saved_week.load(desk)["calendars"]
-    downloads = _download(desk, {*addresses, *(each["address"] for each in calendars if each["address"])})
+    kinds = dict.fromkeys(addresses, "feed") | {each["address"]: "calendar" for each in calendars if each["address"]}
+    downloads = _download(desk, set(kinds), f"Fetching {_counted(kinds.values())}")
     for address in addresses:
-        take(address, downloads[address].result, partial(_import, brief=not as_import))
+        take("feed", address, downloads[address].result, partial(_import, brief=not as_import))
     for calendar in calendars:
         address, path = calendar["address"], calendar["path"]
         renew = partial(_renew_and_say, name=calendar["name"]) if as_import else timetables.renew
         if address:
-            take(address, downloads[address].result, renew, timetables.KEEPS_ITS_COPY)
+            take("calendar", address, downloads[address].result, renew)
         elif path and not as_import and os.path.isfile(path):  # A download is often deleted once it has been added.
-            take(path, partial(_read_file, desk, path), renew, timetables.KEEPS_ITS_COPY)
+            take("calendar", path, partial(_read_file, desk, path), renew)
     return result
 
 
@@ -83,7 +85,11 @@ def refresh_on_request(desk: Desk) -> str:
 
 def nothing_new(result: Refreshed) -> str:
     """Say that what was read had not changed."""
-    return f"Nothing new in {count(result.read, 'calendar')}."
+    return f"Nothing new in {_counted(result.read)}."
+
+
+def _counted(kinds: Iterable[str]) -> str:
+    return " and ".join(count(number, kind) for kind, number in Counter(kinds).items())
 
 
 def _import(desk: Desk, address: str, text: str, brief: bool) -> str:
@@ -102,7 +108,7 @@ def _read_file(desk: Desk, path: str) -> str:
     return str(timetables.read_timetable(desk, Path(path))["calendar"])
 
 
-def _download(desk: Desk, addresses: set[str]) -> dict[str, Future[str]]:
+def _download(desk: Desk, addresses: set[str], label: str) -> dict[str, Future[str]]:
     """Fetch all at once, so that with no network the wait is that for one. Ctrl-C need not wait for the threads."""
     downloads: dict[str, Future[str]] = {address: Future() for address in addresses}
 
@@ -115,5 +121,5 @@ def _download(desk: Desk, addresses: set[str]) -> dict[str, Future[str]]:
     for address in addresses:
         threading.Thread(target=fetch, args=[address], daemon=True).start()
     if addresses:
-        desk.output.wait_for(f"Fetching {count(len(addresses), 'calendar')}", lambda: wait(downloads.values()))
+        desk.output.wait_for(label, lambda: wait(downloads.values()))
     return downloads

@@ -123,7 +123,7 @@ class FileWrite(Change):
                 disk.remove_original(str(path), step.key, lambda file: digest(file) == new)
             else:
                 disk.copy(backup, path, step.key, replacing=new)
-            undone.restored.append(f"{'Removed' if old is None else 'Restored'} {name}")
+            undone.restored.append(undo_receipt(context, step))
         emptied = disk.remove_empty(step.intent["folders"])
         if not undone.restored:
             undone.restored += [f"Removed the empty folder {folder}" for folder in emptied]
@@ -161,6 +161,13 @@ def remember(desk: Desk, file_name: str, content: dict[str, Any], name: str, rem
     return desk.apply(
         FileWrite(path, name, old, to_json(content, file_name), ("save", "Saved"), remark=remark, private=True)
     )
+
+
+def undo_receipt(context: Context, step: Step) -> str:
+    """Say that a write was undone. A state file holds many things, so its receipt names the one that changed."""
+    if Path(step.intent["path"]).parent == context.settings.home and step.state == "done":
+        return f"Took back: {'; '.join(context.journal.summary_of(step.key))}"
+    return f"{'Removed' if step.intent['old'] is None else 'Restored'} {step.intent['name']}"
 
 
 def sha256(data: bytes) -> str:

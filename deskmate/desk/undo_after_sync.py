@@ -9,7 +9,7 @@ from typing import Any
 
 from deskmate.desk.change import Undone
 from deskmate.desk.context import Context
-from deskmate.desk.file_changes import FileWrite, sha256
+from deskmate.desk.file_changes import FileWrite, sha256, undo_receipt
 from deskmate.desk.task_undo import KIND
 from deskmate.journal import Step
 from deskmate.storage import private_folder, read_json, write_private
@@ -53,7 +53,7 @@ def undo_week_around_syncs(context: Context, step: Step) -> Undone | None:
         disk.write(path, json.dumps(week).encode(), step.key, private=True, replacing=sha256(data))
     else:
         path.unlink()
-    return Undone([f"{'Restored' if week else 'Removed'} {step.intent['name']}"])
+    return Undone([undo_receipt(context, step)])
 
 
 def feed_origins(context: Context, step: Step) -> set[str]:

@@ -172,6 +172,11 @@ class Journal:
         with self._transaction() as db:
             return int(db.execute("SELECT turn FROM steps WHERE key = ?", (key,)).fetchone()[0])
 
+    def summary_of(self, key: str) -> list[str]:
+        """Return a step's receipts."""
+        with self._transaction() as db:
+            return list(json.loads(db.execute("SELECT summary FROM steps WHERE key = ?", (key,)).fetchone()[0]))
+
     def steps_after(self, key: str, kind: str, *, undone_too: bool = False) -> list[tuple[int, Step]]:
         """Return the steps of one kind that came after this one and still stand, each with its turn."""
         query = (
