@@ -17,6 +17,11 @@ class DeskmateError(Exception):
 
     exit_status = 1
 
+    def __init__(self, *args: object, for_model: str = "") -> None:
+        """A person reads the message too. What only a model should be told goes in `for_model`."""
+        super().__init__(*args)
+        self.for_model = for_model
+
 
 class InvalidInput(DeskmateError, ValueError):
     """A value or a file cannot be used as it is."""

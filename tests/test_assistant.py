@@ -12,7 +12,7 @@ import pytest
 
 from deskmate import Assistant, Call, Desk, Effect, Policy, Question, Receipts, load_settings, needs_approval, tool
 from deskmate.settings import export_settings
-from deskmate.tools import add_study_task, write_file
+from deskmate.tools import BUILT_IN_TOOLS, add_study_task, write_file
 from tests.scripted import DROP, KEY, ScriptedModel, call
 from tests.support import ROOT, plant, tree
 
@@ -243,3 +243,22 @@ def test_a_user_s_failed_call_is_settled_only_by_correcting_what_the_error_named
 
     model.will(call("order", copies=0, title="A"), call("order", **second), "Done.")
     assert Assistant(load_settings(), [order]).ask("go").ok == ok
+
+
+def test_a_refusal_tells_the_model_more_than_the_person(server, cli):
+    def say_no(event):
+        if isinstance(event, Question):
+            event.answer(False)
+
+    cli("add", "Essay")
+    assistant = Assistant(load_settings(), BUILT_IN_TOOLS, listener=say_no)
+    outcome = assistant.call("delete_tasks", {"tasks": ["1"]})
+    assert [receipt.text for receipt in outcome.receipts] == ["delete_tasks: Not done: the answer was no."]
+    assert outcome.answer.endswith("The user said no. Do not try another way.")
+    assert assistant.undo().error == "Not done: the answer was no."
+
+
+@pytest.mark.parametrize(("tool", "name"), [("import_tasks", "path"), ("set_availability", "timetable")])
+def test_a_refused_address_tells_the_person_what_to_run(server, cli, tool, name):
+    text = cli.tool(tool, **{name: "https://lms.example/feed"}).text
+    assert "ADDRESS` in a terminal." in text and "user" not in text

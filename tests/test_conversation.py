@@ -141,7 +141,7 @@ def test_approval_and_progress_at_a_terminal(terminal, folder):
     for answer, status in (("n", 1), ("y", 0)):
         child = terminal("call", "move_files", '{"moves": [{"source": "*.txt", "destination": "all/"}]}')
         child.type("", "599.txt  →  all/599.txt", "Move 600 items? [y/N]")
-        child.type(f"{answer}\r", "said no" if status else "Working")
+        child.type(f"{answer}\r", "the answer was no" if status else "Working")
         assert child.exit_status() == status and (folder / "all").exists() == (not status)
 
 

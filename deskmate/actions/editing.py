@@ -117,7 +117,7 @@ def _keep_secrets(task: Task, fields: Fields) -> None:
         if isinstance(stored, str) and MARK in str(fields.get(name)) and redact(stored) != stored:
             raise InvalidInput(
                 f"Nothing was changed: {MARK} would replace a secret in the {name} of {task.label}. "
-                f"The user can change it with `edit {task.id} --{name}`."
+                f"To change it, run `edit {task.id} --{name}`."
             )
 
 

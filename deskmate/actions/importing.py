@@ -43,8 +43,8 @@ def refuse_address(desk: Desk, text: str) -> None:
     """Keep a model from fetching anything."""
     if "://" in text:
         raise InvalidInput(
-            "A feed's address is a secret, and you cannot fetch it. "
-            f"The user runs `{desk.settings.program} import ADDRESS`."
+            "A feed's address is a secret, so a model cannot fetch it. "
+            f"Run `{desk.settings.program} import ADDRESS` in a terminal."
         )
 
 

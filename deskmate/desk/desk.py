@@ -162,12 +162,11 @@ class Desk(Context):
         answer = self.policy.yes or (preview not in self._refusals and self.output.approve(question, preview))
         if answer is None:
             raise Declined(
-                "Not done: this needs the user's approval, and there is nobody to ask. "
-                "The user can run it in a terminal, or add --yes."
+                "Not done: this needs approval, and there is nobody to ask. It can be run in a terminal, or with --yes."
             )
         if not answer:
             self._refusals.add(preview)
-            raise Declined("Not done: the user said no. Do not try another way.")
+            raise Declined("Not done: the answer was no.", for_model="The user said no. Do not try another way.")
 
     def report(self, status: Status, lines: Iterable[str], detail: str = "") -> str:
         """Give the user receipts, and return them as text for the model."""

@@ -11,7 +11,7 @@ from deskmate.errors import BadArgument
 from deskmate.redaction import redact_all
 from deskmate.text import printable, shorten
 from deskmate.toolkit import BaseTool, Effect, ToolCall, ToolCallResult
-from deskmate.toolkit.functions import failure
+from deskmate.toolkit.functions import failure, failure_for_people
 
 MAX_RESULT = 100_000
 
@@ -63,7 +63,7 @@ class Runner:
         earlier: ToolCallResult | None = self.desk.once.earlier(identity)
         # A new request may mean "go on" or "do it again". Only the model can tell, so it is asked once.
         if before := self._from_broken_turn.pop(identity, None):
-            again = "If the user now wants it done a second time, make this call again."
+            again = "If it is now wanted a second time, make this call again."
             earlier = ToolCallResult(
                 "", f"Not run: the turn that was broken off made this call, and got: {before}\n{again}"
             )
@@ -90,7 +90,7 @@ class Runner:
         if result.changed:
             desk.once.remember(identity, result, desk.once.call_start)
         if result.error and not any(receipt.status == "unknown" for receipt in desk.receipts[receipts_before:]):
-            desk.report("failed", [shorten(f"{call.tool_name}: {result.content.removeprefix('Error: ')}", 700)])
+            desk.report("failed", [shorten(f"{call.tool_name}: {failure_for_people(result)}", 700)])
         return result
 
     def _invoke(self, tool: BaseTool, call: ToolCall) -> ToolCallResult:

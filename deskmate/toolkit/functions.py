@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from docstring_parser import Docstring
     from pydantic import BaseModel
 
+_FOR_MODEL = "\nFor the model: "
+
 ToolLike = BaseTool | Callable[..., Any]
 
 
@@ -192,7 +194,14 @@ def as_tools(candidates: Iterable[ToolLike]) -> list[BaseTool]:
 def failure(tool_call: ToolCall, error: BaseException) -> ToolCallResult:
     """Return the result that tells the model about an exception."""
     message = str(error) if isinstance(error, DeskmateError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, DeskmateError) and error.for_model:
+        message += _FOR_MODEL + error.for_model
     return ToolCallResult(tool_call.id_, f"Error: {message}", error=True, rejected=isinstance(error, BadArgument))
+
+
+def failure_for_people(result: ToolCallResult) -> str:
+    """Return a failed call's message, without what is only for the model."""
+    return str(result.content).removeprefix("Error: ").partition(_FOR_MODEL)[0]
 
 
 def _as_text(value: object) -> str:

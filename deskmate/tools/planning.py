@@ -49,8 +49,8 @@ def set_availability(
     desk = current_desk()
     if "://" in timetable:
         raise InvalidInput(
-            "A calendar's address is a secret, and you cannot fetch it. "
-            f"The user runs `{desk.settings.program} availability --timetable ADDRESS`."
+            "A calendar's address is a secret, so a model cannot fetch it. "
+            f"Run `{desk.settings.program} availability --timetable ADDRESS` in a terminal."
         )
     forget = timetable.lower() == "none"
     files = [reading.existing(desk, desk.workspace(), timetable)] if timetable and not forget else []

@@ -107,7 +107,7 @@ def _get(service: str, url: str, parameters: dict[str, str]) -> requests.Respons
             )
     except requests.RequestException:
         raise DeskmateError(
-            f"{service} cannot be reached. The user may be offline; do not make up an answer."
+            f"{service} cannot be reached. This computer may be offline.", for_model="Do not make up an answer."
         ) from None
     if response.status_code == 429:
         raise DeskmateError(f"{service} is limiting requests (HTTP 429). Try again in a minute.")

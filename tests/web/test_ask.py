@@ -80,7 +80,7 @@ def test_an_approval_outlives_a_reload_and_shows_its_table_or_diff(page, model, 
     say(page, "Reword it")
     expect(page.locator(".preview .added").last).to_have_text("+new")
     press(page, "No")
-    expect(page.locator("#talk")).to_contain_text("the user said no")
+    expect(page.locator("#talk")).to_contain_text("Not done: the answer was no.")
     expect(page.locator("#talk")).to_contain_text("Left alone.")
     assert tree(folder) == {"notes/a.txt": "old\n"}
 
