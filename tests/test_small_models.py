@@ -108,9 +108,17 @@ def test_a_long_result_names_the_command_that_shows_the_rest(small, cli, folder)
 
 
 @on_ollama
+@pytest.mark.parametrize("name", ["a$(id).txt", "a`id`.txt", "a%PATH%.txt", "a!b.txt"])
+def test_that_command_has_nothing_that_a_shell_would_expand(small, cli, folder, name):
+    plant(folder, {name: "Line\n" * 100})
+    small.will(choice("read_file", path=name))
+    assert "call read_file path=...\n" in cli(f"read {name}").out
+
+
+@on_ollama
 def test_a_program_gets_the_result_too(small, cli):
     small.will(choice("calculate", expression="17 * 3"))
-    assert "51" in cli("--json", "what is 17 times 3?").out
+    assert json.loads(cli("--json", "what is 17 times 3?").out)["answer"] == "17 * 3 = 51"
 
 
 @on_ollama
@@ -118,8 +126,33 @@ def test_a_choice_that_cannot_be_meant_is_struck_off_and_the_model_chooses_again
     cli("add", "Biology homework")
     small.will(choice("add_task", title="Biology homework"), choice("mark_done", task="biology homework"))
     run = cli("I finished the biology homework")
-    assert run.status == 0 and "first chose add_task" in run.out and tasks("done") == [True]
-    assert set(offered(small.requests[0])) - set(offered(small.requests[1])) == {"add_task"}
+    assert run.status == 0 and "first chose add_study_task" in run.out and tasks("done") == [True]
+    again = set(offered(small.requests[1]))
+    assert {"mark_done", "log_time", "show_tasks", "none"} <= again
+    assert not again & {"add_task", "add_exam", "add_event", "rename_course", "write_file"}
+
+
+@on_ollama
+@pytest.mark.parametrize(("priority", "fits"), [("low", True), ("not urgent", False)])
+def test_a_priority_can_only_be_one_that_the_tool_takes(small, cli, priority, fits):
+    small.will(choice("none"))
+    cli("hello")
+    schema = jsonschema.Draft202012Validator(small.requests[0]["format"])
+    assert schema.is_valid({"do": "set_priority", "task": "essay", "priority": priority}) == fits
+
+
+@on_ollama
+def test_a_choice_is_struck_off_under_both_of_its_names(small, cli):
+    small.will(choice("move_deadline", task="laundry", due="Monday"), choice("add_task", title="Laundry"))
+    cli("laundry on Monday")
+    assert set(offered(small.requests[0])) - set(offered(small.requests[1])) == {"move_deadline", "set_deadline"}
+
+
+@on_ollama
+def test_a_choice_that_is_wrong_for_another_reason_is_the_only_one_struck_off(small, cli):
+    small.will(choice("mark_done", task="laundry"), choice("add_task", title="Laundry"))
+    assert "Added #1 Laundry" in cli("I have to do laundry").out
+    assert set(offered(small.requests[0])) - set(offered(small.requests[1])) == {"mark_done"}
 
 
 @on_ollama

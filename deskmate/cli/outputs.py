@@ -182,6 +182,8 @@ class JsonOutput(PlainOutput):
                 self._report["receipts"] += map(asdict, receipts)
             case Note(text):
                 self._report["notes"].append(text)
+                if event.is_a_result:  # It is all the answer there is, unless the model adds words of its own.
+                    self.answer(text)
 
     def say(self, text: str, style: str = "") -> None:
         print(printable(text), file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from deskmate import load_settings
 from deskmate.web.markdown import to_html
-from tests.scripted import KEY, ScriptedModel, call
+from tests.scripted import KEY, ScriptedModel, call, choice
 from tests.support import pdf, plant, tree, wait_for
 
 
@@ -155,3 +155,13 @@ def test_an_image_is_only_a_link():
     html = to_html("![chart](https://example.org/a.png)")
     assert "<img" not in html
     assert '<a href="https://example.org/a.png"' in html
+
+
+@pytest.mark.parametrize("wire", ["ollama"])
+def test_a_small_model_s_look_up_is_shown_as_the_answer(page, model, cli):
+    os.environ["DESKMATE_MODEL_SIZE"] = "small"
+    cli("add", "History essay", "--due", "friday")
+    model.will(choice("show_tasks", due_by="history essay"))
+    page.goto("/ask")
+    say(page, "when is the history essay due?")
+    expect(page.locator("#talk .note:not(.meta)")).to_contain_text("#1 History essay")

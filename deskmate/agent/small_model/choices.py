@@ -1,7 +1,8 @@
 """What a small model may choose from, and the examples that teach it. docs/evals.md has what they are worth.
 
 Names that could be confused begin with the same word, such as move_deadline and move_file. The model echoes the
-user's verb first, and only then looks at the rest. Run the dev split on two models before and after changing a word.
+user's verb first, and only then looks at the rest. So a deadline can be both moved and set.
+Run the dev split on two models before and after changing a word.
 """
 
 from collections.abc import Mapping
@@ -24,8 +25,10 @@ CHOICES = {
     "show_tasks": Choice("list_tasks", "due_by?"),
     "mark_done": Choice("complete_tasks", "task"),
     "move_deadline": Choice("update_tasks", "task due"),
+    "set_deadline": Choice("update_tasks", "task due"),
     "set_estimate": Choice("update_tasks", "task hours"),
     "set_priority": Choice("update_tasks", "task priority"),
+    "rename_task": Choice("update_tasks", "task title"),
     "record_grade": Choice("update_tasks", "task mark"),
     "delete_task": Choice("delete_tasks", "task"),
     "log_time": Choice("log_time", "task hours day?"),
@@ -57,6 +60,9 @@ CHOICES = {
     "get_weather": Choice("get_weather", "city"),
     "search_papers": Choice("search_papers", "query"),
 }
+
+ABOUT_A_TASK = {"show_tasks", "set_reminder", *(name for name in CHOICES if CHOICES[name].fields.startswith("task"))}
+"""The choices that show a task that the user has, or act on one."""
 
 WITHOUT_A_TOOL = {
     "greet": "At your service. Say what to add, change or look up.",
@@ -115,6 +121,8 @@ EXAMPLES: list[tuple[str, str, *tuple[str, ...]]] = [
     ("push the music quiz to Saturday", "move_deadline", "music quiz", "Saturday"),
     ("the poster is now due 9 June", "move_deadline", "poster", "9 June"),
     ("the ethics summary can wait until Monday", "move_deadline", "ethics summary", "Monday"),
+    ("new date for the film review: the 9th", "set_deadline", "film review", "the 9th"),
+    ("rename the poster task to Bee poster", "rename_task", "poster", "Bee poster"),
     ("is dusting on my list", "show_tasks"),
     ("when is the poster due", "show_tasks"),
     ("what is due this week", "show_tasks", "this week"),

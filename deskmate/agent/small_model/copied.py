@@ -16,7 +16,6 @@ from deskmate.toolkit import ToolCall
 _PATHS = ("path", "paths", "source", "destination", "moves", "copies")
 _NEED_NO_PATH = ("list_files", "import_tasks")
 _FROM_EXAMPLES = {word for _, _, *values in EXAMPLES for value in values for word in similar.words(value)}
-_ITS_VERB = re.compile(r"^((\w\w+ed|sent|did|done with) (in )?(the|my)|(hand|turn)(ed)? in) ", re.I)
 
 
 def as_the_user_wrote(said: Said, call: ToolCall) -> dict[str, Any]:
@@ -28,8 +27,6 @@ def as_the_user_wrote(said: Said, call: ToolCall) -> dict[str, Any]:
     for name in ("content", "old", "new"):
         if (text := str(arguments.get(name, ""))) and not said.quotes(text) and not said.all_of(text):
             raise BadArgument(f'The request does not say "{text}". Give the text in quotes.')
-    if isinstance(tasks := arguments.get("tasks"), list):  # As in "submitted the essay".
-        arguments["tasks"] = [_ITS_VERB.sub("", str(task)) for task in tasks]
     if said.is_english and isinstance(title := arguments.get("title"), str):
         kept = " ".join(word for word in title.split() if fold(word) not in _FROM_EXAMPLES or said.some_of(word))
         if kept != title and similar.words(kept):

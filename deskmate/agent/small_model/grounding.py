@@ -12,8 +12,9 @@ from dataclasses import replace
 from typing import Any
 
 from deskmate.agent.small_model.copied import as_the_user_wrote
-from deskmate.agent.small_model.refusals import refuse_if_not_meant
+from deskmate.agent.small_model.refusals import refuse_if_not_meant, tasks_to_check_against
 from deskmate.agent.small_model.said import Said
+from deskmate.agent.small_model.task_names import as_a_search, with_ids_for_loose_names
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.study.language import mentions
@@ -33,7 +34,9 @@ _SETS_FIELDS = ("add_study_task", "update_tasks", "log_time")
 _MUST_BE_SAID = ("course", "notes", "day", "place", "link", "due_by", "period", "target", "weight", "mark")
 _OPENS = r"\b(open|start|begin|from|availabl|releas|unlock|until|before|after)"
 _REPEATS = r"\b(every|each|repeat|recurr|daily|nightly|(bi)?weekly|monthly|fortnightly)|days\b"
-_CLOCK = r"\d ?[ap]m\b|\d:\d\d"
+_YESTERDAY = r"\b(yesterday|last night)\b(?!'s)"
+_ANOTHER_DAY = r"(?<!yester)day\b|\b(tonight|this|since|before)\b"
+_CLOCK = r"\d[\d:.]{0,4} ?[ap]m\b|\d\d?:\d\d"
 _ABOUT_TIME = re.compile(r"\d|\b(week|month|term|semester|next|end|tb[acd])", re.I)
 
 
@@ -59,10 +62,17 @@ class Grounding:
         changes = self._effects[name] is not Effect.READS and any(call.arguments.values())
         if not said.sees_results:
             call = replace(call, arguments=as_the_user_wrote(said, call))
-        refuse_if_not_meant(self._desk, said, call, changes=changes)
+        tasks = tasks_to_check_against(self._desk, call)
+        refuse_if_not_meant(self._desk, said, call, tasks, changes=changes)
+        arguments = with_ids_for_loose_names(call, tasks)
+        if name == "list_tasks" and (period := arguments.get("due_by")) in ("week", "month"):
+            arguments["due_by"] = f"{'next' if said.has(f'next {period}') else 'this'} {period}"
+        if name == "list_tasks" and (search := as_a_search(self._desk, str(arguments.get("due_by", "")))):
+            del arguments["due_by"]  # "When is the essay due?"
+            arguments["search"] = search
         replies = said.exchanges[-1].replies
         is_alone = sum(len(reply.calls) for reply in replies[-1:]) <= 1 and not self._desk.once.changes
-        values = _Values(self._desk, said, dict(call.arguments), is_alone and said.words == said.request)
+        values = _Values(self._desk, said, arguments, is_alone and said.words == said.request)
         values.put_right(name)
         if name == "update_tasks" and set(values.arguments) <= {"tasks"}:
             raise BadArgument("The request does not say what to change about that task. Put it in other words.")
@@ -95,9 +105,16 @@ class _Values:
         for name in _MUST_BE_SAID:
             if (value := self.arguments.get(name)) and not self._said.all_of(str(value).removesuffix(".0")):
                 self._correct(name, None)
+        if tool == "log_time" and self._is_whole and self._names_only_yesterday():
+            self.arguments["day"] = "yesterday"
         self._settle_phrase("times", _study_times)
         self._settle_phrase("add", lambda text: [replace(each, title="") for each in parse_busy(text, self._now)])
         self._settle_phrase("when", self._reminder_times)
+
+    def _names_only_yesterday(self) -> bool:
+        the_rest = re.sub(f"{_YESTERDAY}|{_CLOCK}", " ", self._said.words, flags=re.I)
+        has_another_day = self._said.has(_ANOTHER_DAY) or mentions.deadlines_in(the_rest, self._now)
+        return self._said.has(_YESTERDAY) and not has_another_day
 
     def _settle_times(self, tool: str) -> None:
         now, words, arguments = self._now, self._said.words, self.arguments
@@ -164,7 +181,7 @@ class _Values:
     def _correct(self, name: str, value: str | None) -> None:
         wrong = self.arguments.pop(name)
         self.arguments.update({name: value} if value else {})
-        if wrong != "normal":
+        if wrong != "normal" and not (value and value.endswith(f" {wrong}")):  # "Two days" for "back two days".
             instead = f"used {value}" if value else "left it out"
             self.notes.append(f'The model gave {name} "{wrong}", which you did not say, so Deskmate {instead}.')
 

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from deskmate.agent.small_model.choices import CHOICES, EXAMPLES, WITHOUT_A_TOOL
 from deskmate.providers.history import Exchange
 from deskmate.providers.react import Message
+from deskmate.study.task import Priority
 from deskmate.text import one_line, shorten
 from deskmate.toolkit import BaseTool, ToolCall
 from deskmate.toolkit.functions import is_built_in
@@ -21,7 +22,8 @@ _OPENING = (
 _CLOSING = "Now give the command for the next message."
 
 # A model that would rather write a number or an object starts the text with a stray sign, unless it cannot.
-_TEXT: Schema = {"type": "string", "pattern": r"""^(-[0-9]|[^"'\\{}\[\]<>/?.,:;$|=_` -])[^"\\]*$"""}
+_TEXT: Schema = {"type": "string", "pattern": r"""^(-[0-9]|[^"'\\{}\[\]<>/?.,:;$|=_` —–-])[^"\\]*$"""}
+_ONE_OF_A_FEW: dict[str, Schema] = {"priority": {"enum": list(get_args(Priority))}}
 
 
 class Menu:
@@ -61,7 +63,7 @@ class Menu:
         """Return what a reply may be."""
         options = {}
         for name, fields in self._fields.items():
-            texts = {field.rstrip("?"): _TEXT for field in fields}
+            texts = {field.rstrip("?"): _ONE_OF_A_FEW.get(field, _TEXT) for field in fields}
             options[name] = _command(name, texts, [field for field in fields if not field.endswith("?")])
         for name, tool in self._own.items():
             options[name] = _command(name, {"with": tool.parameters_json_schema}, ["with"])

@@ -1,5 +1,6 @@
 """Runs a small model's calls, and shows the user what each looked up, as receipts show what was changed."""
 
+import re
 from collections.abc import Sequence
 
 from deskmate.agent.small_model.grounding import Grounding
@@ -12,6 +13,9 @@ from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
 
 LINES_SHOWN = 60
 LONGEST_LINE = 2_000
+
+_SAFE_IN_QUOTES = re.compile(r"[\w ./:,+*#()'&-]*")
+"""Every shell leaves these signs alone between double quotes. No one way of escaping the others suits them all."""
 
 
 class ShowingRunner(Runner):
@@ -42,5 +46,9 @@ class ShowingRunner(Runner):
             self.desk.output.tell(Note("\n".join(lines), subject, is_a_result=True))
 
     def _command(self, call: ToolCall) -> str:
-        values = (f'{name}="{value}"' for name, value in call.arguments.items())
+        values = (f"{name}={_quoted(str(value))}" for name, value in call.arguments.items())
         return " ".join([self.desk.settings.program, "call", call.tool_name, *values])
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"' if _SAFE_IN_QUOTES.fullmatch(text) else "..."

@@ -40,6 +40,11 @@ class Said:
         return " ; ".join([*self._pointed_at[-1:], self.request])
 
     @property
+    def asked(self) -> str:
+        """What is asked for now. An "it" brings no verb along from the request before."""
+        return self.words if self.is_an_answer else self.request
+
+    @property
     def _pointed_at(self) -> list[str]:
         points_back = self.is_an_answer or re.search(r"\b(it|that|them|those|same)\b", self.request, re.I)
         return [exchange.request for exchange in self.exchanges[:-1]] if points_back else []
@@ -61,8 +66,8 @@ class Said:
         return bool(re.search(pattern, self.words, re.I))
 
     def asks(self, pattern: str) -> bool:
-        """Whether what is asked for now has this in it. An "it" brings no verb along from the request before."""
-        return bool(re.search(pattern, self.words if self.is_an_answer else self.request, re.I))
+        """Whether what is asked for now has this in it."""
+        return bool(re.search(pattern, self.asked, re.I))
 
     def quotes(self, text: str) -> bool:
         """Whether the user has written just this text."""

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from deskmate.agent.prompt import system_prompt
-from deskmate.agent.small_model.choices import WITHOUT_A_TOOL
+from deskmate.agent.small_model.choices import ABOUT_A_TASK, CHOICES, WITHOUT_A_TOOL
 from deskmate.agent.small_model.grounding import Grounding
 from deskmate.agent.small_model.menu import Menu
 from deskmate.agent.small_model.runner import ShowingRunner
 from deskmate.agent.small_model.said import Said
 from deskmate.agent.small_model.short_tools import RULES, shortened
+from deskmate.agent.small_model.signs import AboutATask
 from deskmate.errors import BadArgument
 from deskmate.providers.dialogue import Dialogue, Limits, Provider
 from deskmate.providers.history import Reply
@@ -24,7 +25,7 @@ OWN_WORDS = "Those are a small model's own words. Rely only on what is shown abo
 ONE_STEP = "A small model takes one step for each request. If you asked for more, ask for the rest now."
 
 _SHOWN = "(The result was shown.)"
-_MAY_ASK_FOR_MORE = re.compile(r"\b(and|then|also)\b|[.;!?] +\w|, [a-z]+, ", re.I)
+_MAY_ASK_FOR_MORE = re.compile(r"\b(and(?! a (half|quarter))|then|also)\b|[.;!?] +\w|, [a-z]+(,| the| my| me) ", re.I)
 
 
 def fit_to_a_small_model(
@@ -69,14 +70,14 @@ def _with_a_warning(words: str) -> str:
 def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: Grounding, hint: str) -> Reply:
     """A choice that cannot be what the user meant is struck from the menu, and the model chooses again."""
     messages = menu.messages(dialogue.exchanges) + ([{"role": "user", "content": hint}] if hint else [])
-    refused: dict[str, Reply] = {}
-    reasons: list[str] = []
+    refused: list[Reply] = []
+    struck_off: set[str] = set()
     while len(refused) < TRIES:
         dialogue.usage.requests += bool(refused)
-        held = replace(dialogue, reply_schema=menu.schema(left_out=refused))
+        held = replace(dialogue, reply_schema=menu.schema(left_out=struck_off))
         reply = provider.send(held, messages)
         name, call = menu.read(reply.text) or ("", None)
-        if name in refused or (refused and call is None):
+        if name in struck_off or (refused and call is None):
             break
         if call is None:
             return reply
@@ -84,10 +85,19 @@ def _choose(provider: ReActProvider, dialogue: Dialogue, menu: Menu, grounding: 
         try:
             grounding.check(call)
         except BadArgument as error:
-            refused[name] = reply
-            reasons.append(f"The model first chose {name}, which Deskmate turned down. {error}")
+            refused.append(reply)
+            struck_off |= _ruled_out(name, error)
             continue
-        if reasons:
-            dialogue.runner.desk.output.note(reasons[0])
+        if refused:
+            first = refused[0].calls[0].tool_name
+            dialogue.runner.desk.output.note(f"The model first chose {first}, which did not fit, and chose again.")
         return reply
-    return next(iter(refused.values()))  # It is refused once more as it is run, and so the user learns why.
+    return refused[0]  # It is refused once more as it is run, and so the user learns why.
+
+
+def _ruled_out(name: str, reason: BadArgument) -> set[str]:
+    """Return a refused choice, and those that would be wrong for the same reason."""
+    ruled_out = {other for other, choice in CHOICES.items() if choice == CHOICES[name]}
+    if isinstance(reason, AboutATask):  # Left the choice, a model that may not add a task adds an exam or an event.
+        ruled_out |= CHOICES.keys() - ABOUT_A_TASK
+    return ruled_out

@@ -13,7 +13,8 @@ from deskmate.study.language.shifts import parse_shift
 from deskmate.study.language.slots import parse_when, show_when
 
 _LONGEST_PHRASE = 25
-_DURATION = re.compile(rf"(?<![\w.,])(?<!\bin )(?<!within ){DURATION}(?!\w)")
+_DURATION = re.compile(rf"(?<![\w.,])(?<!(?<!put )\bin )(?<!within ){DURATION}(?!\w)")
+"""A length of work. "In 2 hours" and "within 2 hours" are deadlines, but "put in 2 hours" is work."""
 _ENGLISH = re.compile(
     r"\b(the|my|to|of|for|with|is|it|and|i|add|due|by|on|this|that|please|done|finished|mark|move|delete|task"
     r"|hours?|mins?|minutes?|every|today|tomorrow)\b"
@@ -34,7 +35,7 @@ def is_english(text: str) -> bool:
 
 def durations_in(text: str) -> list[str]:
     """Return each length of time, as it was written."""
-    return [match[0] for match in _DURATION.finditer(text.lower())]
+    return [match[0] for match in _DURATION.finditer(text.lower().replace("another hour", "an hour"))]
 
 
 def repeats_in(text: str, now: datetime) -> list[str]:

@@ -15,7 +15,8 @@ from deskmate.text import fold, shorten
 
 def past_day(text: str, now: datetime) -> date:
     """Read the day on which work was done. A weekday is the latest one, and no day is in the future."""
-    words = fold(text).removeprefix("on ").replace("last night", "yesterday") or "today"
+    words = fold(text).removeprefix("on ").replace("last night", "yesterday")
+    words = re.sub(r" ?\b(this |in the )?(morning|afternoon|evening)$", "", words) or "today"
     if re.fullmatch(WEEKDAY, words):
         day = due_day(parse_deadline(words, now - timedelta(7)))
     else:
