@@ -84,8 +84,7 @@ def test_gemini_can_be_named_before_its_sdk_is_loaded(gemini):
 
 OWN_PROGRAM = """
 import atexit, gc
-atexit.register(lambda: print("quick" if gc.get_freeze_count() > before else "thorough"))
-before = gc.get_freeze_count()
+gc.freeze = lambda freeze=gc.freeze: (print("quick"), freeze())
 from deskmate import BUILT_IN_TOOLS
 from deskmate.cli import main
 def mine() -> str:
@@ -135,7 +134,12 @@ def test_what_a_tool_left_unfinished_is_saved_at_the_exit(gemini, home, folder, 
     if where == "the tools folder":
         plant(home, {"tools/mine.py": code})
     printed = python(OWN_PROGRAM.format(code if where == "the program" else ""))
-    assert printed.split()[-1] == "thorough"
+    assert "quick" not in printed.split()
+    assert (folder / "notes").read_text() == "kept"
+
+
+def test_so_is_what_a_hook_from_before_the_import_left(gemini, folder):
+    python(LEFT_UNFINISHED["a hook's file"] + OWN_PROGRAM.format(""))
     assert (folder / "notes").read_text() == "kept"
 
 

@@ -9,7 +9,8 @@ import gc
 import io
 import sys
 import threading
-from collections.abc import Iterator
+import weakref
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import GeneratorType
 
@@ -47,8 +48,16 @@ def skip_a_needless_last_collection() -> None:
     _may_skip.set()
 
 
-@atexit.register  # Hooks run last to first. This one is registered on import, to see what those of a tool leave behind.
-def _at_exit() -> None:
+def _after_every_hook(action: Callable[[], None]) -> object:
+    """Run `action` when the last `atexit` hook has run, since a hook can leave a file open too. Keep the result.
+
+    No hook can ask to be the last. But Python lets go of them once all have run, and a weak reference notices that.
+    """
+    empty_hook = atexit.register(lambda: None)
+    return weakref.ref(empty_hook, lambda _: action())
+
+
+def _skip_if_safe() -> None:
     if _may_skip.is_set() and not any(map(_has_work_left, _objects_with_a_finalizer())):
         gc.freeze()
 
@@ -84,3 +93,6 @@ def _is_flushed_anyway(stream: io.IOBase) -> bool:
 
 def _may_save(module: str | None) -> bool:
     return not f"{module}.".startswith(_NOTHING_TO_SAVE)
+
+
+_watch = _after_every_hook(_skip_if_safe)
