@@ -130,17 +130,26 @@ def test_a_missing_folder_is_reported_and_not_made(file):
     assert not file.parent.exists()
 
 
-def test_a_repeat_shows_each_time_and_imports_as_one_task_with_its_start_and_weight(cli, tasks, folder):
+def test_a_repeat_shows_each_time_and_imports_as_one_task_with_its_details(cli, tasks, folder):
     cli("add", "Quiz", "--due", "8 Jan", "--start", "4 Jan 9:00", "--repeat", "every week until 22 Jan")
-    cli("edit", "essay", "--weight", "0.5%")
+    cli("edit", "essay", "--weight", "0.5%", "--priority", "high")
+    cli("edit", "quiz", "--hours", "20 minutes", "--priority", "low")
     cli("export", "a.ics", "--deadlines-only")
     assert list(events(folder / "a.ics"))[2:] == ["task-3", "task-3-on-20270115", "task-3-on-20270122"]
-    fields = ("title", "due", "start", "weight", "repeat", "notes")
+    fields = ("title", "due", "start", "weight", "repeat", "notes", "hours", "priority")
     before = tasks(*fields)
     cli("delete", 1, 2, 3, "--yes")
     assert tasks() == []
     cli("import", "a.ics")
     assert tasks(*fields) == before
+
+
+@pytest.mark.parametrize("change", [("--hours", 7), ("--priority", "high")])
+def test_a_new_estimate_or_priority_raises_the_deadline_s_sequence(cli, file, change):
+    before = events(file)["task-1"]["SEQUENCE"]
+    cli("edit", 1, *change)
+    refresh()
+    assert events(file)["task-1"]["SEQUENCE"] > before
 
 
 def test_importing_an_export_skips_nothing(cli):

@@ -33,7 +33,8 @@ class Event(NamedTuple):
         shown: list[object] = [self.kind, due_to_json(self.start), due_to_json(self.end)]
         shown += [task.title, task.course, task.notes, task.link]
         if self.kind != "study":
-            shown += [task.kind, task.place, task.weight, task.repeat, due_to_json(task.start)]
+            shown += [task.kind, task.place, task.hours, task.priority]
+            shown += [task.weight, task.repeat, due_to_json(task.start)]
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
 

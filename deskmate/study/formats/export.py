@@ -13,8 +13,8 @@ from deskmate.text import printable
 
 KIND_PROPERTY = "X-DESKMATE-KIND"
 """Says whether an event is a task, an exam, a repeat or study time, so that an import need not judge by its title."""
-FIELD_PROPERTIES = {"start": "X-DESKMATE-START", "weight": "X-DESKMATE-WEIGHT", "repeat": "X-DESKMATE-REPEAT"}
-"""The fields for which an event has no property of its own."""
+FIELD_PROPERTIES = {name: f"X-DESKMATE-{name.upper()}" for name in ("hours", "priority", "start", "weight", "repeat")}
+"""The fields that only Deskmate reads back."""
 _OWNER_PROPERTY = "X-DESKMATE-OWNER"
 
 
@@ -75,6 +75,8 @@ def _texts(event: Event) -> dict[str, str | None]:
     return texts | {
         "SUMMARY": task.title,
         "LOCATION": task.place,
+        FIELD_PROPERTIES["hours"]: None if task.hours is None else f"{round(task.hours, 4)} h",
+        FIELD_PROPERTIES["priority"]: task.priority,
         FIELD_PROPERTIES["start"]: due_to_json(task.start),
         FIELD_PROPERTIES["weight"]: None if task.weight is None else f"{task.weight:g}%",
         FIELD_PROPERTIES["repeat"]: task.repeat,
