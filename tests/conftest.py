@@ -152,6 +152,11 @@ def model(wire, home, waits):
 
 
 @pytest.fixture
+def named_like_a_small_model(model):
+    os.environ["OLLAMA_MODEL"] = "scripted:0.8b"
+
+
+@pytest.fixture
 def load(cli, folder):
     """Write a list, and import it."""
 
