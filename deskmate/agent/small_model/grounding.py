@@ -65,11 +65,8 @@ class Grounding:
         tasks = tasks_to_check_against(self._desk, call)
         refuse_if_not_meant(self._desk, said, call, tasks, changes=changes)
         arguments = with_ids_for_loose_names(call, tasks)
-        if name == "list_tasks" and (period := arguments.get("due_by")) in ("week", "month"):
-            arguments["due_by"] = f"{'next' if said.has(f'next {period}') else 'this'} {period}"
-        if name == "list_tasks" and (search := as_a_search(self._desk, str(arguments.get("due_by", "")))):
-            del arguments["due_by"]  # "When is the essay due?"
-            arguments["search"] = search
+        if name == "list_tasks":
+            self._settle_due_by(arguments)
         replies = said.exchanges[-1].replies
         is_alone = sum(len(reply.calls) for reply in replies[-1:]) <= 1 and not self._desk.once.changes
         values = _Values(self._desk, said, arguments, is_alone and said.words == said.request)
@@ -77,6 +74,15 @@ class Grounding:
         if name == "update_tasks" and set(values.arguments) <= {"tasks"}:
             raise BadArgument("The request does not say what to change about that task. Put it in other words.")
         return replace(call, arguments=values.arguments), values.notes
+
+    def _settle_due_by(self, arguments: dict[str, Any]) -> None:
+        """A list has one field on the menu. A model puts a bare "week" in it, or the essay that it was asked about."""
+        due_by = str(arguments.get("due_by", ""))
+        if due_by in ("week", "month"):
+            arguments["due_by"] = f"{'next' if self._said.has(f'next {due_by}') else 'this'} {due_by}"
+        elif search := as_a_search(self._desk, due_by):
+            del arguments["due_by"]
+            arguments["search"] = search
 
 
 class _Values:
