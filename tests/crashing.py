@@ -141,7 +141,9 @@ def main(scene, fault, victim):
 
     with tempfile.TemporaryDirectory() as near, second_drive() as far:
         # This imports all that is needed, from folders that another user may not be let into.
-        trial(Path(near).resolve(), far, "mixed", "none", "undo", 1)
+        # What runs in the fork imports nothing for this process, so each half stays here once.
+        for forked in ("turn", "undo"):
+            trial(*fresh(Path(near).resolve(), far), "mixed", "none", forked, 1)
     as_ordinary_user(every_step)
 
 
