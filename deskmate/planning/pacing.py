@@ -144,8 +144,9 @@ class Pacing:
         if self._today in self._emptied:
             return draft
         for todo in loose:
-            if todo.revision:
-                self._add_loose(draft, todo, todo.revision.due_on(self._today, draft.done))
+            # What is too little for a session waits for one that is kept.
+            if todo.revision and (self._loose(todo, draft) >= USUAL_BLOCK or not todo.kept or draft.done[todo]):
+                self._add_loose(draft, todo, todo.revision.due_on(self._today, draft.done), USUAL_BLOCK)
         needs, added, widest = self._needs(draft), 0, LONGEST_BLOCK
         for todo in loose:
             if needs[todo] <= added:

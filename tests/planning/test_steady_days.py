@@ -94,3 +94,20 @@ def test_touching_blocks_of_one_task_become_one():
     kept, times = Kept(evening, to_minute(at(7, 0))), parse_availability("daily 7 to 9pm")
     plan = make_plan([Task(1, "Essay", 2, MONDAY)], times, lambda *_: [], at(0, 8), 7, kept)
     assert [(block.start, block.end) for block in plan.blocks] == [(at(0, 19), at(0, 21))]
+
+
+def midterm_in_a_fortnight(hours):
+    return Task(1, "Midterm", hours, at(14, 18), kind="exam", ends=at(14, 20))
+
+
+def test_revision_is_not_put_in_a_half_hour_while_there_are_days_to_spare():
+    times = parse_availability("daily 9 to 9:30am, daily 2 to 3pm, daily 7 to 8pm")
+    plan = make_plan([midterm_in_a_fortnight(6)], times, lambda *_: [], at(0, 8), 14)
+    assert {block.hours for block in plan.blocks} == {1}
+
+
+def test_half_an_hour_more_of_revision_joins_a_session_that_is_planned():
+    times = parse_availability("daily 9am to 9pm")
+    kept = make_plan([midterm_in_a_fortnight(6)], times, lambda *_: [], at(0, 8), 15).kept
+    plan = make_plan([midterm_in_a_fortnight(6.5)], times, lambda *_: [], at(0, 8), 15, kept)
+    assert min(block.hours for block in plan.blocks) >= 1
