@@ -118,10 +118,10 @@ class Draft:
 
     def _places(self, opens: int, closes: int, bend: Bend) -> Iterator[tuple[int, int]]:
         """Yield each time at which a block may start, the earliest first, and how long it may be."""
-        taken = [(start, end) for start, end, _ in self.sittings]
         most = min(LONGEST_BLOCK, self._most - self.minutes)
         if most <= 0 or opens >= min(closes, self._day.day.end):
             return
+        taken = [(start, end) for start, end, _ in self.sittings]
         runs = merged((start, end + BREAK - 1) for start, end in taken) if bend < Bend.RESTS else []
         for first, end in without(self._day.spans(bend), [(0, opens), *taken, (closes, NEVER + 1)]):
             start = rounded_up(first) if bend < Bend.QUARTER_HOURS else first

@@ -9,15 +9,16 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, time
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from deskmate.language.busy import Busy
-from deskmate.planning.availability import to_minute
+from deskmate.planning.availability import Span, to_minute
 from deskmate.planning.capacity import free_between
 from deskmate.planning.habits import rounded_up
 from deskmate.planning.kept import Kept, KeptBlock
 from deskmate.planning.pinned import Pin
 from deskmate.planning.plan import Block, Plan
+from deskmate.planning.planner import Planning, Workload
 from deskmate.tasks.assumed import SKIPPED
 from deskmate.tasks.task import Task, due_instant
 
@@ -32,30 +33,16 @@ class Unworked(NamedTuple):
     """Otherwise the student has said that it was not done."""
 
 
-class Planner(Protocol):
-    """Plans the student's week, with some more pins and busy time. It need not find the ways out."""
-
-    def __call__(
-        self, tasks: Sequence[Task], now: datetime, kept: Kept, pins: Sequence[Pin] = (), busy: Sequence[Busy] = ()
-    ) -> Plan: ...
-
-
 def plan_around(
-    exact: Plan,
-    unworked: Sequence[Unworked],
-    plan: Planner,
-    tasks: Sequence[Task],
-    now: datetime,
-    kept: Kept,
-    *,
-    is_unchanged: bool = False,
+    exact: Planning, unworked: Sequence[Unworked], tasks: Sequence[Task], *, is_unchanged: bool = False
 ) -> Plan:
     """Return a plan with the verdict of the `exact` one, in which today goes on as it would have.
 
-    If all but the time of day `is_unchanged` since the `kept` plan, the rest of today is taken from that as it stands.
+    If all but the time of day `is_unchanged` since the kept plan, the rest of today is taken from that as it stands.
     """
     if not unworked:
-        return exact
+        return exact.plan()
+    load, now, kept = exact.load, exact.load.now, exact.kept
     midnight = due_instant(now.date(), now.tzinfo)
     dawn, dusk = to_minute(datetime.combine(now.date(), time(), now.tzinfo)), to_minute(midnight)
     afterwards = max(to_minute(now), *(each.end for each in unworked))
@@ -64,54 +51,51 @@ def plan_around(
     from_tomorrow = replace(kept, blocks=[*gone_by, *(each for each in kept.blocks if each.start >= dusk)])
 
     def once_done(done: Sequence[Unworked]) -> Kept:
-        """Return a plan in which that work is done."""
+        """Return a plan for today in which that work is done."""
         then = _moment(min(afterwards, dusk - 1), now) if afterwards > to_minute(now) else now
-        hoped, ids = plan(_as_if_logged(tasks, done, exact, now), then, kept).kept, {each.task for each in done}
+        lighter = Workload(_as_if_logged(tasks, done, load), load.availability, then, load.days, kept.until)
+        hoped, ids = replace(exact, load=lighter).to_keep(days=1), {each.task for each in done}
         new = {each for each in hoped.blocks if each.start < dusk and (each.task, each.end) not in places}
         unwanted = {each for each in new if each.task in ids or each.start < afterwards}
         return replace(hoped, blocks=[each for each in hoped.blocks if each not in unwanted])
 
-    def with_today_from(hoped: Kept, done: Sequence[Unworked]) -> Plan:
+    def busy_for_today(start: datetime, end: datetime) -> list[Busy]:
+        return [*exact.busy_between(start, end), Busy(now, midnight, "")]
+
+    def with_today_from(hoped: Kept, done: Sequence[Unworked]) -> Planning:
         """Take today's blocks from that plan, and plan all the rest from tomorrow on."""
         tonight = [Pin(*each, 0) for each in hoped.blocks if afterwards <= each.start < dusk]
-        tonight += _rests(done, exact, now)
-        return plan(tasks, now, from_tomorrow, tonight, [Busy(now, midnight, "")])
+        tonight += _rests(done, exact.taken, now)
+        return replace(exact, busy_between=busy_for_today, kept=from_tomorrow, pins=[*exact.pins, *tonight])
 
     hoped = kept if is_unchanged else once_done(unworked)
     spared = with_today_from(hoped, unworked)
     if _short(spared) != _short(exact):
-        pressing = {task.id for task, _ in spared.shortfalls}
+        pressing = {work.task.id for work, _ in spared.short}
         others = [each for each in unworked if each.task not in pressing]
         spared = with_today_from(once_done(others), others)
-    if _short(spared) != _short(exact):
-        spared = exact
+    plan = exact.plan(blocks_of=spared if _short(spared) == _short(exact) else exact)
     waiting = {each.task for each in unworked if each.is_open}
-    stand_ins = [each for each in spared.on(now.date()) if _stands_in(each, waiting, hoped, afterwards)]
+    stand_ins = [each for each in plan.on(now.date()) if _stands_in(each, waiting, hoped, afterwards)]
     shown = [
         KeptBlock(each.task.id, to_minute(each.start), to_minute(each.end))
-        for each in spared.on(now.date())
+        for each in plan.on(now.date())
         if not each.pin and each not in stand_ins
     ]
     begun = [each for each in hoped.blocks if each.start < now.timestamp() / 60]
-    blocks = [*begun, *shown, *(each for each in spared.kept.blocks if each.start >= dusk)]
-    return replace(
-        exact,
-        blocks=spared.blocks,
-        cleared=spared.cleared,
-        kept=replace(spared.kept, blocks=blocks),
-        stand_ins=stand_ins,
-    )
+    blocks = [*begun, *shown, *(each for each in plan.kept.blocks if each.start >= dusk)]
+    return replace(plan, kept=replace(plan.kept, blocks=blocks), stand_ins=stand_ins)
 
 
-def _as_if_logged(tasks: Sequence[Task], done: Sequence[Unworked], plan: Plan, now: datetime) -> list[Task]:
+def _as_if_logged(tasks: Sequence[Task], done: Sequence[Unworked], load: Workload) -> list[Task]:
     """A task whose hours that uses up, be they assumed, is taken as finished, and not as one that has overrun."""
     by_id, parents = {task.id: task for task in tasks}, {task.parent for task in tasks}
     left = {task.id: task.hours - task.spent_hours for task in tasks if task.hours}
-    left |= {task.id: task.assumed.left for task in plan.unestimated if task.assumed}
+    left |= {task.id: task.assumed.left for task in load.open_tasks if task.assumed and task.assumed.left}
     for each in done:
         hours = (each.end - each.start) / 60
         task = by_id[each.task]
-        task = replace(task, log=[*task.log, {"day": str(_moment(each.start, now).date()), "hours": hours}])
+        task = replace(task, log=[*task.log, {"day": str(_moment(each.start, load.now).date()), "hours": hours}])
         left[task.id] = left.get(task.id, math.inf) - hours
         if left[task.id] < 1 / 120 and not task.repeat and task.kind != "exam" and task.id not in parents:
             task = replace(task, done=True, title=task.title + SKIPPED)  # So no hours are learned from it.
@@ -119,11 +103,9 @@ def _as_if_logged(tasks: Sequence[Task], done: Sequence[Unworked], plan: Plan, n
     return list(by_id.values())
 
 
-def _rests(blocks: Sequence[Unworked], plan: Plan, now: datetime) -> list[Pin]:
+def _rests(blocks: Sequence[Unworked], taken: Sequence[Span], now: datetime) -> list[Pin]:
     """Return what is left of a running block from the next quarter hour on, unless something else has that time."""
     start = rounded_up(math.ceil(now.timestamp() / 60))
-    others: list[Block | Busy] = [*plan.classes, *(each for each in plan.blocks if each.pin)]
-    taken = [(to_minute(each.start), to_minute(each.end)) for each in others]
     running = [each for each in blocks if each.is_open and each.end > start]
     return [Pin(each.task, start, each.end, 0) for each in running if not free_between(taken, start, each.end)][:1]
 
@@ -137,8 +119,8 @@ def _stands_in(block: Block, waiting: Collection[int], hoped: Kept, afterwards: 
     return start < afterwards or not free_between(own, start, end)
 
 
-def _short(plan: Plan) -> list[tuple[int, str, float]]:
-    return sorted((task.id, str(task.due), hours) for task, hours in plan.shortfalls)
+def _short(planning: Planning) -> list[tuple[int, str, int]]:
+    return sorted((work.task.id, str(work.task.due), minutes) for work, minutes in planning.short)
 
 
 def _moment(minute: int, now: datetime) -> datetime:

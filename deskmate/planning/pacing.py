@@ -6,7 +6,7 @@ does. With all of them bent, the earliest deadline gets the earliest minute, whi
 """
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, product
 
@@ -62,6 +62,11 @@ class Pacing:
         for sitting in kept:
             self._kept[self._number(sitting.start)].append(sitting)
             self._spare[self._number(sitting.start)] -= sitting.end - sitting.start
+        self.owed: Counter[int] = Counter()
+        """For each task's id, the minutes that are to get blocks."""
+        for todo in todos:
+            self.owed[todo.work.task.id] += todo.left
+        self._filled: list[list[Sitting]] = []
         self._today = 0
         """The number of the day that is being filled."""
         self._must = 0
@@ -69,8 +74,13 @@ class Pacing:
         self._asked: dict[Job, Todo] = {}
         """The work of which the capacity holds less than is left."""
 
-    def fill(self, number: int) -> list[Sitting]:
-        """Return a day's blocks. Days are filled in order."""
+    def blocks(self, days: int) -> list[Sitting]:
+        """Return the blocks of the first days. Each day is filled only once."""
+        while len(self._filled) < days:
+            self._filled.append(self._fill(len(self._filled)))
+        return [sitting for day in self._filled[:days] for sitting in day]
+
+    def _fill(self, number: int) -> list[Sitting]:
         staying = self._capacity.close_day(number)
         self._today, self._must = number, sum(staying.values())
         self._asked = {job: self._todo_of[job] for job in staying}
@@ -92,12 +102,17 @@ class Pacing:
             return usual
         # How far to bend is decided on an empty day. So it is the same next time, and the blocks can stay.
         sizes = sorted({most, day.limit})
-        drafts = ((manner, self._forced(self._draft(size), manner)) for manner in MANNERS for size in sizes)
+        queues = {has_wishes: self._most_pressing(has_wishes) for has_wishes in (True, False)}
+
+        def forced(draft: Draft, manner: Manner) -> Draft:
+            return self._forced(draft, queues[manner.has_wishes], manner)
+
+        drafts = ((manner, forced(self._draft(size), manner)) for manner in MANNERS for size in sizes)
         manner, bare = next(pair for pair in drafts if self._rest_fits(pair[1]))
         for sittings in kept, bare.sittings:
             draft = self._draft(max(most, bare.minutes))
             draft.keep(sittings, manner)
-            if self._rest_fits(self._topped_up(self._forced(draft, manner))):
+            if self._rest_fits(self._topped_up(forced(draft, manner))):
                 return draft
         self._rest_fits(bare)
         return bare
@@ -111,22 +126,28 @@ class Pacing:
         self._asked |= {todo.job: todo for todo in draft.done if todo.job.end != NEVER}
         return self._capacity.hold({job: draft.left(todo) for job, todo in self._asked.items()})
 
-    def _forced(self, draft: Draft, manner: Manner) -> Draft:
-        """Add the most pressing work, until the day has as much as it must."""
+    def _most_pressing(self, has_wishes: bool) -> list[Todo]:
+        """Return the work with a deadline that may begin today, the most pressing first."""
+        tonight = self._days[self._today].day.end
+        queue = self._by_aim if has_wishes else self._by_deadline
+        queue = [todo for todo in queue if todo.job.start < tonight and todo.job.end != NEVER]
+        if has_wishes:
+            queue.sort(key=lambda todo: min(todo.aim, tonight + 1) if todo.revision else todo.aim)
+        return queue
+
+    def _forced(self, draft: Draft, queue: Sequence[Todo], manner: Manner) -> Draft:
+        """Add work from the queue, until the day has as much as it must."""
         day = self._days[self._today]
         if free_between(day.spans(manner.bend), 0, NEVER) < self._must:
             return draft
-        queue = self._by_deadline
-        if manner.has_wishes:
-            queue = sorted(self._by_aim, key=lambda todo: min(todo.aim, day.day.end + 1) if todo.revision else todo.aim)
         widest = LONGEST_BLOCK
         for todo in queue:
-            if draft.minutes >= self._must or not widest or todo.job.end == NEVER:
+            if draft.minutes >= self._must or not widest:
                 break
             most = draft.left(todo)
             if manner.has_wishes and todo.revision:
                 most = min(most, todo.revision.due_on(self._today, draft.done))
-            could_fit = todo.job.start < day.day.end and (not manner.is_whole or widest >= min(most, SHORTEST_BLOCK))
+            could_fit = not manner.is_whole or widest >= min(most, SHORTEST_BLOCK)
             if could_fit and most > 0 and not _add(draft, todo, self._must - draft.minutes, most, manner):
                 widest = draft.widest(manner.bend)
         return draft

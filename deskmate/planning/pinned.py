@@ -60,7 +60,8 @@ def less_the_pins(work: Sequence[Work], pins: Sequence[Pin], steps: Steps) -> li
             for place in [place for place in places[task] if work[place].end > start][:1]:
                 minutes = min(left[place], min(pin.end, work[place].end) - start)
                 left[place], start = left[place] - minutes, start + minutes
-    return [replace(each, minutes=minutes) for each, minutes in zip(work, left, strict=True) if minutes]
+    rests = zip(work, left, strict=True)
+    return [each if rest == each.minutes else replace(each, minutes=rest) for each, rest in rests if rest]
 
 
 def _served_by(pin: Pin, steps: Steps) -> list[int]:

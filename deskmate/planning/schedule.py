@@ -21,7 +21,7 @@ from deskmate.planning.kept import Kept
 from deskmate.planning.not_again import plan_around
 from deskmate.planning.pinned import Pin, without_overlaps
 from deskmate.planning.plan import Plan
-from deskmate.planning.planner import HORIZON_DAYS, check_days, make_plan
+from deskmate.planning.planner import HORIZON_DAYS, Planning, Workload, check_days
 from deskmate.planning.relief import relieved
 from deskmate.planning.saved_week import Saved
 from deskmate.planning.ways_out import WaysOut, with_dates_of_their_own
@@ -206,25 +206,12 @@ def _plan(
         for start, end in entry.between(desk.now, desk.now + timedelta(HORIZON_DAYS))
     ]
     pinned = past.less_the_closed(saved_pins(desk, tasks))
-
-    def planner(
-        tasks: Sequence[Task], now: datetime, kept: Kept, pins: Sequence[Pin] = (), busy: Sequence[Busy] = ()
-    ) -> Plan:
-        def all_busy(start: datetime, end: datetime) -> list[Busy]:
-            return [*busy_between(saved, start, end), *busy]
-
-        return make_plan(
-            tasks, _availability(saved), all_busy, now, days, kept, [*pinned, *pins], extra, with_ways_out=False
-        )
-
-    def exact_plan(kept: Kept) -> Plan:
-        return make_plan(tasks, _availability(saved), partial(busy_between, saved), desk.now, days, kept, pinned, extra)
-
-    exact = exact_plan(kept)
+    load = Workload(tasks, _availability(saved), desk.now, days, kept.until)
+    exact = Planning(load, partial(busy_between, saved), kept, pinned, extra)
     made_from = zlib.crc32(ascii([desk.now.date(), tasks, saved, pinned]).encode())
-    if made_from != kept.made_from and (fewer := relieved(kept, exact, tasks, pinned, desk.now)) != kept:
-        kept, exact = fewer, exact_plan(fewer)
-    plan = plan_around(exact, past.unworked(), planner, tasks, desk.now, kept, is_unchanged=made_from == kept.made_from)
+    if made_from != kept.made_from and (fewer := relieved(kept, exact.plan(), tasks, pinned, desk.now)) != kept:
+        exact = replace(exact, kept=fewer)
+    plan = plan_around(exact, past.unworked(), tasks, is_unchanged=made_from == kept.made_from)
     plan = past.shown_in(replace(plan, kept=replace(plan.kept, made_from=made_from)))
     warnings = feed_health.warnings(desk, tasks)
     return replace(plan, study_times=_describe(saved), warnings=warnings, has_default_times="week" not in saved)
