@@ -19,7 +19,7 @@ STATES = {
     "16 weeks kept": ["plan", "--days", 112],
     "and in a block": ["pin", "1", f"{BEGUN:%d %b %Y %H:%M} for 2 hours", "--yes"],
 }
-"""The days of the kept plan are all planned again. While a block is not logged, that is done several times."""
+"""The days of the kept plan are all planned again. While a block is not logged, several verdicts are needed."""
 
 with bench() as b:
     for kind, change in TERMS.items():

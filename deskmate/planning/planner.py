@@ -2,6 +2,7 @@
 
 First, `pinned` takes out what the student has placed. `capacity` decides what fits, and `todo` gives that work its
 order. Then `pacing` fills one day after another with the blocks of the `kept` plan and with new ones, by the `habits`.
+A `Planning` takes these steps one by one, so that `not_again` can try a plan without paying for all of it.
 """
 
 import math

@@ -9,7 +9,7 @@ from deskmate.language.busy import Busy
 from deskmate.planning.availability import parse_availability, to_minute
 from deskmate.planning.kept import Kept, KeptBlock
 from deskmate.planning.not_again import Unworked, plan_around
-from deskmate.planning.planner import make_plan
+from deskmate.planning.planner import Planning, Workload, make_plan
 from deskmate.tasks.task import Task
 from tests.support import BERLIN
 
@@ -33,18 +33,17 @@ def through_the_day(seed):
     tasks += [Task(30 + n, "Late", dice.choice(hours[:7]), at(-1, 0).date()) for n in range(dice.randint(0, 3))]
     tasks.append(Task(20, "Midterm", 6, at(6, 18), kind="exam", ends=at(6, 20)))
 
-    def planner(tasks, now, kept, pins=(), busy=()):
-        return make_plan(
-            tasks, parse_availability("daily 9am to 9pm"), lambda *_: [*classes, *busy], now, 7, kept, pins
-        )
+    def planning(now, kept):
+        load = Workload(tasks, parse_availability("daily 9am to 9pm"), now, 7, kept.until)
+        return Planning(load, lambda *_: classes, kept, (), ())
 
     now, begun = at(0, 8), []
-    plan = planner(tasks, now, Kept())
+    plan = planning(now, Kept()).plan()
     while now < at(0, 21):
         yield now, plan
         before, now = to_minute(now), now + timedelta(minutes=dice.choice([10, 40, 65, 130]))
         begun += [Unworked(*each, True) for each in plan.kept.blocks if before <= each.start < to_minute(now)]
-        plan = plan_around(planner(tasks, now, plan.kept), begun, planner, tasks, now, plan.kept, is_unchanged=True)
+        plan = plan_around(planning(now, plan.kept), begun, tasks, is_unchanged=True)
 
 
 def shown_from(plan, first, last):

@@ -8,7 +8,7 @@ import pytest
 from deskmate.desk.database import Database
 from deskmate.planning.availability import to_minute
 from deskmate.planning.not_again import Unworked, plan_around
-from deskmate.planning.planner import make_plan
+from deskmate.planning.planner import Planning, Workload
 from tests.planning.oracle import DAYS, QUARTER, Week
 from tests.scripted import call
 
@@ -99,12 +99,8 @@ def test_unlogged_blocks_change_neither_what_is_short_nor_how_much_is_planned(se
     now, tasks = week.now.astimezone(week.zone), [*week.tasks, *week.overdue, *week.others]
     begun = [block for block in first.on(now.date()) if block.start.timestamp() < now.timestamp()]
     unworked = [Unworked(b.task.id, to_minute(b.start), to_minute(b.end), week.dice.random() < 0.7) for b in begun]
-
-    def planner(tasks, now, kept, pins=(), busy=()):
-        all_pins = [*week.pins, *pins]
-        return make_plan(
-            tasks, week.availability, lambda *_: [*week.busy, *busy], now, DAYS, kept, all_pins, week.extra
-        )
+    load = Workload(tasks, week.availability, now, DAYS, first.kept.until)
+    exact = Planning(load, lambda *_: week.busy, first.kept, week.pins, week.extra)
 
     def in_time(plan):
         ends, minutes = {task.id: to_minute(week.window(task)[1]) for task in week.tasks}, Counter()
@@ -112,7 +108,7 @@ def test_unlogged_blocks_change_neither_what_is_short_nor_how_much_is_planned(se
             minutes[block.task.id] += max(0, min(ends[block.task.id], to_minute(block.end)) - to_minute(block.start))
         return +minutes
 
-    plan, fresh = plan_around(planner(tasks, now, first.kept), unworked, planner, tasks, now, first.kept), week.plan()
+    plan, fresh = plan_around(exact, unworked, tasks), week.plan()
     assert plan.shortfalls == fresh.shortfalls
     assert in_time(plan) == in_time(fresh)
     assert all(to_minute(one.end) <= to_minute(two.start) for one, two in pairwise(plan.blocks))
