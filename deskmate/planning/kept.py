@@ -38,6 +38,10 @@ class Kept:
     """The starts of blocks that the student moved to another day. Their days get only work that cannot wait."""
     made_from: int = 0
     """A checksum of the day, the tasks and the week. While that stays the same, only the clock has moved."""
+    closed: Sequence[Span] = ()
+    """The time in which no study was possible."""
+    deadlines: dict[int, int] = field(default_factory=dict)
+    """Those of the tasks that have blocks, by id."""
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Kept":
@@ -51,13 +55,15 @@ class Kept:
                 later,
                 list(map(int, data.get("emptied", ()))),
                 int(data.get("made_from", 0)),
+                [(int(start), int(end)) for start, end in data.get("closed", ())],
+                {int(task): int(minute) for task, minute in data.get("deadlines", ())},
             )
         except (KeyError, TypeError, ValueError, OverflowError):
             return cls()
 
     def to_json(self) -> dict[str, Any]:
         """Return it as JSON carries it."""
-        return vars(self) | {"later": list(self.later.items())}
+        return vars(self) | {"later": list(self.later.items()), "deadlines": list(self.deadlines.items())}
 
     def coming(self, now: int) -> list[KeptBlock]:
         """Return the blocks that are to come. One that is running goes on from the next quarter hour."""

@@ -9,6 +9,7 @@ from deskmate.advice import Advice, with_commands, with_tools
 from deskmate.imports.found import FeedWarning
 from deskmate.language.busy import Busy
 from deskmate.planning.assumptions import Assumptions
+from deskmate.planning.availability import Span
 from deskmate.planning.kept import Kept
 from deskmate.planning.ways_out import WaysOut
 from deskmate.tasks.task import Task, due_day, show_due, show_hours
@@ -73,6 +74,8 @@ class Plan:
     """What the coming deadlines need in order to fit, such as long days."""
     clashing_pins: Sequence[int] = ()
     """The ids of the pins that busy time has come to lie on. They stay, but their work is planned elsewhere too."""
+    room: Sequence[Span] = ()
+    """The study times and extra time that are not busy, at least up to the last deadline."""
     kept: Kept = field(default_factory=Kept)
     """Give this to the next plan, so that its blocks stay where they are."""
     warnings: Sequence[FeedWarning] = ()

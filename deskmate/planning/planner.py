@@ -157,6 +157,7 @@ def make_plan(
         marked_free=[each for each in events if each.kind == "free" and _overlaps(each, free)],
         crunch="" if short else crunch(coming, study),
         clashing_pins=[pin.id for pin in clashing],
+        room=without(open_time, taken),
         kept=kept.followed_by([KeptBlock(task.id, *span) for task, span in laid_out], owed, period, minute),
     )
 

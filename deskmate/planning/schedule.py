@@ -22,7 +22,7 @@ from deskmate.planning.not_again import plan_around
 from deskmate.planning.pinned import Pin, without_overlaps
 from deskmate.planning.plan import Plan
 from deskmate.planning.planner import HORIZON_DAYS, check_days, make_plan
-from deskmate.planning.relief import relieved
+from deskmate.planning.relief import relieved, with_its_limits
 from deskmate.planning.saved_week import Saved
 from deskmate.planning.ways_out import WaysOut, with_dates_of_their_own
 from deskmate.tasks import editing
@@ -225,7 +225,7 @@ def _plan(
     if made_from != kept.made_from and (fewer := relieved(kept, exact, tasks, pinned, desk.now)) != kept:
         kept, exact = fewer, exact_plan(fewer)
     plan = plan_around(exact, past.unworked(), planner, tasks, desk.now, kept, is_unchanged=made_from == kept.made_from)
-    plan = past.shown_in(replace(plan, kept=replace(plan.kept, made_from=made_from)))
+    plan = past.shown_in(replace(plan, kept=replace(with_its_limits(plan, tasks, desk.now), made_from=made_from)))
     warnings = feed_health.warnings(desk, tasks)
     return replace(plan, study_times=_describe(saved), warnings=warnings, has_default_times="week" not in saved)
 

@@ -1,4 +1,4 @@
-"""When work leaves the plan, the blocks that it squeezed are planned again. It is Friday 25 December."""
+"""When work leaves the plan or gets more room, the blocks that were squeezed are planned again. It is Friday 25 December."""
 
 import pytest
 
@@ -52,3 +52,51 @@ def test_an_evening_that_was_emptied_by_moving_its_block_stays_empty(calm, cli):
     cli("pin", "lab", "sunday 9am", "--from", "today 16:00")
     cli("add", "Thesis", "--hours", 12, "--due", "2 Jan"), coming(cli), cli("done", "thesis")
     assert [block for block in coming(cli) if block[1].startswith("12-25")] == []
+
+
+@pytest.fixture
+def in_pieces(server, cli):
+    """A shift leaves half an hour a day, so the lab is in three pieces."""
+    cli("availability", "daily 4 to 6pm"), cli("busy", "work every day 4:30 to 6pm until 27 Dec")
+    cli("add", "Lab", "--hours", 1.5, "--due", "27 Dec")
+    assert coming(cli) == (pieces := [(1, f"12-{day}T16:00", "16:30") for day in (25, 26, 27)])
+    return pieces
+
+
+@pytest.mark.parametrize(
+    ("change", "whole"),
+    [
+        (["busy", "--remove", 1], (1, "12-25T16:00", "17:30")),
+        (["busy", "--skip", 1, "26 Dec"], (1, "12-26T16:00", "17:30")),
+        (["availability", "--also", "tomorrow 9 to 11am"], (1, "12-26T09:00", "10:30")),
+        (["edit", "lab", "--due", "31 Dec"], (1, "12-28T16:00", "17:30")),
+    ],
+)
+def test_pieces_become_one_block_when_there_is_room_and_undo_puts_them_back(in_pieces, cli, change, whole):
+    cli(*change)
+    assert coming(cli) == [whole]
+    cli("undo", "--yes")
+    assert coming(cli) == in_pieces
+
+
+@pytest.mark.parametrize("days", [7, 14])
+def test_a_week_that_is_no_longer_busy_gets_its_work(server, cli, days):
+    cli("availability", "daily 4 to 9pm"), cli("busy", "away 25 to 31 Dec")
+    cli("add", "Essay", "--hours", 3, "--due", "10 Jan"), cli("plan", "--days", days), cli("busy", "--remove", 1)
+    assert coming(cli) == [(1, "12-25T16:00", "17:30"), (1, "12-26T16:00", "17:30")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["edit", "essay", "--due", "20 Jan"],
+        ["availability", "--also", "tomorrow 9 to 11am"],
+        ["availability", "--also", "5 Jan 9am to 4pm"],
+    ],
+)
+def test_more_room_moves_no_block_that_is_at_ease(server, cli, change):
+    cli("availability", "daily 4 to 9pm"), cli("add", "Essay", "--hours", 6, "--due", "3 Jan"), coming(cli)
+    cli("add", "Lab", "--hours", 3, "--due", "2 Jan")
+    before = coming(cli)
+    cli(*change)
+    assert coming(cli) == before
