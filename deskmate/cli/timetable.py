@@ -130,7 +130,7 @@ def _key(plan: Plan, days: Sequence[date], colours: dict[str, str]) -> Iterator[
     overdue = {task.id for task in plan.overdue}
     for task in tasks.values():
         word = "exam" if task.kind == "exam" else "was due" if task.id in overdue else "due"
-        due = task.repeat or (f"{word} {task.due:%a} {task.due.day} {task.due:%b}" if task.due else "")
+        due = task.repeat_in_words or (f"{word} {task.due:%a} {task.due.day} {task.due:%b}" if task.due else "")
         details = " · ".join(filter(None, (task.label, task.course, due, "hours assumed" if task.assumed else "")))
         yield Text.assemble(("█ ", colours[task.course or ""]), f"{show_hours(hours[task.id]):>7}  {one_line(details)}")
     if any(busy.start.date() <= days[-1] and busy.end.date() >= days[0] for busy in plan.classes):

@@ -45,7 +45,7 @@ class RowChange(Change):
     name: str
     remark: str
     verb: str = "save"
-    """Or "remove"."""
+    """Or another that ends in "e", such as "remove"."""
 
     def plan(self) -> list[str]:
         return [f"{self.verb} {self.name}{self.remark}"]

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from deskmate.errors import InvalidInput
 from deskmate.language.deadlines import add_months, parse_deadline
-from deskmate.language.words import MONTH, WEEKDAY, WEEKDAYS, Days, weekdays_in, with_digits
+from deskmate.language.words import MONTH, MONTHS, WEEKDAY, WEEKDAYS, Days, weekdays_in, with_digits
 from deskmate.tasks.task import MAX_REPEAT, YEARS, Due, due_day, due_instant
 from deskmate.text import fold, shorten
 
@@ -30,6 +30,7 @@ _RULE = re.compile(
     rf"(?:on )?(?:(?P<days>{_DAYS})|(?:the |day )(?P<day>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?)?"
 )
 _RUN = r"(\d{4}-\d\d-\d\d)(?: to (\d{4}-\d\d-\d\d))?"
+_SHOWN_DAY = re.compile(rf"\b{WEEKDAY} (\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})\b", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ class Repeat:
 
 def parse_repeat(text: str, now: datetime) -> Repeat:
     """Read "daily", "every weekday", "every other week" or "every Tuesday until May"."""
-    words, _, exceptions = fold(text[:MAX_REPEAT]).partition(" except ")
+    words, _, exceptions = fold(_SHOWN_DAY.sub(_as_stored, text)[:MAX_REPEAT]).partition(" except ")
     rule, *ending = re.split(r" (?:until|till|ending) ", words[:200], maxsplit=1)
     rule = re.sub(r"^[\w-]+", lambda word: _ADVERBS.get(word[0], word[0]), with_digits(rule))
     for wording, plain in _REWORDINGS:
@@ -160,6 +161,15 @@ def parse_repeat(text: str, now: datetime) -> Repeat:
     ).without(map(_run_of_days, exceptions.split(",") if exceptions else ()))
 
 
+def _as_stored(shown: re.Match[str]) -> str:
+    """Turn "Tue 16 Feb 2027" back into "2027-02-16", so that a rule can be given again as it was shown."""
+    with suppress(ValueError):
+        day = date(int(shown[3]), MONTHS.index(shown[2].lower()) + 1, int(shown[1]))
+        if WEEKDAYS[day.weekday()].startswith(shown[0][:3].lower()):
+            return str(day)
+    return shown[0]
+
+
 def _run_of_days(text: str) -> Days:
     with suppress(ValueError):
         if match := re.fullmatch(_RUN, text.strip()):
@@ -168,7 +178,7 @@ def _run_of_days(text: str) -> Days:
                 return first, last
     raise InvalidInput(
         f'The repeat is unclear at "except {shorten(text, 60)}". Name the weekdays on which it does come, '
-        'or the dates on which it does not, as in "except 2027-02-15 to 2027-02-19, 2027-03-02".'
+        'or the dates on which it does not, as in "except Mon 15 Feb 2027 to Fri 19 Feb 2027, Tue 2 Mar 2027".'
     )
 
 

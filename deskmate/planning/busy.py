@@ -14,7 +14,7 @@ from deskmate.errors import BadArgument, InvalidInput
 from deskmate.imports.titles import is_a_class
 from deskmate.language import similar
 from deskmate.language.busy import Busy, BusyTime, parse_busy
-from deskmate.language.words import MONTH, show_days
+from deskmate.language.words import MONTH, Days, show_days
 from deskmate.planning import left_out, saved_week
 from deskmate.planning.planner import MAX_DAYS
 from deskmate.planning.saved_week import Saved
@@ -25,6 +25,7 @@ from deskmate.text import count, first, fold, shorten
 MAX_ENTRIES = 1_000
 
 _NAME = "your busy time"
+_LEFT_OUT = "Left out of "
 _NO_CLASSES = re.compile(r"(?:(?:i have|i've got|there are|there's|there is) )?no class(?:es)? (.+?)\.?")
 _ALL_CLASSES = re.compile(r"(?:all )?(?:my |the )?(?:class(?:es)?|timetable)")
 
@@ -63,15 +64,16 @@ def leave_out(desk: Desk, names: Sequence[str], text: str) -> str:
         called, days = left_out.read_days(saved, text, desk.now)
         if days[-1][1] < desk.now.date():
             raise InvalidInput(f"{show_days(days)} has passed. Name days that are still to come.")
-        added, notes = list[str](), list[str]()
+        added, notes, freed_days = list[str](), list[str](), set[Days]()
         for name in names:
             sources, before = _sources(desk, saved, name), len(added) + len(notes)
             for (source, only), (first_day, last_day) in product(sources, days):
                 row = {"of": source["id"], "only": only, "first": str(first_day), "last": str(last_day), "name": called}
                 freed, exams = left_out.effect(source, row, saved["left_out"], desk.now)
                 if freed:
-                    saved["left_out"].append(row := {"id": saved_week.new_id(saved), **row})
-                    added.append(f"{_line(_left_out_row(row, source))} ({_counted(freed)})")
+                    saved["left_out"].append({"id": saved_week.new_id(saved), **row})
+                    added.append(f"{_counted(freed)} (listed as #{saved['last_id']})")
+                    freed_days.add((first_day, last_day))
                     notes += [
                         f"{shorten(exam.title, 60)}, {show_due(exam.start)}, stays: it may be an exam."
                         for exam in exams
@@ -82,7 +84,8 @@ def leave_out(desk: Desk, names: Sequence[str], text: str) -> str:
                 raise InvalidInput(f'"{shorten(name, 40)}" takes no time on {show_days(days)}. Check the days.')
         if len(_rows(desk, saved)) > MAX_ENTRIES:
             raise InvalidInput(f"There is room for {MAX_ENTRIES:,} busy times. Remove some first.")
-        told = saved_week.save(desk, saved, _NAME, f": {'; '.join(added)}") if added else ""
+        when = f"{called} ({show_days(sorted(freed_days))})" if called else show_days(sorted(freed_days))
+        told = saved_week.save(desk, saved, when, f" by leaving out {'; '.join(added)}", "free") if added else ""
     return (told + desk.remark(notes) + whether_it_fits(desk, saved)).strip()
 
 
@@ -119,7 +122,7 @@ def _title(source: dict[str, Any]) -> str:
 
 def _counted(events: Sequence[Busy]) -> str:
     times = Counter(shorten(event.title, 40) for event in events)
-    return "frees " + ", ".join(first([f"{count(number, 'time')} of {title}" for title, number in times.items()], 8))
+    return ", ".join(first([f"{count(number, 'time')} of {title}" for title, number in times.items()], 8))
 
 
 def add_span(desk: Desk, start: datetime, end: datetime, title: str = "") -> str:
@@ -150,7 +153,11 @@ def _change(desk: Desk, entries: list[BusyTime], remove: Sequence[str]) -> str:
             raise InvalidInput(f"There is room for {MAX_ENTRIES:,} busy times. Remove some, or use a calendar.")
         remark = f": {'; '.join(added)}" if added else ""
         remark += f", now without {'; '.join(map(_line, removed.values()))}" if removed else ""
-        told = saved_week.save(desk, saved, _NAME, remark) if remark else ""
+        if removed and not added and all(row["kind"] == "left out" for row in removed.values()):
+            back = "; ".join(f"{row['title'].removeprefix(_LEFT_OUT)} · {row['when']}" for row in removed.values())
+            told = saved_week.save(desk, saved, "the days that were left out", f" of {back}", "restore")
+        else:
+            told = saved_week.save(desk, saved, _NAME, remark) if remark else ""
     return (told + desk.remark(known) + whether_it_fits(desk, saved)).strip()
 
 
@@ -197,7 +204,7 @@ def _rows(desk: Desk, saved: Saved) -> list[dict[str, Any]]:
 
 
 def _left_out_row(row: left_out.LeftOut, source: dict[str, Any]) -> dict[str, Any]:
-    title = f"Left out of #{source['id']} {_title(source)}" + (f", only {row['only']}" if row["only"] else "")
+    title = f"{_LEFT_OUT}#{source['id']} {_title(source)}" + (f", only {row['only']}" if row["only"] else "")
     when = ", ".join(filter(None, (row["name"], show_days([left_out.days_of(row)]))))
     times = {"when": when, "start": row["first"], "end": row["last"], "repeats": False}
     return {"id": row["id"], "kind": "left out", "title": title, **times}

@@ -34,7 +34,7 @@ def changing(desk: Desk) -> Iterator[Saved]:
         yield load(desk)
 
 
-def save(desk: Desk, saved: Saved, name: str, remark: str) -> str:
+def save(desk: Desk, saved: Saved, name: str, remark: str, verb: str = "save") -> str:
     """Store what has changed, as part of the turn. A calendar's text has a row of its own, which a sync renews."""
     calendars = {str(each["id"]): each for each in saved["calendars"]}
     rows = {
@@ -48,7 +48,7 @@ def save(desk: Desk, saved: Saved, name: str, remark: str) -> str:
         "calendar_copy": {key: each["calendar"] for key, each in calendars.items()},
         LAST_ID: {"busy": saved["last_id"]},
     }
-    return save_rows(desk, rows, name, remark)
+    return save_rows(desk, rows, name, remark, verb)
 
 
 def new_id(saved: Saved) -> int:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from deskmate.desk import Desk
@@ -328,7 +328,7 @@ def describe(desk: Desk, task: Task, steps: Steps) -> str:
         "Opens": task.start and show_due(task.start),
         "Exam" if task.kind == "exam" else "Due": task.due and task.when.partition(" ")[2],
         "Place": task.place,
-        "Repeats": task.repeat,
+        "Repeats": task.repeat_in_words,
         "Priority": task.priority != "normal" and task.priority,
         "Revision" if task.kind == "exam" else "Estimate": steps.size(task) and show_hours(steps.size(task)),
         "Worked": spent and show_hours(spent) + _days_worked(task),
@@ -357,5 +357,5 @@ def _state(desk: Desk, task: Task) -> str:
 
 
 def _days_worked(task: Task) -> str:
-    days = [f"{show_hours(entry['hours'])} on {entry['day']}" for entry in reversed(task.log)]
+    days = [f"{show_hours(entry['hours'])} on {show_due(date.fromisoformat(entry['day']))}" for entry in reversed(task.log)]
     return f" ({', '.join(first(days, 3))})" if days else ""

@@ -11,6 +11,7 @@ To add a field, follow `place` through these. Undo, `list --json`, the JSON expo
    spreadsheet or a calendar: exports/formats.py.
 """
 
+import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -175,6 +176,11 @@ class Task:
         return day and f"due{day}"
 
     @property
+    def repeat_in_words(self) -> str:
+        """Its repeat as a student reads it, or "" if it has none."""
+        return show_repeat(self.repeat or "")
+
+    @property
     def label(self) -> str:
         """The id and title, as in "#12 Biology homework"."""
         return one_line(f"#{self.id} {self.title}" if self.id else self.title)
@@ -189,7 +195,7 @@ class Task:
             self.when,
             self.place,
             self.priority != "normal" and f"{self.priority} priority",
-            self.repeat,
+            self.repeat_in_words,
             self.parent and f"step of #{self.parent}",
             self.weight is not None and f"worth {show_percent(self.weight)}",
             self.mark is not None and f"mark {show_percent(self.mark)}",
@@ -240,6 +246,13 @@ def show_due(due: Due) -> str:
     return f"{day} {due:%H:%M}" if isinstance(due, datetime) else day
 
 
+def show_repeat(rule: str) -> str:
+    """Write a stored rule with its days like any others: "every Tuesday except Tue 16 Feb 2027"."""
+    with suppress(ValueError):
+        return re.sub(r"\d{4}-\d\d-\d\d", lambda day: show_due(date.fromisoformat(day[0])), rule)
+    return rule
+
+
 def show_hours(hours: float) -> str:
     """Write "1.5 h", "20 min" for less than an hour, or "2 h 25 min" where decimals would be hard to read."""
     whole, minutes = divmod(round(hours * 60), 60) if 1 < hours < 10**6 else (0, 0)
@@ -263,7 +276,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "kind": ("kind", str),
     "place": ("place", str),
     "priority": ("priority", str),
-    "repeat": ("repeat", str),
+    "repeat": ("repeat", show_repeat),
     "parent": ("parent", lambda number: f"#{number}"),
     "weight": ("weight", show_percent),
     "mark": ("mark", show_percent),

@@ -28,7 +28,7 @@ def timetable(cli, folder):
 @pytest.mark.parametrize("days", ["next Tuesday", "28 to 31 Dec", "week of 28 Dec", "next week"])
 def test_a_shift_loses_just_those_days(cli, days):
     cli("busy", "work every Tuesday 5 to 9pm")
-    assert "frees 1 time of Work" in " ".join(cli("busy", "--skip", 1, days).text.split())
+    assert "by leaving out 1 time of Work" in " ".join(cli("busy", "--skip", 1, days).text.split())
     assert taken(cli) == ["Work 01-05"]
 
 
@@ -116,3 +116,21 @@ def test_the_same_days_are_left_out_once_and_are_in_a_backup(cli, timetable):
     cli("busy", "--remove", 2)
     cli("restore", "all.zip", "--yes")
     assert taken(cli) == ["CHEM 01-04"]
+
+
+def test_the_receipts_say_what_was_freed_and_what_came_back(cli, timetable):
+    timetable(CHEM, BREAK)
+    days = "Mon 4 Jan 2027 to Fri 8 Jan 2027"
+    freed = f"Freed reading week ({days}) by leaving out 1 time of CHEM 120 Lecture (listed as #2)"
+    assert freed in cli("busy", "no classes in reading week").text
+    restored = f"Restored the days that were left out of #1 uni.ics · reading week, {days}"
+    assert restored in cli("busy", "--remove", 2).text
+
+
+def test_the_days_of_a_repeat_are_shown_like_others_and_can_be_given_again_so(cli, tasks):
+    shown = "every Tuesday until Wed 31 Mar 2027 except Mon 15 Feb 2027 to Fri 19 Feb 2027"
+    cli("add", "Quiz", "--repeat", "every Tuesday until 31 March")
+    assert "2027-" not in cli("skip", "quiz", "15 to 19 Feb").text
+    assert shown in cli("info", "quiz").text
+    cli("edit", "quiz", "--repeat", f"{shown}, Tue 2 Mar 2027")
+    assert tasks("repeat") == ["every Tuesday until 2027-03-31 except 2027-02-15 to 2027-02-19, 2027-03-02"]

@@ -15,7 +15,7 @@ def test_a_repeat_is_skipped_changed_for_every_time_or_one_and_deleted(page, cli
     expect(editor.get_by_label("Deadline")).to_have_value("5 Jan 2027")
     editor.get_by_label("Days to skip").fill("15 to 19 Feb")
     press(editor, "Skip")
-    expect(page.locator(".task-facts")).to_contain_text("except 2027-02-15")
+    expect(page.locator(".task-facts")).to_contain_text("except Mon 15 Feb 2027")
     editor.get_by_label("Estimate").fill("3")
     editor.get_by_label("Save for").select_option("every")
     press(editor, "Save")
@@ -35,8 +35,8 @@ def test_days_are_left_out_of_a_shift_and_brought_back(page, cli):
     page.get_by_role("combobox", name="Leave out").fill("Work")
     page.get_by_label("On these days").fill("next Tuesday")
     press(page, "Leave out")
-    expect(page.get_by_role("status")).to_contain_text("frees 1 time of Work")
+    expect(page.get_by_role("status")).to_contain_text("by leaving out 1 time of Work")
     assert cli.json("plan")["classes"] == []
     page.get_by_role("button", name="Remove Left out of #1 Work").click()
-    expect(page.get_by_role("status")).to_contain_text("now without #2")
+    expect(page.get_by_role("status")).to_contain_text("Restored the days that were left out of #1 Work")
     assert len(cli.json("plan")["classes"]) == 1
