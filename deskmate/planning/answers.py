@@ -19,6 +19,7 @@ from deskmate.tasks.changes import TaskEdit, change_tasks
 from deskmate.tasks.hours_left import log_and_ask
 from deskmate.tasks.lookup import find_tasks, steps_for_rows
 from deskmate.tasks.steps import Steps
+from deskmate.tasks.task import show_hours
 from deskmate.tasks.time_worked import hours_worked, past_day
 from deskmate.text import count, first, fold
 
@@ -142,7 +143,7 @@ def _with_a_unit(amount: str) -> str:
 
 
 def _hours(begun: Begun, block: Noted, words: str) -> float:
-    if words in _AS_PLANNED:
+    if words in (*_AS_PLANNED, show_hours(block.minutes / 60)):  # What a form shows is rounded.
         return round(block.minutes / 60, 4)
     try:
         return 0 if words in _NOTHING or not parse_hours(words) else hours_worked(words)

@@ -305,8 +305,8 @@ def _work_left(tasks: Sequence[Task], steps: Steps, now: datetime) -> str:
     family = {each.id: each for task in tasks for each in steps.family(task)}
     to_do = [task for task in family.values() if not any(each.is_over(now) for each in (task, *steps.parents(task)))]
     hours, assumed = sum(map(steps.hours_left, to_do)), sum(steps.hours_left(task) for task in to_do if task.assumed)
-    part = f" ({round(assumed, 2):g} h assumed)" if assumed else ""
-    return f", {round(hours, 2):g} h of work left{part}" if hours else ""
+    part = f" ({show_hours(assumed)} assumed)" if assumed else ""
+    return f", {show_hours(hours)} of work left{part}" if hours else ""
 
 
 def duplicates_of(desk: Desk, edits: Sequence[TaskEdit]) -> list[str]:

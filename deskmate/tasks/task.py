@@ -254,11 +254,8 @@ def show_repeat(rule: str) -> str:
 
 
 def show_hours(hours: float) -> str:
-    """Write "1.5 h", "20 min" for less than an hour, or "2 h 25 min" where decimals would be hard to read."""
-    whole, minutes = divmod(round(hours * 60), 60) if 1 < hours < 10**6 else (0, 0)
-    if whole > 0 and minutes % 15 and minutes % 6:
-        return f"{whole} h {minutes} min"
-    return f"{round(hours * 60)} min" if 0 < hours < 1 else f"{round(hours, 2):g} h"
+    """Write "1.5 h" or "1.33 h", and "20 min" for less than an hour. Two decimals still give the exact minute."""
+    return f"{round(hours * 60)} min" if 0 < hours * 60 < 59.5 else f"{round(hours, 2):g} h"
 
 
 def show_percent(percent: float) -> str:

@@ -105,3 +105,9 @@ def test_opening_a_task_again_leaves_its_steps_and_hours_as_before(paper, cli, t
     cli("edit", 1, *opening)
     assert tasks() == before
     assert planned(cli) == hours
+
+
+@pytest.mark.parametrize(("minutes", "shown"), [(20, "20 min"), (59.9, "1 h"), (75, "1.25 h"), (80, "1.33 h")])
+def test_a_length_is_written_in_one_way(server, cli, minutes, shown):
+    assert f"Essay · {shown} " in cli("add", "Essay", "--hours", f"{minutes} min").text
+    assert f"{shown} of work left" in cli.tool("list_tasks").text
