@@ -102,9 +102,17 @@ def answer_by_name(desk: Desk, amounts: Mapping[str, str], *, asks: bool = True)
         }
         if not amounts or amounts.keys() - known.keys():
             raise InvalidInput("That was logged, skipped or moved meanwhile, so nothing was done. Look at it again.")
-        return _close(
+        told = _close(
             desk, begun, [(known[name], _with_a_unit(fold(amount))) for name, amount in amounts.items()], asks=asks
         )
+        early = [block.pin for block in plan.todays if block.pin and not block.state and name_of(block) in amounts]
+        return "\n".join([told, *(_remove_pin(desk, number) for number in early)])
+
+
+def _remove_pin(desk: Desk, number: int) -> str:
+    """A log closes only a block that has begun. So a pin that was worked before its time has to go."""
+    rows = {key: row for key, row in desk.database.rows("pin").items() if key != str(number)}
+    return save_rows(desk, {"pin": rows}, f"pin {number}", ", since its work is logged", "remove")
 
 
 def _close(desk: Desk, begun: Begun, amounts: Sequence[tuple[Noted, str]], *, asks: bool = True) -> str:

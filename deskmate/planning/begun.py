@@ -138,7 +138,8 @@ class Begun:
         steps, used, found = Steps(self.tasks if recent else ()), Counter[Logged](), []
         for block in sorted(recent, key=lambda block: self.key(block) not in self.answers):
             task, answer = self.by_id[block.task], self.answers.get(self.key(block))
-            entries = _entries([task, *steps.parents(task)], self.day_of(block))
+            served = steps.below(task) if block.pin else []  # A pin counts toward its task's steps.
+            entries = _entries([task, *steps.parents(task), *served], self.day_of(block))
             entries = [entry for entry in entries if entry not in block.before]
             if answer is not None:
                 used.update({entry: answer for entry in [e for e in entries if e[2] == answer and not used[e]][:1]})
@@ -153,6 +154,11 @@ class Begun:
         """The blocks that are neither logged nor skipped."""
         return [block for block, minutes in self.worked if minutes is None]
 
+    @cached_property
+    def closed_pins(self) -> set[int]:
+        """The ids of the pins that are logged or skipped."""
+        return {block.pin for block, minutes in self.worked if block.pin and minutes is not None}
+
     def unworked(self) -> list[Unworked]:
         """Return what is not logged of today's blocks."""
         return [
@@ -163,8 +169,7 @@ class Begun:
 
     def less_the_closed(self, pins: Sequence[Pin]) -> list[Pin]:
         """End a running pin that was skipped or logged, so that its rest no longer counts toward its task."""
-        closed = {block.pin for block, minutes in self.worked if minutes is not None}
-        return [pin._replace(end=min(pin.end, self.minute)) if pin.id in closed else pin for pin in pins]
+        return [pin._replace(end=min(pin.end, self.minute)) if pin.id in self.closed_pins else pin for pin in pins]
 
     def shown_in(self, plan: Plan) -> Plan:
         """Give a plan the open blocks. One that is running is shown in place of all that stands in for it."""

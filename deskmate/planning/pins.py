@@ -33,7 +33,7 @@ _DAYS_SEARCHED = 28
 
 
 def list_pins(desk: Desk) -> list[dict[str, Any]]:
-    """Return the pins that are not over, as `pin --json` prints them."""
+    """Return the pins that are not over, logged or skipped, as `pin --json` prints them."""
     return [
         {"id": pin.id, "task_id": task.id, "title": task.title}
         | {"start": _moment(desk, pin.start).isoformat(), "end": _moment(desk, pin.end).isoformat()}
@@ -243,7 +243,7 @@ def _one_stretch(desk: Desk, when: str, now: datetime | None = None) -> Stretch:
 
 def _coming(desk: Desk) -> list[tuple[Pin, Task]]:
     tasks = {task.id: task for task in desk.client.all()}
-    pins = sorted(schedule.saved_pins(desk, list(tasks.values())), key=lambda pin: pin.start)
+    pins = sorted(schedule.open_pins(desk, list(tasks.values())), key=lambda pin: pin.start)
     return [(pin, tasks[pin.task]) for pin in pins if tasks[pin.task].is_open and pin.end > to_minute(desk.now)]
 
 

@@ -106,6 +106,13 @@ def saved_pins(desk: Desk, tasks: Sequence[Task]) -> list[Pin]:
     return without_overlaps(pins, by_id)
 
 
+def open_pins(desk: Desk, tasks: list[Task]) -> list[Pin]:
+    """Return the same pins, less those that have begun and were logged or skipped."""
+    saved = saved_week.load(desk)
+    past = _begun(desk, saved, remembered.recall(desk, _basis(desk, saved)), tasks)
+    return [pin for pin in saved_pins(desk, tasks) if pin.id not in past.closed_pins]
+
+
 def busy_between(saved: Saved, start: datetime, end: datetime) -> list[Busy]:
     """Return the classes and the other busy time in a period."""
     from_words = [each for row in saved["busy"] for each in left_out.events_of(row, start, end, saved["left_out"])]

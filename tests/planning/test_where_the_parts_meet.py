@@ -120,3 +120,20 @@ def test_later_pins_stay_with_the_series_whatever_becomes_of_a_time_that_left_it
     assert [pin["task_id"] for pin in cli.json("pin")] == [2, 2]
     cli("delete", 1, "--yes")
     assert [pin["task_id"] for pin in cli.json("pin")] == [2, 2]
+
+
+@pytest.mark.parametrize("answer", [["essay", "1h"], ["outline", "1h"], ["--blocks", "done"], ["--blocks", "skipped"]])
+def test_a_running_pin_that_is_closed_is_no_longer_listed_until_that_is_undone(cli, clock, answer):
+    cli("add", "Essay", "--hours", 6, "--due", "3 Jan"), cli("add", "Outline", "--hours", 3, "--parent", "essay")
+    cli("pin", "essay", "today 11 to 1pm"), clock(2026, 12, 25, 11, 20), cli("spent", *answer)
+    assert cli.json("pin") == []
+    assert "pin 1" not in cli("today").text
+    cli("undo", "--yes")
+    assert [pin["id"] for pin in cli.json("pin")] == [1]
+
+
+def test_the_rest_of_a_logged_pin_s_time_can_be_pinned_again(cli, clock):
+    cli("add", "Essay", "--hours", 6, "--due", "3 Jan"), cli("pin", "essay", "today 11 to 1pm")
+    clock(2026, 12, 25, 11, 30), cli("spent", "essay", "30min"), cli("pin", "essay", "today 12:00 to 13:00")
+    clock(2026, 12, 25, 12, 10)
+    assert "12:00-13:00  #1 Essay · pin 2 · now" in cli("today").text

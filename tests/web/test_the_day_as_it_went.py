@@ -116,3 +116,13 @@ def test_a_bare_number_from_ten_up_is_minutes(page, cli, at, typed, hours):
     page.keyboard.press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Logged")
     assert log(cli) == [("12-25", hours)]
+
+
+def test_a_pin_that_is_worked_before_its_time_goes_and_undo_brings_it_back(page, cli, at):
+    cli("pin", "essay", "today 7 to 8:20pm", "--from", "today 16:00"), at(25, 12)
+    worked = page.get_by_role("button", name="Worked 1.33 h on Essay")
+    worked.click()
+    expect(page.get_by_text("Nothing is on today.")).to_be_visible()
+    assert cli.json("pin") == []
+    page.get_by_role("button", name="Undo").click()
+    expect(worked).to_be_visible()
