@@ -9,6 +9,7 @@ from itertools import groupby
 from deskmate.language.busy import Busy, BusyTime
 from deskmate.planning.plan import Block, Plan, agenda
 from deskmate.planning.work import occurrences
+from deskmate.tasks.assumed import with_assumed_hours
 from deskmate.tasks.steps import Steps
 from deskmate.tasks.task import Task, due_day, due_instant
 
@@ -144,23 +145,26 @@ class TermLoad:
     """From each Monday, in order and without a gap, to the hours of each course."""
     undated_hours: float = 0
     later_hours: float = 0
+    assumed_hours: float = 0
+    """The part of the weeks' hours that is assumed."""
     unestimated: int = 0
 
 
 def term_load(courses: Mapping[str, Sequence[Task]], now: datetime) -> TermLoad:
     """Add up the tasks of each named course, finished ones too. The weeks reach from the first deadline to the last."""
-    steps, load = Steps(task for tasks in courses.values() for task in tasks), TermLoad(_monday(now.date()))
+    every = {task.id: task for task in with_assumed_hours([task for own in courses.values() for task in own], now)}
+    steps, load = Steps(every.values()), TermLoad(_monday(now.date()))
     earliest, latest = load.this_week - timedelta(weeks=WEEKS_BACK), load.this_week + timedelta(weeks=WEEKS_AHEAD)
     mondays, dated = {load.this_week, load.this_week + timedelta(weeks=_FEWEST_AHEAD)}, []
     for name, tasks in courses.items():
-        for task in tasks:
-            hours, due = steps.own_hours(task), steps.within_parents(task, now.tzinfo).due
+        for task in (every[task.id] for task in tasks):
+            hours, due = _hours_of(task, steps), steps.within_parents(task, now.tzinfo).due
             load.unestimated += task.is_open and not task.is_over(now) and task.hours is None and not steps.of(task)
             if due is None:
                 load.undated_hours += steps.hours_left(task)
             elif (monday := _monday(due_day(due))) > latest:
                 load.later_hours += hours
-            elif hours and (monday >= earliest or (task.repeat and task.is_open)):
+            elif (hours or task.assumed) and (monday >= earliest or (task.repeat and task.is_open)):
                 mondays.add(max(monday, earliest))
                 dated.append((name, task, hours))
 
@@ -169,10 +173,20 @@ def term_load(courses: Mapping[str, Sequence[Task]], now: datetime) -> TermLoad:
     end = due_instant(last + timedelta(6), now.tzinfo)
     for name, task, hours in dated:
         until = min([end, *filter(None, (parent.last_moment(now.tzinfo) for parent in steps.parents(task)))])
+        assumed = steps.hours_left(task) if task.assumed else 0
         for each in occurrences(steps.within_parents(task, now.tzinfo), now, until):
             if each.due and (monday := _monday(due_day(each.due))) in load.weeks:
                 load.weeks[monday][name] += hours
+                load.assumed_hours += assumed
+            if task.assumed:  # How this time of a repeat has gone says nothing of the next.
+                hours, assumed = (steps.own_hours(task), 0) if task.hours else (task.assumed.whole,) * 2
     return load
+
+
+def _hours_of(task: Task, steps: Steps) -> float:
+    """Return its own hours: its estimate, or else the time that was logged, and what is assumed on top of that."""
+    known = steps.own_hours(task) if steps.size(task) else task.spent_hours
+    return known + steps.hours_left(task) if task.assumed else max(0, known - steps.assumed_shares(task))
 
 
 def _monday(day: date) -> date:

@@ -58,8 +58,11 @@ class Steps:
         if not task.is_open:
             return 0
         estimated = self.own_hours(task) - task.spent_hours - self._credit.get(task.id, 0)
-        shares = sum(step.assumed.left for step in self.of(task) if step.assumed and not self.size(step))
-        return max(0, (task.assumed.left if task.assumed else estimated) - shares)
+        return max(0, (task.assumed.left if task.assumed else estimated) - self.assumed_shares(task))
+
+    def assumed_shares(self, task: Task) -> float:
+        """Return the part of its hours that is assumed for its steps with no estimate."""
+        return sum(step.assumed.left for step in self.of(task) if step.assumed and not self.size(step))
 
     def all_hours_left(self, task: Task) -> float:
         """Return those of the task and its steps together."""

@@ -66,7 +66,7 @@ def test_the_load_counts_steps_once_and_each_repeat_and_says_what_it_leaves_out(
     assert load.weeks == {
         week(-1): {},
         week(0): {"HIST": 3},
-        week(1): {"MATH": 1},
+        week(1): {"HIST": 0.5, "MATH": 1},
         week(2): {"HIST": 7, "MATH": 1},
         week(3): {"MATH": 1},
     }
@@ -80,3 +80,18 @@ def test_the_chart_stacks_within_its_scale_and_groups_the_smallest_courses():
     assert sum(piece.height for piece in pieces) == 91
     assert chart.lines[-1] == (100, 0)
     assert chart_of(term_load({}, NOW)) is None
+
+
+def test_a_term_with_no_estimates_has_a_chart_of_assumed_hours(page, cli):
+    cli("add", "Essay", "--course", "HIST 200", "--due", "12 Jan"), page.goto("./courses")
+    expect(page.get_by_role("img", name="the week of 11 Jan, with 6 h")).to_be_visible()
+    expect(page.locator(".term-load")).to_contain_text("includes 6 h that are assumed")
+
+
+def test_assumed_hours_count_once_with_steps_logged_time_and_repeats():
+    log = [{"day": str(NOW.date()), "hours": 0.5}]
+    history = [Task(1, "Paper", 10, week(2)), Task(2, "Draft", None, week(1), parent=1)]
+    maths = [Task(3, "Quiz", None, week(2), repeat="every week", log=log)]
+    load = term_load({"HIST": history, "MATH": maths}, NOW)
+    assert [load.weeks[week(n)] for n in (1, 2, 3)] == [{"HIST": 5}, {"HIST": 5, "MATH": 1}, {"MATH": 1}]
+    assert load.assumed_hours == 5 + 0.5 + 1
