@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from itertools import groupby
+from itertools import count
 
 from deskmate.language.busy import Busy, BusyTime
 from deskmate.planning.plan import Block, Plan, agenda
@@ -37,14 +37,14 @@ class CalendarItem:
 
 
 @dataclass(frozen=True)
-class Stack:
-    """Entries that begin together, and the quarter hours in which they are drawn. Mostly there is one entry."""
+class Box:
+    """An entry, and the quarter hours in which it is drawn. Entries that overlap lie side by side, in lanes."""
 
     start: int
     end: int
-    entries: list[CalendarItem]
-    goes_on: bool
-    """Whether they began earlier, and something else came between."""
+    entry: CalendarItem
+    lane: int
+    lanes: int = 1
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,9 @@ class Column:
     due: list[Task]
     """Deadlines, and exams that have no slot."""
     all_day: list[CalendarItem]
-    stacks: list[Stack]
+    boxes: list[Box]
     extra: list[CalendarItem]
-    """Extra time to study. It is drawn behind the stacks."""
+    """Extra time to study. It is drawn behind the boxes."""
 
 
 def day_columns(plan: Plan, now: datetime, extra_time: Sequence[BusyTime]) -> list[Column]:
@@ -88,13 +88,13 @@ def day_columns(plan: Plan, now: datetime, extra_time: Sequence[BusyTime]) -> li
         due.sort(key=lambda task: task.last_moment(now.tzinfo) or now)
         all_day = [entry for entry in entries if entry.end - entry.start == DAY]
         timed = [entry for entry in entries if entry.end - entry.start < DAY]
-        found.append(Column(day, plan.load(day), due, all_day, _stacks(timed), extra))
+        found.append(Column(day, plan.load(day), due, all_day, _boxes(timed), extra))
     return found
 
 
 def hours_shown(week: list[Column]) -> range:
     """Return the usual hours of a day, and any others in which something is on."""
-    spans = [(stack.start * QUARTER, stack.end * QUARTER) for column in week for stack in column.stacks]
+    spans = [(box.start * QUARTER, box.end * QUARTER) for column in week for box in column.boxes]
     spans += [(each.start, each.end) for column in week for each in column.extra]
     first = min([USUAL_HOURS[0], *(start // 60 for start, _ in spans)])
     last = max([USUAL_HOURS[1], *((end + 59) // 60 for _, end in spans)])
@@ -120,20 +120,17 @@ def _block_entry(day: date, block: Block, busy: Sequence[Busy]) -> CalendarItem:
     return replace(_entry(day, block.start, block.end, "block", block.task.title, block.task), block=block, clash=clash)
 
 
-def _stacks(entries: list[CalendarItem]) -> list[Stack]:
-    """Give each quarter hour to what began last. So every entry shows where it begins, and none is covered."""
-    beginning: dict[int, list[CalendarItem]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: (entry.start, entry.end)):
-        beginning[min(round(entry.start / QUARTER), DAY // QUARTER - 1)].append(entry)
-    began: dict[int, int] = {}
-    for start, together in beginning.items():
-        end = max(start + 1, *(round(entry.end / QUARTER) for entry in together))
-        began |= dict.fromkeys(range(start, end), start)
-    stacks = []
-    for start, run in groupby(sorted(began), key=began.__getitem__):
-        quarters = list(run)
-        stacks.append(Stack(quarters[0], quarters[-1] + 1, beginning[start], goes_on=quarters[0] != start))
-    return stacks
+def _boxes(entries: list[CalendarItem]) -> list[Box]:
+    """Give each entry the first lane that is free. A run of overlapping entries shares the day's width equally."""
+    runs: list[list[Box]] = []
+    for entry in sorted(entries, key=lambda entry: (entry.start, entry.kind == "block", entry.end)):
+        start = min(round(entry.start / QUARTER), DAY // QUARTER - 1)
+        taken = {box.lane for run in runs[-1:] for box in run if box.end > start}
+        if not taken:
+            runs.append([])
+        lane = next(lane for lane in count() if lane not in taken)
+        runs[-1].append(Box(start, max(start + 1, round(entry.end / QUARTER)), entry, lane))
+    return [replace(box, lanes=1 + max(each.lane for each in run)) for run in runs for box in run]
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Week: the calendar, busy time, and the ways out."""
 
+import pytest
 from playwright.sync_api import expect
 
 from deskmate.planning.busy import change_busy
@@ -61,9 +62,9 @@ def test_later_weeks_show_repeats_and_exams_and_nothing_covers_anything(page, si
     expect(page.locator('[data-day="2027-01-04"] .is-due')).to_contain_text("<i>Quiz</i>")
     expect(page.locator('[data-day="2027-01-07"] .all-day')).to_contain_text("Trip")
     entries = page.locator('[data-day="2027-01-05"] .event')
-    expect(entries).to_contain_text(["Shift", "Dentist", "Exam: Midterm", "Shift"])
+    expect(entries).to_contain_text(["Shift", "Dentist", "Exam: Midterm"])
     boxes = [entry.bounding_box() for entry in entries.all()]
-    assert all(boxes[n]["y"] + boxes[n]["height"] <= boxes[n + 1]["y"] for n in range(3))
+    assert all(boxes[n]["x"] + boxes[n]["width"] <= boxes[n + 1]["x"] for n in range(2))
     page.get_by_role("link", name="This week").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("25 Dec – 31 Dec 2026")
     page.goto("./week?ahead=999")
@@ -107,3 +108,13 @@ def test_postponing_that_also_deletes_asks_first(page, site, tasks):
     page.get_by_role("button", name="Yes").click()
     expect(page.locator(".verdict")).to_contain_text("It fits")
     assert tasks("title", "due") == [("Paper", "2027-01-20"), ("Draft", None)]
+
+
+@pytest.mark.parametrize(("times", "hour"), [("10:00 to 11:00", "10:00"), ("9:00 to 11:00", "09:00")])
+def test_a_pin_and_the_class_under_it_lie_side_by_side_at_their_own_times(page, cli, times, hour):
+    cli("busy", "Lecture tomorrow 10am to 12"), cli("add", "3h Essay monday")
+    cli("pin", "essay", f"tomorrow {times}", "--yes"), page.goto("./week")
+    pin, lecture = (page.locator(kind).bounding_box() for kind in (".is-pinned", ".is-busy"))
+    assert pin["y"] == pytest.approx(point(page, "2026-12-26", hour)[1], abs=4)
+    assert lecture["y"] == pytest.approx(point(page, "2026-12-26", "10:00")[1], abs=4)
+    assert abs(pin["x"] - lecture["x"]) >= pin["width"]

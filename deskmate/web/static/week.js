@@ -80,7 +80,7 @@ document.addEventListener("pointerdown", (event) => {
   const { target, clientX: x, clientY: y } = event;
   const anchor = moment(column.dataset.day) + minuteAt(y);
   // Beside a block, its own margin counts as the block: a near miss must not mark time.
-  const block = target.closest(".is-block") ?? (target.matches(".stack") ? target.querySelector(".is-block") : null);
+  const block = target.closest(".is-block") ?? (target.matches(".box") ? target.querySelector(".is-block") : null);
   drag = { block, edge: target.dataset.edge, anchor, origin: { x, y } };
 });
 
@@ -113,7 +113,7 @@ document.addEventListener("click", (event) => {
     openBlock(block);
   } else if (event.target.matches(".day .mark")) {
     openTime(anHourFrom(event.target.closest(".day"), event.target.value * 60));
-  } else if (column && event.pointerType !== "mouse" && event.detail && !event.target.closest(".stack")) {
+  } else if (column && event.pointerType !== "mouse" && event.detail && !event.target.closest(".box")) {
     openTime(anHourFrom(column, Math.floor(minuteAt(event.clientY) / 60) * 60));
   }
 });

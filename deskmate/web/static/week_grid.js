@@ -48,7 +48,7 @@ export function minuteAt(y) {
 /** How far to scroll: to the first entry, or on towards the first block as far as it takes to show the last. */
 function whereTheWorkIs() {
   const boxes = (selector) => [...calendar().querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
-  const [entries, blocks] = [boxes(".stack, .extra"), boxes(".stack .is-block")];
+  const [entries, blocks] = [boxes(".box, .extra"), boxes(".box .is-block")];
   if (!entries.length) return 0;
   const top = calendar().querySelector(".all-day").getBoundingClientRect().bottom;
   const toTheFirst = (some) => Math.min(...some.map((box) => box.top)) - top;
@@ -61,7 +61,7 @@ function countWhatIsHidden() {
   const top = calendar().querySelector(".all-day").getBoundingClientRect().bottom + LEAST_SEEN_PX;
   const bottom = calendar().getBoundingClientRect().bottom - LEAST_SEEN_PX;
   for (const day of calendar().querySelectorAll(".day")) {
-    const boxes = [...day.querySelectorAll(".stack .is-block")].map((block) => block.getBoundingClientRect());
+    const boxes = [...day.querySelectorAll(".box .is-block")].map((block) => block.getBoundingClientRect());
     const [above, below] = [boxes.filter((box) => box.bottom < top), boxes.filter((box) => box.top > bottom)];
     day.querySelector(".above").textContent = above.length ? `↑ ${above.length} more` : "";
     day.querySelector(".below").textContent = below.length ? `↓ ${below.length} more` : "";
@@ -80,6 +80,9 @@ export function layOut() {
   if (!calendar()) return;
   calendar().style.setProperty("--quarters", calendar().dataset.last - calendar().dataset.first);
   for (const each of calendar().querySelectorAll("[data-from]")) place(each, Number(each.dataset.from), Number(each.dataset.to));
+  for (const box of calendar().querySelectorAll(".overlaps")) {
+    for (const name of ["lane", "lanes"]) box.style.setProperty(`--${name}`, box.dataset[name]);
+  }
   keepTheHeadInView.observe(calendar().querySelector(".corner"));
   keepTheHeadInView.observe(calendar());
   calendar().scrollTop = scrolledTo ?? whereTheWorkIs();
