@@ -83,7 +83,7 @@ def relieved(kept: Kept, plan: Plan, tasks: Sequence[Task], pins: Sequence[Pin],
 def _with_more_room(
     kept: Kept, room: Sequence[Span], opened: Sequence[Span], tasks: Sequence[Task], now: datetime
 ) -> set[int]:
-    """Return the ids of the tasks that have room for a block more: in time that has `opened`, or by a later deadline."""
+    """Return the ids of the tasks with room for a block more: in time that has `opened`, or by a later deadline."""
     steps, eased = Steps(tasks), set()
     for task in tasks:
         if task.is_open and (task.id in kept.deadlines or (opened and task.id in kept.later)):

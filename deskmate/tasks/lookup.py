@@ -357,5 +357,7 @@ def _state(desk: Desk, task: Task) -> str:
 
 
 def _days_worked(task: Task) -> str:
-    days = [f"{show_hours(entry['hours'])} on {show_due(date.fromisoformat(entry['day']))}" for entry in reversed(task.log)]
+    days = [
+        f"{show_hours(entry['hours'])} on {show_due(date.fromisoformat(entry['day']))}" for entry in reversed(task.log)
+    ]
     return f" ({', '.join(first(days, 3))})" if days else ""

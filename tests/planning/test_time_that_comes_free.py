@@ -1,4 +1,4 @@
-"""When work leaves the plan or gets more room, the blocks that were squeezed are planned again. It is Friday 25 December."""
+"""When work leaves the plan or gets more room, squeezed blocks are planned again. It is Friday 25 December."""
 
 import pytest
 
@@ -59,7 +59,8 @@ def in_pieces(server, cli):
     """A shift leaves half an hour a day, so the lab is in three pieces."""
     cli("availability", "daily 4 to 6pm"), cli("busy", "work every day 4:30 to 6pm until 27 Dec")
     cli("add", "Lab", "--hours", 1.5, "--due", "27 Dec")
-    assert coming(cli) == (pieces := [(1, f"12-{day}T16:00", "16:30") for day in (25, 26, 27)])
+    pieces = [(1, f"12-{day}T16:00", "16:30") for day in (25, 26, 27)]
+    assert coming(cli) == pieces
     return pieces
 
 
