@@ -2,6 +2,8 @@
 
 import pytest
 
+TODAYS_PIECE = (1, "12-25T16:00", "16:30")
+
 
 def coming(cli):
     blocks = cli.json("plan", "--days", 14)["blocks"]
@@ -56,26 +58,26 @@ def test_an_evening_that_was_emptied_by_moving_its_block_stays_empty(calm, cli):
 
 @pytest.fixture
 def in_pieces(server, cli):
-    """A shift leaves half an hour a day, so the lab is in three pieces."""
-    cli("availability", "daily 4 to 6pm"), cli("busy", "work every day 4:30 to 6pm until 27 Dec")
-    cli("add", "Lab", "--hours", 1.5, "--due", "27 Dec")
-    pieces = [(1, f"12-{day}T16:00", "16:30") for day in (25, 26, 27)]
+    """A shift leaves half an hour a day, so the lab is in four pieces."""
+    cli("availability", "daily 4 to 6pm"), cli("busy", "work every day 4:30 to 6pm until 28 Dec")
+    cli("add", "Lab", "--hours", 2, "--due", "28 Dec")
+    pieces = [(1, f"12-{day}T16:00", "16:30") for day in (25, 26, 27, 28)]
     assert coming(cli) == pieces
     return pieces
 
 
 @pytest.mark.parametrize(
-    ("change", "whole"),
+    ("change", "blocks"),
     [
-        (["busy", "--remove", 1], (1, "12-25T16:00", "17:30")),
-        (["busy", "--skip", 1, "26 Dec"], (1, "12-26T16:00", "17:30")),
-        (["availability", "--also", "tomorrow 9 to 11am"], (1, "12-26T09:00", "10:30")),
-        (["edit", "lab", "--due", "31 Dec"], (1, "12-28T16:00", "17:30")),
+        (["busy", "--remove", 1], [(1, "12-25T16:00", "18:00")]),
+        (["busy", "--skip", 1, "26 Dec"], [TODAYS_PIECE, (1, "12-26T16:00", "17:30")]),
+        (["availability", "--also", "tomorrow 9 to 11am"], [TODAYS_PIECE, (1, "12-26T09:00", "10:30")]),
+        (["edit", "lab", "--due", "31 Dec"], [TODAYS_PIECE, (1, "12-29T16:00", "17:30")]),
     ],
 )
-def test_pieces_become_one_block_when_there_is_room_and_undo_puts_them_back(in_pieces, cli, change, whole):
+def test_pieces_are_joined_when_there_is_room_and_undo_puts_them_back(in_pieces, cli, change, blocks):
     cli(*change)
-    assert coming(cli) == [whole]
+    assert coming(cli) == blocks
     cli("undo", "--yes")
     assert coming(cli) == in_pieces
 
@@ -101,3 +103,21 @@ def test_more_room_moves_no_block_that_is_at_ease(server, cli, change):
     before = coming(cli)
     cli(*change)
     assert coming(cli) == before
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ["busy", "--skip", 1, "26 Dec"],
+        ["availability", "--also", "today 11am to 1pm"],
+        ["edit", "lab", "--due", "3 Jan"],
+    ],
+)
+def test_work_that_was_crammed_into_its_last_day_spreads_when_there_is_room(server, cli, change):
+    cli("availability", "daily 4 to 9pm"), cli("busy", "work every day 4 to 9pm until 27 Dec")
+    cli("add", "Lab", "--hours", 4, "--due", "28 Dec")
+    assert {start[:5] for _, start, _ in coming(cli)} == {"12-28"}
+    cli(*change)
+    spread = coming(cli)
+    cli("plan", "--afresh")
+    assert spread == coming(cli)
