@@ -19,6 +19,7 @@ from deskmate.tasks.changes import TaskEdit, change_tasks
 from deskmate.tasks.hours_left import log_and_ask
 from deskmate.tasks.lookup import find_tasks, steps_for_rows
 from deskmate.tasks.steps import Steps
+from deskmate.tasks.task import show_hours
 from deskmate.tasks.time_worked import hours_worked, past_day
 from deskmate.text import count, first, fold
 
@@ -101,9 +102,17 @@ def answer_by_name(desk: Desk, amounts: Mapping[str, str], *, asks: bool = True)
         }
         if not amounts or amounts.keys() - known.keys():
             raise InvalidInput("That was logged, skipped or moved meanwhile, so nothing was done. Look at it again.")
-        return _close(
+        told = _close(
             desk, begun, [(known[name], _with_a_unit(fold(amount))) for name, amount in amounts.items()], asks=asks
         )
+        early = [block.pin for block in plan.todays if block.pin and not block.state and name_of(block) in amounts]
+        return "\n".join([told, *(_remove_pin(desk, number) for number in early)])
+
+
+def _remove_pin(desk: Desk, number: int) -> str:
+    """A log closes only a block that has begun. So a pin that was worked before its time has to go."""
+    rows = {key: row for key, row in desk.database.rows("pin").items() if key != str(number)}
+    return save_rows(desk, {"pin": rows}, f"pin {number}", ", since its work is logged", "remove")
 
 
 def _close(desk: Desk, begun: Begun, amounts: Sequence[tuple[Noted, str]], *, asks: bool = True) -> str:
@@ -142,7 +151,7 @@ def _with_a_unit(amount: str) -> str:
 
 
 def _hours(begun: Begun, block: Noted, words: str) -> float:
-    if words in _AS_PLANNED:
+    if words in (*_AS_PLANNED, show_hours(block.minutes / 60)):  # What a form shows is rounded.
         return round(block.minutes / 60, 4)
     try:
         return 0 if words in _NOTHING or not parse_hours(words) else hours_worked(words)

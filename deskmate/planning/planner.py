@@ -226,6 +226,7 @@ class Planning:
             marked_free=self._marked_free,
             crunch="" if self.short else crunch(coming, self._study),
             clashing_pins=[pin.id for pin in self._clashing],
+            room=without(self._open_time, self._busy_time),
             kept=chosen.to_keep(load.reach),
         )
 

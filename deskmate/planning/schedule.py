@@ -22,7 +22,7 @@ from deskmate.planning.not_again import plan_around
 from deskmate.planning.pinned import Pin, without_overlaps
 from deskmate.planning.plan import Plan
 from deskmate.planning.planner import HORIZON_DAYS, Planning, Workload, check_days
-from deskmate.planning.relief import relieved
+from deskmate.planning.relief import relieved, with_its_limits
 from deskmate.planning.saved_week import Saved
 from deskmate.planning.ways_out import WaysOut, with_dates_of_their_own
 from deskmate.tasks import editing
@@ -104,6 +104,13 @@ def saved_pins(desk: Desk, tasks: Sequence[Task]) -> list[Pin]:
                 task = series.get((task.title, task.course), task)
             pins.append(Pin(task.id, row["start"], row["end"], int(number), row["busy_minutes"]))
     return without_overlaps(pins, by_id)
+
+
+def open_pins(desk: Desk, tasks: list[Task]) -> list[Pin]:
+    """Return the same pins, less those that have begun and were logged or skipped."""
+    saved = saved_week.load(desk)
+    past = _begun(desk, saved, remembered.recall(desk, _basis(desk, saved)), tasks)
+    return [pin for pin in saved_pins(desk, tasks) if pin.id not in past.closed_pins]
 
 
 def busy_between(saved: Saved, start: datetime, end: datetime) -> list[Busy]:
@@ -212,7 +219,7 @@ def _plan(
     if made_from != kept.made_from and (fewer := relieved(kept, exact.plan(), tasks, pinned, desk.now)) != kept:
         exact = replace(exact, kept=fewer)
     plan = plan_around(exact, past.unworked(), tasks, is_unchanged=made_from == kept.made_from)
-    plan = past.shown_in(replace(plan, kept=replace(plan.kept, made_from=made_from)))
+    plan = past.shown_in(replace(plan, kept=replace(with_its_limits(plan, tasks, desk.now), made_from=made_from)))
     warnings = feed_health.warnings(desk, tasks)
     return replace(plan, study_times=_describe(saved), warnings=warnings, has_default_times="week" not in saved)
 

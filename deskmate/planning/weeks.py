@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from itertools import groupby
+from itertools import count
 
 from deskmate.language.busy import Busy, BusyTime
 from deskmate.planning.plan import Block, Plan, agenda
 from deskmate.planning.work import occurrences
+from deskmate.tasks.assumed import with_assumed_hours
 from deskmate.tasks.steps import Steps
 from deskmate.tasks.task import Task, due_day, due_instant
 
@@ -36,14 +37,14 @@ class CalendarItem:
 
 
 @dataclass(frozen=True)
-class Stack:
-    """Entries that begin together, and the quarter hours in which they are drawn. Mostly there is one entry."""
+class Box:
+    """An entry, and the quarter hours in which it is drawn. Entries that overlap lie side by side, in lanes."""
 
     start: int
     end: int
-    entries: list[CalendarItem]
-    goes_on: bool
-    """Whether they began earlier, and something else came between."""
+    entry: CalendarItem
+    lane: int
+    lanes: int = 1
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class Column:
     due: list[Task]
     """Deadlines, and exams that have no slot."""
     all_day: list[CalendarItem]
-    stacks: list[Stack]
+    boxes: list[Box]
     extra: list[CalendarItem]
-    """Extra time to study. It is drawn behind the stacks."""
+    """Extra time to study. It is drawn behind the boxes."""
 
 
 def day_columns(plan: Plan, now: datetime, extra_time: Sequence[BusyTime]) -> list[Column]:
@@ -87,13 +88,13 @@ def day_columns(plan: Plan, now: datetime, extra_time: Sequence[BusyTime]) -> li
         due.sort(key=lambda task: task.last_moment(now.tzinfo) or now)
         all_day = [entry for entry in entries if entry.end - entry.start == DAY]
         timed = [entry for entry in entries if entry.end - entry.start < DAY]
-        found.append(Column(day, plan.load(day), due, all_day, _stacks(timed), extra))
+        found.append(Column(day, plan.load(day), due, all_day, _boxes(timed), extra))
     return found
 
 
 def hours_shown(week: list[Column]) -> range:
     """Return the usual hours of a day, and any others in which something is on."""
-    spans = [(stack.start * QUARTER, stack.end * QUARTER) for column in week for stack in column.stacks]
+    spans = [(box.start * QUARTER, box.end * QUARTER) for column in week for box in column.boxes]
     spans += [(each.start, each.end) for column in week for each in column.extra]
     first = min([USUAL_HOURS[0], *(start // 60 for start, _ in spans)])
     last = max([USUAL_HOURS[1], *((end + 59) // 60 for _, end in spans)])
@@ -119,20 +120,17 @@ def _block_entry(day: date, block: Block, busy: Sequence[Busy]) -> CalendarItem:
     return replace(_entry(day, block.start, block.end, "block", block.task.title, block.task), block=block, clash=clash)
 
 
-def _stacks(entries: list[CalendarItem]) -> list[Stack]:
-    """Give each quarter hour to what began last. So every entry shows where it begins, and none is covered."""
-    beginning: dict[int, list[CalendarItem]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: (entry.start, entry.end)):
-        beginning[min(round(entry.start / QUARTER), DAY // QUARTER - 1)].append(entry)
-    began: dict[int, int] = {}
-    for start, together in beginning.items():
-        end = max(start + 1, *(round(entry.end / QUARTER) for entry in together))
-        began |= dict.fromkeys(range(start, end), start)
-    stacks = []
-    for start, run in groupby(sorted(began), key=began.__getitem__):
-        quarters = list(run)
-        stacks.append(Stack(quarters[0], quarters[-1] + 1, beginning[start], goes_on=quarters[0] != start))
-    return stacks
+def _boxes(entries: list[CalendarItem]) -> list[Box]:
+    """Give each entry the first lane that is free. A run of overlapping entries shares the day's width equally."""
+    runs: list[list[Box]] = []
+    for entry in sorted(entries, key=lambda entry: (entry.start, entry.kind == "block", entry.end)):
+        start = min(round(entry.start / QUARTER), DAY // QUARTER - 1)
+        taken = {box.lane for run in runs[-1:] for box in run if box.end > start}
+        if not taken:
+            runs.append([])
+        lane = next(lane for lane in count() if lane not in taken)
+        runs[-1].append(Box(start, max(start + 1, round(entry.end / QUARTER)), entry, lane))
+    return [replace(box, lanes=1 + max(each.lane for each in run)) for run in runs for box in run]
 
 
 @dataclass
@@ -144,23 +142,26 @@ class TermLoad:
     """From each Monday, in order and without a gap, to the hours of each course."""
     undated_hours: float = 0
     later_hours: float = 0
+    assumed_hours: float = 0
+    """The part of the weeks' hours that is assumed."""
     unestimated: int = 0
 
 
 def term_load(courses: Mapping[str, Sequence[Task]], now: datetime) -> TermLoad:
     """Add up the tasks of each named course, finished ones too. The weeks reach from the first deadline to the last."""
-    steps, load = Steps(task for tasks in courses.values() for task in tasks), TermLoad(_monday(now.date()))
+    every = {task.id: task for task in with_assumed_hours([task for own in courses.values() for task in own], now)}
+    steps, load = Steps(every.values()), TermLoad(_monday(now.date()))
     earliest, latest = load.this_week - timedelta(weeks=WEEKS_BACK), load.this_week + timedelta(weeks=WEEKS_AHEAD)
     mondays, dated = {load.this_week, load.this_week + timedelta(weeks=_FEWEST_AHEAD)}, []
     for name, tasks in courses.items():
-        for task in tasks:
-            hours, due = steps.own_hours(task), steps.within_parents(task, now.tzinfo).due
+        for task in (every[task.id] for task in tasks):
+            hours, due = _hours_of(task, steps), steps.within_parents(task, now.tzinfo).due
             load.unestimated += task.is_open and not task.is_over(now) and task.hours is None and not steps.of(task)
             if due is None:
                 load.undated_hours += steps.hours_left(task)
             elif (monday := _monday(due_day(due))) > latest:
                 load.later_hours += hours
-            elif hours and (monday >= earliest or (task.repeat and task.is_open)):
+            elif (hours or task.assumed) and (monday >= earliest or (task.repeat and task.is_open)):
                 mondays.add(max(monday, earliest))
                 dated.append((name, task, hours))
 
@@ -169,10 +170,20 @@ def term_load(courses: Mapping[str, Sequence[Task]], now: datetime) -> TermLoad:
     end = due_instant(last + timedelta(6), now.tzinfo)
     for name, task, hours in dated:
         until = min([end, *filter(None, (parent.last_moment(now.tzinfo) for parent in steps.parents(task)))])
+        assumed = steps.hours_left(task) if task.assumed else 0
         for each in occurrences(steps.within_parents(task, now.tzinfo), now, until):
             if each.due and (monday := _monday(due_day(each.due))) in load.weeks:
                 load.weeks[monday][name] += hours
+                load.assumed_hours += assumed
+            if task.assumed:  # How this time of a repeat has gone says nothing of the next.
+                hours, assumed = (steps.own_hours(task), 0) if task.hours else (task.assumed.whole,) * 2
     return load
+
+
+def _hours_of(task: Task, steps: Steps) -> float:
+    """Return its own hours: its estimate, or else the time that was logged, and what is assumed on top of that."""
+    known = steps.own_hours(task) if steps.size(task) else task.spent_hours
+    return known + steps.hours_left(task) if task.assumed else max(0, known - steps.assumed_shares(task))
 
 
 def _monday(day: date) -> date:
