@@ -165,8 +165,8 @@ class Pacing:
         if self._today in self._emptied:
             return draft
         for todo in loose:
-            # What is too little for a session waits for one that is kept.
-            if todo.revision and (self._loose(todo, draft) >= USUAL_BLOCK or not todo.kept or draft.done[todo]):
+            # What is too little for a session waits for the rest of its work.
+            if todo.revision and (self._loose(todo, draft) >= min(USUAL_BLOCK, todo.left) or draft.done[todo]):
                 self._add_loose(draft, todo, todo.revision.due_on(self._today, draft.done), USUAL_BLOCK)
         needs, added, widest = self._needs(draft), 0, LONGEST_BLOCK
         for todo in loose:
