@@ -19,12 +19,12 @@ from re import _parser
 
 import deskmate
 from deskmate.agent.prompt import parse_personas
+from deskmate.agent.small_model import request_words
 from deskmate.errors import DeskmateError
 from deskmate.imports.importing import read_list
 from deskmate.imports.table import TableOptions
-from deskmate.language import deadlines, mentions, quick_add, repeats, similar
-from deskmate.language.amounts import parse_hours
-from deskmate.language.deadlines import _CLOCKS
+from deskmate.language import deadlines, quick_add, similar
+from deskmate.language.lengths import parse_hours
 from deskmate.maths import arithmetic, units
 from deskmate.planning import availability
 from deskmate.redaction import redact, shapes
@@ -54,9 +54,7 @@ def patterns():
                 with suppress(NameError, AttributeError):  # It depends on a local variable.
                     if pattern := _pattern_of(node, names):
                         yield place.as_posix(), pattern, node.func.attr
-    # These are looked up in tables.
-    yield from (("language/deadlines.py", re.compile(form), "fullmatch") for form, _ in deadlines._FORMS)
-    yield from (("language/deadlines.py", re.compile(form), "search") for form in _CLOCKS)
+    # These are looked up in a table.
     yield from (("redaction/shapes.py", re.compile(shape.pattern), "search") for shape in shapes.SHAPES.values())
 
 
@@ -155,11 +153,11 @@ def _list(name, before="", after=""):
 def parser_trials():
     event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20270101\nSUMMARY:"
     parsers = {
-        "repeat": partial(repeats.parse_repeat, now=NOW),
+        "repeat": partial(deadlines.parse_repeat, now=NOW),
         "deadline": partial(deadlines.parse_deadline, now=NOW),
-        "quick add": partial(quick_add.split_quick_add, now=NOW),
-        "repeats in a request": partial(mentions.repeats_in, now=NOW),
-        "deadlines in a request": partial(mentions.deadlines_in, now=NOW),
+        "quick add": partial(quick_add.read_quick_add, now=NOW),
+        "repeats in a request": partial(request_words.repeats_in, now=NOW),
+        "deadlines in a request": partial(request_words.deadlines_in, now=NOW),
         "hours": parse_hours,
         "study times": availability.parse_availability,
         "titles": lambda text: similar.covers(text, text),
@@ -171,7 +169,7 @@ def parser_trials():
         "backup": _list("a.json", "["),
         "calendar": _list("a.ics", event, "\nEND:VEVENT\nEND:VCALENDAR"),
     }
-    tokens = {token for place, each, _ in patterns() if place.startswith("study") for _, token in attacks(each, 4)}
+    tokens = {token for place, each, _ in patterns() if place.startswith("language") for _, token in attacks(each, 4)}
     beginnings = ["key=", "password=", 'password="', "token:a(", "--token ", "\\", "URL:a\n ", "a.b/c.ics"]
     yield "secrets", redact, [("", token) for token in beginnings], 10 * SIZE
     chance = random.Random(0)

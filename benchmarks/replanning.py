@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from time import perf_counter
 from zoneinfo import ZoneInfo
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import DEFAULT, parse_availability
 from deskmate.planning.planner import TERM_DAYS, make_plan
 from deskmate.tasks.task import Task

@@ -6,9 +6,10 @@ from deskmate.advice import Advice
 from deskmate.agent.models import GEMINI_TERMS, SET_UP_WITH
 from deskmate.desk import Desk
 from deskmate.errors import NoModel
-from deskmate.language.quick_add import split_quick_add
+from deskmate.language.quick_add import read_quick_add
 from deskmate.reminders.asking import add_rule
-from deskmate.reminders.sentences import NoTime, asks_for_a_reminder, parse_setting, parse_switch
+from deskmate.reminders.sentences import asks_for_a_reminder, parse_setting, parse_switch
+from deskmate.reminders.when_words import NoTime
 from deskmate.settings import Settings
 from deskmate.tasks.adding import quick_add
 
@@ -33,7 +34,7 @@ def answer(desk: Desk) -> None:
         return
     text = _PADDING.sub("", desk.request)
     starts_with_add = re.match(r"\s*add\b", desk.request, re.I)
-    if not starts_with_add or not split_quick_add(text, desk.now).keys() & {"hours", "due", "repeat", "start"}:
+    if not starts_with_add or not read_quick_add(text, desk.now).words.keys() & {"hours", "due", "repeat", "start"}:
         raise needs_a_model(desk.settings)
     try:
         quick_add(desk, text)

@@ -14,8 +14,8 @@ from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.grades import wording
 from deskmate.grades.standing import course_standings
-from deskmate.language.amounts import parse_hours
 from deskmate.language.busy import read_named_days
+from deskmate.language.lengths import parse_hours
 from deskmate.planning.answers import answer_in_words
 from deskmate.tasks import courses as course_actions
 from deskmate.tasks import lookup

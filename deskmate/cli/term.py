@@ -13,8 +13,8 @@ from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.exports.writing import SUFFIXES, export_to, start_keeping_current, stop_keeping_current
 from deskmate.files.search import find
 from deskmate.imports import feeds, importing
-from deskmate.language.amounts import parse_hours
 from deskmate.language.deadlines import DateOrder
+from deskmate.language.lengths import parse_hours
 from deskmate.planning import extra_time, pins, timetables
 from deskmate.planning.busy import change_busy, leave_out, list_busy, show_busy
 from deskmate.planning.plan import days_until, due_soon, how_to_log, sections
@@ -183,7 +183,8 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...], skip: tuple[s
     if "://" in words or words.lower().endswith(".ics"):
         # Not a usage error, which would hand the words, and so a secret address, to the model.
         raise DeskmateError(f"To add a calendar, run `{program()} availability --timetable SOURCE`.")
-    if len(text) > 2 and _ASKS_FOR_MORE & set(words.lower().split()):
+    are_quoted = all(len(each.split()) > 1 for each in text)  # Then each is an entry of its own.
+    if len(text) > 2 and not are_quoted and _ASKS_FOR_MORE & set(words.lower().split()):
         raise InvalidInput("That reads as a request. If it is all busy time, put it in quotes.")
     desk = app.desk(command_label())
     if remove and all(re.fullmatch(r"[#\d, ]+|and", each) for each in text):  # As in `--remove 4 5`.
@@ -193,7 +194,7 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...], skip: tuple[s
     if skip:
         leave_out(desk, skip, words)
     elif text or remove:
-        change_busy(desk, [words] if text else [], remove)
+        change_busy(desk, text if are_quoted else [words], remove)
     elif app.json:
         app.output.data(list_busy(desk))
     else:

@@ -20,9 +20,10 @@ from deskmate.imports import titles
 from deskmate.imports.found import FIELD_PROPERTIES, KIND_PROPERTY, Found, Missed
 from deskmate.imports.ical import UNREADABLE, parse_calendar
 from deskmate.imports.series import UNNAMED, is_endless, prepare, where_it_stands
-from deskmate.language.busy import Busy
-from deskmate.language.repeats import parse_repeat
-from deskmate.language.words import WEEKDAYS, Days
+from deskmate.language.busy_time import Busy
+from deskmate.language.days import Days
+from deskmate.language.deadlines import parse_repeat
+from deskmate.language.words import WEEKDAYS
 from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, due_instant, show_due, start_instant
 from deskmate.text import count, fold, one_line, shorten
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from deskmate.advice import Advice, with_commands
 from deskmate.errors import InvalidInput
-from deskmate.language.deadlines import parse_deadline
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_deadline, parse_repeat
 from deskmate.tasks.drafts import edits, new_task
 from deskmate.tasks.steps import MAX_DEPTH
 from deskmate.tasks.task import (

@@ -16,7 +16,7 @@ from dateutil.rrule import rrulestr
 from icalendar import vRecur
 
 from deskmate.errors import InvalidInput
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_repeat
 from deskmate.tasks.task import YEARS, Due, due_day, due_instant
 
 MAX_STEPS = 400_000

@@ -27,8 +27,9 @@ from deskmate.imports.columns import (
 )
 from deskmate.imports.found import LOOK_BACK_DAYS, Found, check_size
 from deskmate.imports.markup import without_relations
-from deskmate.language.amounts import DURATION, parse_hours
+from deskmate.language.amounts import DURATION
 from deskmate.language.deadlines import DateOrder, is_only_a_time, parse_deadline, parse_when
+from deskmate.language.lengths import parse_hours
 from deskmate.language.quick_add import read_quick_add
 from deskmate.tasks.task import Due, due_day, due_from_json, due_instant
 from deskmate.text import count, first, fold, shorten

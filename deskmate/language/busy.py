@@ -1,197 +1,313 @@
-"""Reads busy time: "I can't study Thursday", "away 22 to 24 Jan", "work every Tuesday 5 to 9".
-
-The patterns here name the kinds that `busy_words` gives to the pieces of a phrase. A piece that no pattern
-takes is an error, so nothing that the user said is passed over.
-"""
+"""Reads busy time: "I can't study Thursday", "away 22 to 24 Jan", "CHEM MWF 9:30-10:20 until Apr 6"."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from datetime import date, datetime, time, timedelta, tzinfo
-from typing import Any, Literal, NamedTuple
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 
+from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import parse_hours
-from deskmate.language.busy_words import (
-    LOOK_BACK,
-    FreeTime,
-    Piece,
-    find,
-    morning_of,
-    read_day,
-    read_days,
-    read_length,
-    run_of_days,
-    split_busy,
-    with_month_names,
-)
-from deskmate.language.deadlines import split_time
-from deskmate.language.words import (
-    DAY,
-    MONTH,
-    WEEKDAY,
-    WEEKDAYS,
-    Days,
-    Span,
-    read_span,
-    show_span,
-    weekday_number,
-    weekdays_in,
-)
+from deskmate.language.busy_time import EVERY_DAY, BusyTime
+from deskmate.language.clauses import Clause, clauses_of, take, take_exceptions, take_phrases, weekdays_of
+from deskmate.language.clocks import DAY, Hours, Span
+from deskmate.language.days import LOOK_BACK, Days, coming, is_a_run
+from deskmate.language.deadlines import days_of
+from deskmate.language.rules import TO, Unclear, find
+from deskmate.language.sentence import A_DAY, GAP, Sentence, explained, value_of
+from deskmate.language.tokens import Token
+from deskmate.language.words import MONTH, WEEKDAY
 from deskmate.tasks.task import show_due
 from deskmate.text import fold, shorten
 
-EVERY_DAY = (0, 1, 2, 3, 4, 5, 6)
 MAX_LENGTH = 300
+EXACT = '"TITLE YYYY-MM-DD HH:MM-HH:MM" or "TITLE every Mon, Wed HH:MM-HH:MM until YYYY-MM-DD"'
 
 # Wider than the same words in study times: an evening out leaves none of the evening.
-_PARTS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
+_HOURS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
+PARTS = {name: (start * 60, end * 60) for name, (start, end) in _HOURS.items()}
+
+_FILLER = (
+    r"(?:i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|are|on|at|in|of|and|or|also|for|all|can't|cant"
+    r"|cannot|can|not|no|won't|study|studying|busy|free|available|unavailable|onwards?|meets?|held)"
+)
+_AT_THE_ENDS = re.compile(rf"^(?:{_FILLER}(?![\w'])|[^\w\"“#])+|(?:(?<![\w'])(?:{_FILLER})|[^\w\"”])+$", re.I)
+_DUTY = r"(?:work(?:ing)?|shifts?|job|class(?:es)?|lectures?|labs?|school|uni|practice|training|busy|away|going)"
+_DENIAL = re.compile(r"\b(?:not|never|no|cannot|(?:can|don|doesn|won|isn|aren|haven)'?t)\b")
+# Before another noun, as in "free concert", the word is part of a name.
+_FREE = re.compile(
+    r"\b(?:(?:free|available)(?=$| (?:on|at|in|to|for|the|all|and|but|again|now|time|day|period)\b)|can study\b)"
+)
+_CALLED_OFF = re.compile(
+    r"\b(?:cancel(?:l?ed)?|called off|postponed|rescheduled|moved|swapped|instead|rather than|no longer|any ?more"
+    rf"|(?:not|(?:don|doesn|won)'?t) (?:(?:have|be|to|at|an?|any) ){{0,3}}{_DUTY}|off {_DUTY}|{_DUTY} (?:is )?off)\b"
+    r"|(?:^|\b(?:have|got|is|there's|but|and) )no (?!study|revis|homework|time|free)\w+"
+)
+_A_CLASS = re.compile(r"\b[A-Z]{2,5} ?\d{3}|\b(?i:class(?:es)?|lectures?|labs?|tutorials?|seminars?|office hours?)\b")
 _A_BREAK = re.compile(
     r"(?:(?:in|during|over|for|the) )*(?P<name>(?!(?:the|this|next|last|all|an?|one|each|every|other|following) )"
     r"(?:[a-z-]+ (?:week|break|holidays?|vacation|recess)|half[ -]term))\b[,:]?(?P<days>.*)"
 )
-_TIMES = "from? times | from? clock for_hours | [after from] clock | [before until] clock | clock | day_part"
-_DAYS = (
-    "from? [day period weekday] [to until] [day period weekday] | from? [day weekday] for_days"
-    " | for_days from [day weekday] | from? dates | [to until] [day period weekday]"
-    " | [day period weekday for_days]"
-)
-_STRETCH = (
-    "from? (?:[day weekday] from? [clock day_part] | [clock day_part] [day weekday]) [to until]"
-    " (?:[day weekday] [clock day_part]? | [clock day_part] [day weekday])"
-    " | (?:from? [day weekday] to | from? [day weekday]? until) (?:[day weekday] clock | clock [day weekday])"
-)
-_WEEKDAYS_IN_A_PERIOD = (
-    "(?<![to until]) [period dates] | weekday [times day_part]{1,2} until [day period]"
-    " | weekday [times day_part]{1,2} for_days | weekday until period"
-)
-
-
-@dataclass(frozen=True)
-class BusyTime:
-    """It begins on each of its weekdays from `first` to `last`, and keeps to the wall clock."""
-
-    title: str
-    first: date
-    last: date | None
-    start: int
-    end: int
-    """Both are minutes from the midnight before it begins, so a trip ends after several days' worth."""
-    weekdays: tuple[int, ...] = EVERY_DAY
-    weeks: int = 1
-    """2 is every other week, counted from `first`."""
-
-    def __str__(self) -> str:
-        return f"{self.title} · {self.when}"
-
-    @property
-    def when(self) -> str:
-        """Its days and times, in full."""
-        days, minutes = divmod(self.end, DAY)
-        if self.start == minutes == 0:
-            times = "all day" if days == 1 else f"{days} whole days"
-        else:
-            later = "" if self.end <= DAY else " the next day" if days == 1 else f" {days} days later"
-            times = show_span(self.start, self.end if self.end <= DAY else minutes) + later
-        if self.first != self.last:
-            names = ", ".join(WEEKDAYS[day][:3].title() for day in self.weekdays)
-            names = "day" if self.weekdays == EVERY_DAY else names
-            rule = f"every {names}" if self.weeks == 1 else f"every {self.weeks} weeks on {names}"
-            ending = f" until {show_due(self.last)}" if self.last else ", with no end"
-            return f"{rule}, {times}, from {show_due(self.first)}{ending}"
-        start, end = self.on(self.first, None)
-        if self.end <= DAY:
-            return f"{show_due(self.first)}, {times}"
-        if self.start == minutes == 0:
-            return f"{show_due(self.first)} to {show_due(end.date() - timedelta(1))}, {times}"
-        return f"{show_due(start)} to {show_due(end)}"
-
-    def on(self, day: date, zone: tzinfo | None) -> tuple[datetime, datetime]:
-        """Return its start and end when it begins on that day."""
-        midnight = datetime.combine(day, time(), zone)
-        return midnight + timedelta(minutes=self.start), midnight + timedelta(minutes=self.end)
-
-    def between(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, datetime]]:
-        """Yield each of its times that overlaps that period."""
-        day = max(self.first, start.date() - timedelta(self.end // DAY))
-        while day <= min(self.last or date.max, end.date()):
-            if day.weekday() in self.weekdays and (day - self.first).days // 7 % self.weeks == 0:
-                begins, ends = self.on(day, start.tzinfo)
-                if begins < end and ends > start:
-                    yield begins, ends
-            day += timedelta(1)
-
-    def is_over(self, now: datetime) -> bool:
-        """Whether its last time has passed."""
-        return self.last is not None and self.on(self.last, now.tzinfo)[1] <= now
-
-    def stored(self) -> dict[str, Any]:
-        """Return it as JSON."""
-        return asdict(self) | {"first": str(self.first), "last": self.last and str(self.last)}
-
-    @classmethod
-    def from_stored(cls, row: dict[str, Any]) -> "BusyTime":
-        """Read what `stored` wrote."""
-        first, last = date.fromisoformat(row["first"]), row["last"] and date.fromisoformat(row["last"])
-        return cls(row["title"], first, last, row["start"], row["end"], tuple(row["weekdays"]), row["weeks"])
-
-
-class Busy(NamedTuple):
-    """Time that is taken: a class, a shift, a trip, or an exam."""
-
-    start: datetime
-    end: datetime
-    title: str
-    kind: Literal["class", "busy", "exam", "free"] = "class"
-    """A class comes from a calendar, and other busy time from the user's words. One marked "free" takes no time."""
-    place: str = ""
 
 
 def parse_busy(text: str, now: datetime) -> list[BusyTime]:
     """Return an entry for each day, run of days or repeat that the text names."""
-    try:
-        if len(text) > MAX_LENGTH:
-            raise InvalidInput(f"it is over {MAX_LENGTH} characters")
-        title, pieces = split_busy(with_month_names(text, now))
-        pieces = _with_since(pieces, now)
-        entries = _repeating(title, pieces, now) if _repeats(pieces) else _once(title, pieces, now)
-        for entry in entries:
-            if entry.end <= entry.start:
-                raise InvalidInput("it ends before it starts")
-            if entry.is_over(now):
-                raise InvalidInput(f"{entry.when} has passed")
-    except FreeTime:
-        raise
-    except InvalidInput as reason:
-        raise InvalidInput(
-            f'The busy time "{shorten(text, 80)}" is unclear: {reason}. Write it like "shift Saturday 9am to 3pm", '
-            '"away 22 to 24 Jan" or "work every Tuesday 5 to 9pm until May".'
-        ) from None
+    return read_busy(text, now)[0]
+
+
+def read_busy(text: str, now: datetime) -> tuple[list[BusyTime], list[str]]:
+    """Return the entries, and what the user should be told of how the words were taken."""
+    example = (
+        'Write it like "shift Saturday 9am to 3pm", "away 22 to 24 Jan" or "work every Tuesday 5 to 9pm until May".'
+    )
+    with explained(f'The busy time "{shorten(text, 80)}" is', example, EXACT):
+        sentence, phrases = split(text, now, may_be_free=False)
+        if not find(phrases, "PART"):
+            phrases = [_by_day(token) for token in phrases]
+        are_listed = sum(len(token.value) for token in phrases if token.kind == "WEEKDAY") > 1
+        is_weekly = are_listed and find(phrases, "HOURS") and not find(phrases, "DAY|PERIOD")
+        is_a_timetable = bool(is_weekly and (_A_CLASS.search(sentence.rest) or "/" in text))
+        entries = entries_of(sentence, phrases, repeats=is_a_timetable)
+    if is_weekly and all(entry.last for entry in entries):
+        sentence.remarks.append('That is for once. For each week, say "every" before the days.')
+    if find(phrases, "WEEKDAY") and any(entry.first == entry.last == now.date() + timedelta(7) for entry in entries):
+        sentence.remarks.append(f'That is next week\'s {now:%A}. For this one, say "today".')
+    return entries, sentence.remarks
+
+
+def _by_day(token: Token) -> Token:
+    """A class or a shift from 9 to 11 is in the morning. One from 7 to 9 might not be."""
+    if isinstance(hours := token.value, Hours) and len(hours.readings()) > 1 and hours.first.hour >= 9:
+        return token._replace(value=hours._replace(first=hours.first.in_the("morning")))
+    return token
+
+
+def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Sentence, list[Token]]:
+    """Return the sentence, of which only the title is left, and its phrases. What is left over is refused."""
+    if len(text) > MAX_LENGTH:
+        raise Unclear(f"it is over {MAX_LENGTH} characters")
+    sentence = Sentence(text, now)
+    phrases = take_phrases(sentence)
+    if not may_be_free:
+        _refuse_free_time(fold(sentence.rest).replace("’", "'"))
+    for token in phrases:
+        value_of(token)
+    has_a_run = find(phrases, "PERIOD", f"{A_DAY} {TO}|for")
+    unused = [start for start, _ in sentence.left_over()]
+    unused += [found.start for found in sentence.find("week|term (TAKEN)") if not has_a_run]  # "Reading week Feb 15"
+    unused += [found.start for found in sentence.find("CODE|NUMERIC") if not find(phrases, f"{A_DAY}|EVERY")]
+    unused += [found.start for found in sentence.find("until|except|every|since")]
+    for place in unused:
+        raise Unclear(f'"{sentence.typed(place, place + 1)}" looks like part of a day or a time, but does not make one')
+    return sentence, phrases
+
+
+def _refuse_free_time(rest: str) -> None:
+    parts = [part.strip(" ,.!") for part in re.split(f"{GAP}[{GAP} ]*", rest)]
+    for place, words in enumerate(parts):
+        free = _FREE.search(words)
+        if free and _DENIAL.search(words, 0, free.start()):
+            continue
+        is_between_times = 0 < place < len(parts) - 1
+        if said := free or _CALLED_OFF.search(words) or (is_between_times and re.search(r"\bnot$", words)):
+            raise InvalidInput(
+                f'"{said[0]}" reads as time that is free or has moved, so nothing was saved. '
+                "To add busy time, say only when you are busy.",
+                *([] if free else [Advice("leave out")]),
+                Advice("free time"),
+            )
+
+
+def title_of(rest: str) -> str:
+    """Return the words round the days and times, without those that only make a sentence of them."""
+    parts = (_AT_THE_ENDS.sub("", part) for part in re.sub(r"\(([^()]*)\)", r"\1", rest.replace("’", "'")).split(GAP))
+    title = " ".join(filter(None, parts))
+    return title[:1].upper() + title[1:]
+
+
+def entries_of(sentence: Sentence, phrases: list[Token], *, repeats: bool = False) -> list[BusyTime]:
+    """Return the entries that some phrases name. None may have passed."""
+    phrases, today = list(phrases), sentence.now.date()
+    if repeats or _repeats(phrases):
+        entries = _repeating(sentence, phrases)
+    elif stretch := _stretch(sentence, phrases):
+        entries = [stretch]
+    else:
+        clauses = clauses_of(phrases)
+        entries = [each for clause, title in _titled(sentence, clauses) for each in _once(title, clause, today)]
+    for entry in entries:
+        if entry.end <= entry.start:
+            raise Unclear("it ends before it starts")
+        if entry.is_over(sentence.now):
+            raise Unclear(f"{entry.when} has passed")
     return list(dict.fromkeys(entries))
+
+
+def _titled(sentence: Sentence, clauses: list[Clause]) -> list[tuple[Clause, str]]:
+    """In "CHEM Monday 9-10am, work Saturday 11-5" each clause has its own title. Otherwise they share one."""
+    rest = sentence.rest
+    joints = [match.start() for match in re.finditer(r"[,;]| and ", rest)]
+    cuts = [max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:]]
+    starts = [0, *cuts]
+    if all(title_of(rest[start : clause.start]) for start, clause in zip(starts, clauses, strict=True)):
+        if len(set(starts)) == len(starts):
+            return [(each, title_of(rest[a:b])) for each, a, b in zip(clauses, starts, [*cuts, None], strict=True)]
+    return [(clause, title_of(rest) or "Busy") for clause in clauses]
+
+
+def _repeats(phrases: list[Token]) -> bool:
+    """Whether it says "every" or "mornings", or picks weekdays from a period: "Mon and Wed next week"."""
+    is_plural = any(token.kind == "PART" and token.word.endswith("s") for token in phrases)
+    in_a_period = find(phrases, "WEEKDAY") and find(
+        phrases,
+        f"!{TO} PERIOD !{TO}",
+        "WEEKDAY JOINT? PART? from? HOURS|PART JOINT? until|from|starting DAY|PERIOD",
+        "WEEKDAY PART? HOURS|PART for LENGTH",
+        "WEEKDAY until PERIOD",
+    )
+    is_dated = find(phrases, "!until|from|starting DAY|PERIOD")
+    return bool(find(phrases, "EVERY|except") or in_a_period or (is_plural and not is_dated))
+
+
+def _once(title: str, clause: Clause, today: date) -> list[BusyTime]:
+    if not clause.days and not clause.times:
+        raise Unclear("it names no day")
+    entries, spans = [], clause.spans(PARTS)
+    for first, last in [run for named in clause.days for run in _runs(named, today)] or [(today, today)]:
+        if spans and spans != [(0, DAY)]:
+            entries += [BusyTime(title, first, last, *span) for span in spans]
+        else:
+            entries.append(BusyTime(title, first, first, 0, ((last - first).days + 1) * DAY))
+    return entries
+
+
+def _runs(named: dict[str, Token], today: date) -> list[Days]:
+    """Read "Mon and Wed", "tomorrow to Sunday", "Monday for 3 days", "until 3 Jan" or "since Saturday"."""
+    opening, closing, length = named.get("first"), named.get("last"), named.get("length")
+    if opening and opening.kind == "WEEKDAY" and not is_a_run(opening.value):
+        return [(coming(day, today),) * 2 for day in opening.value]
+    first, last = days_of(opening, today) if opening else (today, today)
+    if closing:  # A weekday counts from the first day, unless that has passed.
+        last = days_of(closing, max(first, today))[1]
+    elif length and not length.value.is_short:
+        last = length.value.after(first) - timedelta(1)
+    elif length:
+        raise Unclear("it does not say at what time it starts")
+    elif "way" in named and named["way"].is_a("since"):
+        if first > today:
+            raise Unclear(f"that would be since {show_due(first)}, which is still to come")
+        last = today
+    if first > last:
+        raise Unclear(f"it ends on {show_due(last)}, before it starts")
+    is_under_way = opening and opening.kind == "PERIOD" and opening.value.name != "dates" and first < today <= last
+    return [(today if is_under_way else first, last)]
+
+
+def _stretch(sentence: Sentence, phrases: list[Token]) -> BusyTime | None:
+    """Read "Friday 5pm to Sunday 8pm", which takes the nights as well."""
+    day, clock = "DAY|WEEKDAY|EVERY", "CLOCK|PART"
+    opening = f"from? start={clock}? first={day}? from? start={clock}?"
+    found = find(phrases, f"(EDGE) {opening} {TO} end={clock}? last={day} end={clock}? (EDGE)")
+    if not found or not found.named.keys() & {"start", "end"}:
+        return None
+    named = dict(found.named)
+    if "first" in named and named["first"].kind == "EVERY":
+        named["first"] = named["first"]._replace(kind="WEEKDAY", value=weekdays_of(named["first"]))
+    if any(token.kind == "EVERY" or (token.kind == "WEEKDAY" and len(token.value) > 1) for token in named.values()):
+        return None
+    ((first, last),) = _runs({name: named[name] for name in named.keys() & {"first", "last"}}, sentence.now.date())
+    start, end = _ends(named.get("start"))[0], _ends(named.get("end"))[1] or DAY
+    return BusyTime(title_of(sentence.rest) or "Busy", first, first, start, (last - first).days * DAY + end)
+
+
+def _ends(token: Token | None) -> Span:
+    if token and token.kind == "CLOCK":
+        return token.value.minutes(), token.value.minutes()
+    return PARTS.get(token.value if token else "", (0, DAY))
+
+
+def _repeating(sentence: Sentence, phrases: list[Token]) -> list[BusyTime]:
+    rules = [token.value for token in phrases if token.kind == "EVERY"]
+    if any(rule.unit == "month" or (rule.unit == "day" and rule.interval > 1) for rule in rules):
+        raise Unclear("busy time repeats by weeks, so name its weekdays, or give each date")
+    weeks = max((rule.interval for rule in rules), default=1)
+    left_out = {day for _, days in take_exceptions(phrases) for day in days}
+    first, last = _period(sentence, phrases)
+    for place, token in reversed(list(enumerate(phrases))):
+        if token.kind == "EVERY" and token.value.unit == "week" and not token.value.weekdays:  # Only "weekly".
+            has_days = find(phrases, "WEEKDAY") or len(rules) > 1
+            if not has_days and first == sentence.now.date():
+                raise Unclear("it does not say on which weekday")
+            phrases[place : place + 1] = [] if has_days else [token._replace(kind="WEEKDAY", value=(first.weekday(),))]
+    if stretch := _stretch(sentence, phrases):
+        entries = [replace(stretch, weekdays=(stretch.first.weekday(),))]
+    else:
+        entries = []
+        for clause, title in _titled(sentence, clauses_of(phrases)):
+            if any(named.keys() - {"way"} != {"first"} or named["first"].kind == "DAY" for named in clause.days):
+                raise Unclear("a repeat takes weekdays, one first day and one last day")
+            days = {day for named in clause.days for day in weekdays_of(named["first"])} or set(EVERY_DAY)
+            spans = clause.spans(PARTS) or [(0, DAY)]
+            entries += [BusyTime(title, first, last, *span, tuple(sorted(days - left_out))) for span in spans]
+    return [_from_its_first_day(replace(entry, first=first, last=last, weeks=weeks)) for entry in entries]
+
+
+def _period(sentence: Sentence, phrases: list[Token]) -> tuple[date, date | None]:
+    """Take out the phrases that say when a repeat starts and ends."""
+    today = sentence.now.date()
+    whole = take(phrases, f"JOINT? from|starting? first=DAY|PERIOD {TO} last=DAY|PERIOD")
+    if not whole and (found := find(phrases, f"!{TO}|except JOINT? way=from|starting|for? first=PERIOD")):
+        is_only_a_start = "way" in found.named and found.named["first"].value.name != "dates"
+        if not is_only_a_start and not found.named["first"].is_a("weekend|the_weekend"):
+            whole = {"first": found.named["first"]}
+            del phrases[found.start : found.end]
+    if whole:
+        return _runs(whole, today)[0]
+    opening = take(phrases, "JOINT? from|starting|since first=DAY|PERIOD", "JOINT? from|starting first=WEEKDAY (EDGE)")
+    closing = take(phrases, f"JOINT? {TO} last=DAY|PERIOD", "!WEEKDAY until last=WEEKDAY (EDGE)")
+    first = today
+    if opening:  # It may have begun.
+        typed = sentence.text[opening["first"].start : opening["first"].end]
+        first = days_of(Sentence(typed, sentence.now, LOOK_BACK)[1], today)[0]
+    if (length := find(phrases, "for LENGTH")) and not length.named["length"].value.is_short:
+        if closing:
+            raise Unclear("it has two ends")
+        del phrases[length.start : length.end]
+        return first, length.named["length"].value.after(first) - timedelta(1)
+    return first, days_of(closing["last"], today)[1] if closing else None
+
+
+def _from_its_first_day(entry: BusyTime) -> BusyTime:
+    week = (entry.first + timedelta(ahead) for ahead in range(7))
+    first = next((day for day in week if day.weekday() in entry.weekdays), None)
+    if first is None or first > (entry.last or date.max):
+        raise Unclear("no day fits it")
+    if entry.last and len(entry.weekdays) == 1 and (entry.last - first).days < 7:
+        return BusyTime(entry.title, first, first, entry.start, entry.end)
+    return replace(entry, first=first)
 
 
 def parse_days(text: str, now: datetime) -> list[Days]:
     """Return the whole days that a text names: "15 to 19 Feb", "next Tuesday and 2 March", "the week of 15 Feb"."""
-    try:
-        if len(text) > MAX_LENGTH:
-            raise InvalidInput(f"that is over {MAX_LENGTH} characters")
-        title, pieces = split_busy(with_month_names(re.sub(r"(?i)\btonight\b", "today", text), now))
-        if title != "Busy":
-            raise InvalidInput(f'"{title}" is no day')
-        if _repeats(pieces):
-            raise InvalidInput("they need dates, and cannot repeat")
-        if find(pieces, "[times clock day_part]"):
-            raise InvalidInput("only whole days can be left out, so give no time")
-        if not pieces or find(pieces, "from [day weekday period]$ (?<!for_days from [day weekday period])"):
-            raise InvalidInput("they need a first and a last one")
-        entries = _once(title, pieces, now)
-    except InvalidInput as reason:
-        why = "they name more than days" if isinstance(reason, FreeTime) else reason
-        raise InvalidInput(
-            f'The days "{shorten(text, 80)}" are unclear: {why}. '
-            'Write them like "next Tuesday", "15 to 19 Feb" or "week of 15 Feb".'
-        ) from None
-    return sorted({(entry.first, entry.first + timedelta(entry.end // DAY - 1)) for entry in entries})
+    with _as_days(text):
+        sentence, phrases = split(re.sub(r"(?i)\btonight\b", "today", text), now)
+        if title := title_of(sentence.rest):
+            raise Unclear(f'"{title}" is no day')
+        if _repeats(phrases):
+            raise Unclear("they need dates, and cannot repeat")
+        (clause, *others) = clauses_of(phrases)
+        if clause.times or others:
+            raise Unclear("only whole days can be left out, so give no time")
+        is_open = any(
+            "way" in each and each["first"].kind != "PERIOD" and not each["way"].is_a("for") for each in clause.days
+        )
+        if not clause.days or is_open:
+            raise Unclear("they need a first and a last one")
+        return sorted({run for named in clause.days for run in _runs(named, now.date())})
+
+
+def _as_days(text: str) -> AbstractContextManager[None]:
+    example = 'Write them like "next Tuesday", "15 to 19 Feb" or "week of 15 Feb".'
+    return explained(f'The days "{shorten(text, 80)}" are', example, "YYYY-MM-DD to YYYY-MM-DD")
 
 
 def read_named_days(text: str, now: datetime) -> tuple[str, list[Days]]:
@@ -202,195 +318,3 @@ def read_named_days(text: str, now: datetime) -> tuple[str, list[Days]]:
     if named["name"].endswith("week") and named["days"].startswith(" of "):
         return named["name"], parse_days(f"week{named['days']}", now)
     return named["name"], parse_days(named["days"].strip(), now) if named["days"].strip() else []
-
-
-def _take(pieces: list[Piece], pattern: str) -> list[Piece]:
-    """Remove the first run of pieces that fits the pattern, and return it."""
-    match = find(pieces, pattern)
-    if not match:
-        return []
-    taken = pieces[match.start() : match.end()]
-    del pieces[match.start() : match.end()]
-    return taken
-
-
-def _with_since(pieces: list[Piece], now: datetime) -> list[Piece]:
-    """Turn "since Saturday" into a first day in the past. With no end, it lasts through today."""
-    since = find(pieces, "since [day weekday]")
-    if not since:
-        return pieces
-    before, day, after = pieces[: since.start()], pieces[since.start() + 1], pieces[since.end() :]
-    if re.fullmatch(WEEKDAY, day.text):
-        first = now.date() - timedelta((now.weekday() - weekday_number(day.text)) % 7)
-    else:
-        first = read_day(day.text, now, LOOK_BACK)
-    if first > now.date():
-        raise InvalidInput(f'"since {day.text}" would be {show_due(first)}, which is still to come')
-    if not find(after, "[to until for_days]") and not _repeats(before + after):
-        after = [Piece("until", "until"), Piece("day", "today"), *after]
-    elif find(after, "^[to until] weekday"):  # "Until Monday" counts from today, and not from the first day.
-        after[1] = Piece("day", str(read_day(after[1].text, now)))
-    return [*before, Piece("from", "from"), Piece("day", str(first)), *after]
-
-
-def _repeats(pieces: list[Piece]) -> bool:
-    """Whether it says "every" or "Tuesdays", or picks weekdays from a period: "Mon and Wed next week"."""
-    plural = any(re.search(r"days$|weekends|(week|work) ?day", each.text) for each in pieces if each.kind == "weekday")
-    no_days = not find(pieces, "(?<![until from]) [day period dates weekday]") and any(
-        each.text[-1] == "s" for each in pieces if each.kind == "day_part"
-    )
-    in_a_period = find(pieces, "weekday") and find(pieces, _WEEKDAYS_IN_A_PERIOD)
-    return bool(plural or no_days or in_a_period or find(pieces, "[every except]"))
-
-
-def _once(title: str, pieces: list[Piece], now: datetime) -> list[BusyTime]:
-    if stretch := _stretch(title, pieces, now):
-        return [stretch]
-    entries = []
-    for groups, spans in _clauses(pieces):
-        if not groups and not spans:
-            raise InvalidInput("it names no day")
-        since = now
-        for group in groups or [[Piece("day", "today")]]:
-            first, last = run_of_days(group, since if find(group, "^weekday$") else now)
-            if group[0].text.startswith("next"):  # "Next Wednesday and Thursday" are in the same week.
-                since = morning_of(first, now)
-            if spans and spans != [(0, DAY)]:
-                entries += [BusyTime(title, first, last, *span) for span in spans]
-            else:
-                entries.append(BusyTime(title, first, first, 0, ((last - first).days + 1) * DAY))
-    return entries
-
-
-def _stretch(title: str, pieces: list[Piece], now: datetime) -> BusyTime | None:
-    """Read "Friday 5pm to Sunday 8pm", which takes the nights as well."""
-    if not find(pieces, f"^(?:{_STRETCH})$"):
-        return None
-    middle = next(index for index, piece in enumerate(pieces) if piece.kind in ("to", "until"))
-    left, right = pieces[:middle], pieces[middle + 1 :]
-    days = [*(_take(left, "[day weekday]") or [Piece("day", "today")]), pieces[middle], *_take(right, "[day weekday]")]
-    first, last = run_of_days(days, now)
-    opening, closing = _take(left, "[clock day_part]"), _take(right, "[clock day_part]")
-    start, end = 0, DAY
-    if opening:
-        start = _minute(opening[0].text) if opening[0].kind == "clock" else _part(opening[0].text)[0]
-    if closing:
-        end = (_minute(closing[0].text) or DAY) if closing[0].kind == "clock" else _part(closing[0].text)[1]
-    return BusyTime(title, first, first, start, (last - first).days * DAY + end)
-
-
-def _repeating(title: str, pieces: list[Piece], now: datetime) -> list[BusyTime]:
-    every = " ".join(each.text for each in pieces if each.kind == "every")
-    pieces = [each for each in pieces if each.kind != "every"]
-    weeks = _weeks_apart(every)
-    # Times after an exception are the repeat's own, unless it has some already.
-    has_times = find(pieces, "^[^except]{0,300} [times clock day_part]")
-    exception = _take(
-        pieces,
-        "except weekday (?:to? weekday){0,6}+"
-        + ("(?![times clock day_part after before])" if has_times else "(?![clock day_part after before])"),
-    )
-    left_out = weekdays_in(" ".join(each.text for each in exception))
-    first, last = _period(pieces, now)
-    if not find(pieces, "weekday") and ("week" in every or weeks > 1):
-        if weeks > 1 and "day" in every:
-            raise InvalidInput("a repeat goes by weeks, so name its weekdays")
-        if first == now.date():
-            raise InvalidInput("it does not say on which weekday")
-        pieces.insert(0, Piece("weekday", WEEKDAYS[first.weekday()]))
-    rules: list[tuple[set[int], Span]] = []
-    if stretch := _stretch(title, pieces, now):
-        rules.append(({stretch.first.weekday()}, (stretch.start, stretch.end)))
-    else:
-        for groups, spans in _clauses(pieces):
-            if any(not find(group, "^from? weekday (?:[to until] weekday)?$") for group in groups):
-                raise InvalidInput("a repeat takes weekdays, one first day and one last day")
-            named = ", ".join(" to ".join(each.text for each in group if each.kind == "weekday") for group in groups)
-            rules += [(weekdays_in(named) or set(EVERY_DAY), span) for span in spans or [(0, DAY)]]
-    entries = [BusyTime(title, first, last, *span, tuple(sorted(days - left_out)), weeks) for days, span in rules]
-    return [_from_its_first_day(entry) for entry in entries]
-
-
-def _weeks_apart(every: str) -> int:
-    if number := re.search(r"[1-9]\d?", every):
-        return int(number[0])
-    return 2 if re.search("other|fortnightly|alternate", every) else 1
-
-
-def _period(pieces: list[Piece], now: datetime) -> tuple[date, date | None]:
-    """Take out the pieces that say when a repeat starts and ends."""
-    if whole := _take(pieces, "from? [day period] [to until] [day period] | from? dates | (?<![from to until]) period"):
-        return run_of_days(whole, now)
-    opening, closing, length = (
-        _take(pieces, "from day | from period | from weekday$"),
-        _take(pieces, "[to until] [day period] | (?<!weekday) until weekday$"),
-        _take(pieces, "for_days"),
-    )
-    first = read_days(opening[1], now, LOOK_BACK)[0] if opening else now.date()
-    if closing and length:
-        raise InvalidInput("it has two ends")
-    if length:
-        return first, first + read_length(length[0])
-    return first, read_days(closing[1], now)[1] if closing else None
-
-
-def _from_its_first_day(entry: BusyTime) -> BusyTime:
-    week = (entry.first + timedelta(ahead) for ahead in range(7))
-    first = next((day for day in week if day.weekday() in entry.weekdays), None)
-    if first is None or first > (entry.last or date.max):
-        raise InvalidInput("no day fits it")
-    if entry.last and len(entry.weekdays) == 1 and (entry.last - first).days < 7:
-        return BusyTime(entry.title, first, first, entry.start, entry.end)
-    return replace(entry, first=first)
-
-
-def _clauses(pieces: list[Piece]) -> list[tuple[list[list[Piece]], list[Span]]]:
-    """Pair days with their times. A clause ends when the kind of piece that opened it comes round again."""
-    pieces = list(pieces)
-    clauses: list[tuple[list[list[Piece]], list[Span]]] = [([], [])]
-    # With exact times, the "night" of "night shift 10 to 6" only says which half of the day is meant.
-    kinds = [piece.kind for piece in pieces]
-    is_a_hint = kinds.count("day_part") == 1 and kinds.count("times") + kinds.count("clock") == 1
-    hint = _take(pieces, "day_part")[0].text.removesuffix("s").removeprefix("over") if is_a_hint else ""
-    days_first = not find(pieces, f"^(?:{_TIMES})")
-    while pieces:
-        times = _take(pieces, f"^(?:{_TIMES})")
-        days = [] if times else _take(pieces, f"^(?:{_DAYS})")
-        if not times and not days:
-            raise InvalidInput(f'"{" ".join(each.text for each in pieces)}" does not fit with the rest')
-        if bool(days) == days_first and clauses[-1][1 if days_first else 0]:
-            clauses.append(([], []))
-        if days:
-            clauses[-1][0].append(days)
-        else:
-            clauses[-1][1].append(_span(times, hint if hint in _PARTS else ""))
-    if len(clauses) > 1 and not clauses[-1][0]:
-        raise InvalidInput("its last times have no day")
-    return clauses
-
-
-def _span(pieces: list[Piece], hint: str) -> Span:
-    kinds, last = [piece.kind for piece in pieces], pieces[-1].text
-    if kinds == ["day_part"]:
-        return _part(last)
-    if kinds[-1] == "times":
-        return read_span(last, hint)
-    if kinds[-1] == "for_hours":
-        start = _minute(f"{pieces[-2].text} {hint}")
-        return start, start + round(60 * parse_hours(last.removeprefix("for ")))
-    if kinds == ["clock"]:
-        raise InvalidInput(f"it does not say when the time from {last} ends")
-    minute = _minute(f"{last} {hint}")
-    return (minute, DAY) if kinds[0] in ("after", "from") else (0, minute or DAY)
-
-
-def _part(text: str) -> Span:
-    start, end = _PARTS.get(text.removesuffix("s"), (0, 24))
-    return start * 60, end * 60
-
-
-def _minute(text: str) -> int:
-    clock = split_time(f"at {text}")[1]
-    if clock is None:
-        raise InvalidInput(f"{text.strip()} is not a time")
-    return clock.hour * 60 + clock.minute

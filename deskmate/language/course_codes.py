@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from deskmate.language.words import MEANINGS
 from deskmate.text import fold, one_line
 
 _WORD = r"(?:[^\W\d_]|&){1,30}"
@@ -22,6 +23,15 @@ _NO_SUBJECTS = re.compile(
     r"spring|summer|fall|autumn|winter|wise|sose|term|sem|semester|year|grade|level|week|section|sec|group|room"
     r"|period|part|unit|module|course|class",
     re.IGNORECASE,
+)
+
+_LEADING_CODE = re.compile(
+    r"[(\[]?(?P<code>(?P<subject>[A-Z]{2,8})[ -]?(?P<number>\d{3,4})[A-Z]?)(?![^ :,)\]])"
+    r"(?! (?i:words?|pages?|cards|flashcards|questions|problems|min\w*)\b)"
+)
+_OPENS_NO_CODE = re.compile(
+    r"hw|lab|quiz|test|exam|essay|task|rm|bus|flight|form|class|sheet|paper|iso|rfc|ieee|din|pep|pr|cve|irs|act|gre|usd"
+    r"|eur|gbp|top|due|do|read|write|pay|buy|call|fix|run|print|study|review|finish|submit|urgent|todo"
 )
 
 
@@ -62,6 +72,16 @@ def course_key(name: str | None) -> str:
     text = fold(" ".join(code) if code else name or "")
     apart = re.sub(r"(?<=\d)\W+(?=\d)", "|", text)  # So 1.23 is not 12.3.
     return _SEPARATORS.sub("", apart) or text
+
+
+def leading_code(title: str, year: int) -> str:
+    """Return the course code, in capitals, that opens a title. "ISO 9001" and "FAFSA 2027" are none."""
+    match = _LEADING_CODE.match(title)
+    if not match or abs(int(match["number"]) - year) <= 2:
+        return ""
+    subject = match["subject"].lower()
+    is_a_word = subject in MEANINGS and MEANINGS[subject].kind != "ZONE"
+    return "" if is_a_word or _OPENS_NO_CODE.fullmatch(subject) else match["code"]
 
 
 def display_name(spellings: Iterable[str]) -> str:

@@ -2,61 +2,42 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import DURATION
-from deskmate.language.deadlines import parse_when, show_when
-from deskmate.language.line import (
-    DASHES,
-    GAP,
-    PERIOD,
-    Line,
-    Mention,
-    dates_in,
-    dates_left,
-    leading_code,
-    names_a_day,
-    refuse_half_a_date,
-    refuse_unread_deadline,
-    repeats_left,
-    take_repeat,
-    take_tags,
-    unclear,
-)
-from deskmate.language.repeats import Repeat, parse_repeat
-from deskmate.language.words import NUMBERED
-from deskmate.tasks.task import due_day, show_due
+from deskmate.language.clocks import Hours, show_span
+from deskmate.language.course_codes import leading_code
+from deskmate.language.deadlines import When, as_a_deadline, days_of, show_when, take_repeat
+from deskmate.language.mentions import Mention, is_half_a_moment, mentions_in, stands_apart
+from deskmate.language.repeats import Repeat
+from deskmate.language.rules import Match, Unclear
+from deskmate.language.sentence import A_DAY, GAP, Sentence
+from deskmate.language.words import MONTH, WEAK
+from deskmate.tasks.task import Due, due_day, show_due
 
 MAX_LENGTH = 1_000
 
-_DURATION = re.compile(
-    r"(?<!\S)(?:(?P<soon>in |within |every )|for |(?:and )?(?:it )?takes |(?:and )?(?:i )?needs? )?(?:about )?"
-    rf"(?P<all>(?:-|\d+(?:[-–]| to | or ))?{DURATION})"
-    r"(?: of(?: (?:revision|work)(?=$| \0))?)?(?: for it)?(?!\S)"
-)
-_LEFT_BY_A_REPEAT = re.compile(r"(?<!\S)(?:is )?due(?= \0)")
-_WEIGHT = re.compile(
-    r"(?<!\S)(?P<said>worth |weight(?:ed)? |counts (?:for )?)?(?P<weight>\d{1,3}(?:[.,]\d\d?)? ?(?:%|percent))"
-    r"(?P<of> of (?:the |my )?(?:final |course )?(?:grade|mark))?(?!\S)"
-)
+_A_NUMBER_THEN_A_DATE = re.compile(rf"(?<=[^\W\d] )(\d\d?) [-–—] (?=\d\d?\w{{0,2}} {MONTH}\b)", re.I)
 _PLACE = re.compile(
-    r"(?:(?<!\S)(?:in|at|@) |(?<=\0 ))(?P<place>(?:(?!in |at )[\w'-]{1,20} ){0,3}"
+    r"(?:(?<!\S)(?:in|at|@) |(?<=\0 )|(?<=\0, ))(?P<place>(?:(?!in |at )[\w'-]{1,20} ){0,3}"
     r"(?:hall|room|rm|building|lab|gym|theat(?:re|er)|auditorium|cent(?:re|er)|library)"
     r"(?: [a-z]{1,4}[ -]?\d[\d.-]{0,5}[a-z]?| [a-z]?[\d.-]{0,6}[a-z]?)?"
-    r"|[a-z]{1,4} ?\d{2,4}[a-z]?(?<! \d\d))(?=$| \0)"
+    r"|[a-z]{1,4} ?\d{2,4}[a-z]?(?<! \d\d))(?=[,.)]?(?:$| \0))",
+    re.I,
 )
 _EXAM = re.compile(r"\b(?:exam(?:ination)?|mid-?term|finals?|test|viva)\b", re.I)
-_ENDS_AS_AN_EXAM = re.compile(rf"{_EXAM.pattern}(?: #?(?:\d\d?|i{{1,3}}))?(?:$|:| [(–—-]|,? (?:in )?{PERIOD}$)", re.I)
-_HANDED_OUT = re.compile(r"(?<!\S)(?:(?:is|comes|goes|handed|given) )?(?:out|released|assigned|posted|issued|unlocks)$")
-_TAKES_OUT = re.compile(r"fill|print|work|check|find|figure|sort|write|take|send|hand|try|clean|clear|move|night")
+_PERIOD = r"(?:(?:period|block) \w\d?|\d(?:st|nd|rd|th) (?:period|block))"
+_ENDS_AS_AN_EXAM = re.compile(rf"{_EXAM.pattern}(?: #?(?:\d\d?|i{{1,3}}))?(?:$|:| [(–—-]|,? (?:in )?{_PERIOD}$)", re.I)
 _ABOUT_AN_EXAM = re.compile(
     r"\b(?:for|about|before|after|to|study|revise|review|prep\w*|practi[cs]e|past|sample|take-home|write|read"
     r"|book|grade|mark|make|print|fix|run|submit|finish|check|schedule|order|buy|unit)\b",
     re.I,
 )
+_TAKES_OUT = "fill|print|work|check|find|figure|sort|write|take|send|hand|try|clean|clear|move|night"
+_HANDED_OUT = f"!{_TAKES_OUT} is|comes|goes|handed|given? out|released|assigned|posted|issued|unlocks (on)? ({A_DAY})"
 
 
 @dataclass(frozen=True)
@@ -66,12 +47,7 @@ class Reading:
     words: dict[str, Any]
     """The arguments for `add_study_task`."""
     remarks: list[str]
-    """What the user should be told: each guess, and each date or repeat that was not taken."""
-
-
-def split_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> dict[str, Any]:
-    """Return the arguments for `add_study_task`. `read_quick_add` also gives the remarks."""
-    return read_quick_add(text, now, look_back, known).words
+    """What the user should be told: each guess, and each day, time or repeat that was not taken."""
 
 
 def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collection[str] = ()) -> Reading:
@@ -81,162 +57,252 @@ def read_quick_add(text: str, now: datetime, look_back: int = 0, known: Collecti
     """
     if len(text) > MAX_LENGTH:
         raise InvalidInput(f"That is over {MAX_LENGTH:,} characters. Give a short title, and the rest as notes.")
-    line = Line(text)
-    found: dict[str, Any] = take_tags(line)
+    text = re.sub(r'@?\b(due|deadline|starts?|opens):"([^"]{1,60})"', r"\1: \2", text.replace("@due:", "due:"))
+    line = Sentence(_A_NUMBER_THEN_A_DATE.sub(r"\1 · ", text), now, look_back)  # "Sheet 3 - 15 Jan" is no run of days.
+    found: dict[str, Any] = {"priority": _take_priority(line), "course": _take_course(line)}
     if "weight" not in known:
         found["weight"] = _take_weight(line)
     if "hours" not in known:
         found["hours"] = _take_duration(line)
-    if "repeat" not in known:
-        found["repeat"] = take_repeat(line, now)
-        for start, end in [] if found["repeat"] else repeats_left(line):
-            line.remarks.append(
-                f'"{line.typed(start, end)}" stays in the title, and the task does not repeat. '
-                'A repeat is written like "every monday" or "every 2 weeks".'
-            )
-            line.keep(start, end)
-    deadline = None if "due" in known else _take_dates(line, found, now, look_back)
+    rule = None if "repeat" in known else _take_repeat(line)
+    deadline = None if "due" in known else _take_dates(line, found, rule)
+    found["repeat"] = rule and str(rule)
     if deadline or "due" in known or "exam" in known:
         _take_exam(line, found, deadline, known)
-    if found.get("repeat"):
-        for start, end, _ in line.find(_LEFT_BY_A_REPEAT):
-            line.take(start, end)
+    _remark_on_the_rest(line, known, rule)
     if "course" not in known and "parent" not in known:  # A step takes its parent's course.
-        found.setdefault("course", leading_code(line.title, now.year))
-    words = {"title": line.title} | {name: value for name, value in found.items() if value}
-    return Reading(words, line.remarks)
+        found["course"] = found["course"] or leading_code(line.title, now.year)
+    return Reading({"title": line.title} | {name: value for name, value in found.items() if value}, line.remarks)
 
 
-def _take_weight(line: Line) -> str:
-    for start, end, match in line.find(_WEIGHT):
-        if match["said"] or match["of"] or (line.breaks_before(start) and line.breaks_before(end)):
-            line.take(start, end)
-            return match["weight"]
+def _take_course(line: Sentence) -> str:
+    """A task has one course. "#BIO" is surer than "@home", and other tags stay in the title."""
+    tags = [found.start for found in line.find("TAG") if re.match(r"[#@]\D", found.named["tag"].word)]
+    if not tags:
+        return ""
+    start = min(tags, key=lambda place: line[place].word[0] != "#")
+    has_a_number = re.fullmatch(r".[a-z]{2,5} \d{3,4}[a-z]?", line.typed(start, start + 2), re.I)
+    end = start + (2 if has_a_number and not line[start + 2].is_a("words|pages") else 1)
+    line.take(start, end, kind="USED")
+    return line.typed(start, end)[1:]
+
+
+def _take_priority(line: Sentence) -> str:
+    priority = ""
+    for start, end, named in line.find("sign=!high|!low|!!|!!!"):
+        priority = "low" if named["sign"].word == "!low" else "high"
+        line.take(start, end, kind="USED")
+    for start, end, _ in line.find("high|top|low -? priority|prio", "priority|prio :? high|low", "not|very? urgent"):
+        # Not in "urgent care", or in "why reform is urgent".
+        is_shouted = start == 1 and line.typed(start, end).isupper()
+        is_a_label = line.is_a_break(end) or line[end].is_a("due|by|TAG|EVERY|NUMBER") or line[end].sure > WEAK
+        is_a_subject = line[start - 1].is_a("is|are|was|as|so|more|most|a|the|of|on|about|and|or|vs|if")
+        if (is_shouted or is_a_label) and not is_a_subject and end - start < len(line.tokens) - 2:
+            priority = priority or ("low" if re.search("low|not", line.typed(start, end).lower()) else "high")
+            line.take(start, end, kind="USED")
+    return priority
+
+
+def _take_weight(line: Sentence) -> str:
+    weight = "worth|weight|weighted|counts? for? NUMBER|DECIMAL|100 %|percent"
+    for start, end, named in line.find(f"{weight} of the|my? final|course? grade|mark", weight):
+        is_said = end - start > 2 and not line.typed(start, end).lower().startswith("for")
+        if is_said or (line.is_a_break(start - 1) and line.is_a_break(end)):
+            line.take(start, end, kind="USED")
+            return f"{named['number'].word}%"
     return ""
 
 
-def _take_duration(line: Line) -> str:
-    lengths = [(start, end, match["all"]) for start, end, match in line.find(_DURATION) if _is_work(line, start, match)]
+def _take_duration(line: Sentence) -> str:
+    length = "and? it|i? for|takes|need|needs? about? LENGTH"
+    patterns = (f"{length} of revision|work (EDGE|MARK|due|{A_DAY})", f"{length} for it", f"{length} of?")
+    lengths = [found for found in line.find(*patterns) if _is_work(line, found)]
+    typed = [line.text[token.start : token.end] for found in lengths for token in [found.named["length"]]]
     if len(lengths) > 1:
-        raise InvalidInput(f'Both "{lengths[0][2]}" and "{lengths[1][2]}" are lengths of time. Give one.')
-    for start, end, length in lengths:
-        line.take(start, end)
-        return length
-    return ""
+        raise InvalidInput(f'Both "{typed[0]}" and "{typed[1]}" are lengths of time. Give one.')
+    for start, end, _ in lengths:
+        line.take(start, end, kind="USED")
+    return "".join(typed)
 
 
-def _is_work(line: Line, start: int, match: re.Match[str]) -> bool:
-    """Whether a length is an estimate. "In 2 hours" is a deadline, "400m" a distance, and "section 7H" a name."""
-    length, before = match["all"], line.key(start - 1)
-    if match["soon"] or re.fullmatch(r"(\d{3,}|[1-4])m", length):
+def _is_work(line: Sentence, found: Match) -> bool:
+    """Whether a length is an estimate. "400m" is a distance, and "section 7H" a name."""
+    length, before = found.named["length"], line[found.start - 1]
+    if length.sure == WEAK or not re.search(r"_(h|m(?!o))|\dh", length.word):
         return False
-    if re.fullmatch(r"(1\d|2[0-3])h\d\d|\d\d?[-–]\d\d?h\d\d", length) and names_a_day(match.string):
-        return False
-    if match[0].startswith("for ") and re.search(r"[ap]m$|:\d\d$", before) and _EXAM.search(match.string):
+    if before.kind == "CLOCK" and line[found.start].is_a("for") and _EXAM.search(line.text):
         return False  # It is the length of the exam's slot.
-    if re.fullmatch(r"\d+[hm]", match[0]) and not line.breaks_before(start):
-        if line.typed(start, start + 1).isupper():
-            return not re.fullmatch(NUMBERED, before) and (line.breaks_before(start + 1) or names_a_day(match.string))
-        return before not in ("section", "room", "question", "exercise", "figure", "table", "part")
-    return True
+    typed = line.typed(found.start, found.end)
+    is_a_name = re.fullmatch(r"\d+[hm]", typed, re.I) and (
+        before.is_a("LABEL|class|form|group") if typed.isupper() else before.is_a("section|room|question|exercise|part")
+    )
+    if is_a_name:
+        line.keep(found.start, found.end)
+    return not is_a_name
 
 
-def _take_dates(line: Line, found: dict[str, Any], now: datetime, look_back: int) -> Mention | None:
-    """Put the start and the deadline in `found`, and remark on any other date."""
-    is_exam = bool(_EXAM.search(line.title) or "quiz" in line.keys)
-    start, day, clock = _choose(line, dates_in(line, now, look_back, is_exam=is_exam))
-    taken = [mention for mention in (start, day, clock) if mention]
+def _take_repeat(line: Sentence) -> Repeat | None:
+    """Take a repeat, if there is one. "Weekly review" has none, unless the line gives the series a start or an end."""
+    for start, end, named in line.find("due? on|of? EVERY", "!this|next|last|due|by on? WEEKDAY"):
+        token = named.get("every") or named["weekday"]
+        typed = line.text[token.start : token.end]
+        if token.kind == "WEEKDAY":  # "Mon/wed" is a timetable, but "thu/fri" may mean either day.
+            if "/" not in token.word or (len(token.value) == 2 and (token.value[1] - token.value[0]) % 7 in (1, 6)):
+                continue
+            line.remarks.append(f'Read "{typed}" as those days of every week.')
+            token = token._replace(value=Repeat("week", 1, tuple(sorted(token.value))))
+        elif token.problem or not (re.search(r"(?i)\b(every|each)\b", typed) or _adverb_repeats(line, start, end)):
+            continue
+        starts = (found.named["day"] for found in line.find("starting|from on? day=DAY"))
+        with as_a_deadline(line.text):
+            return take_repeat(line, start, end, token.value, next((day.value for day in starts), None))
+    return None
+
+
+def _adverb_repeats(line: Sentence, start: int, end: int) -> bool:
+    if line.is_a_break(end) or line[end].is_a("at|by|due|from|starting|until|for|except|TAG|PART") or line[end].sure:
+        return True
+    is_bounded = any(line.find("starting|until"))
+    return start == 1 and is_bounded and line.text[line[end].start].islower()
+
+
+def _take_dates(line: Sentence, found: dict[str, Any], rule: Repeat | None) -> Mention | None:
+    """Put the start and the deadline in `found`, and return the deadline's mention."""
+    opening, day, clock = _choose(line, rule)
+    taken = [mention for mention in (opening, day, clock) if mention]
     for mention in taken:
-        line.take(mention.start, mention.end)
-    refuse_unread_deadline(line, now)
+        line.take(mention.start, mention.end, stays_in_title=line[mention.end].is_a("'s"))
+    days_left = [place for place, _ in line.left_over() if line[place].is_a(A_DAY)]
     for mention in taken:
-        refuse_half_a_date(line, mention)
-    left = dates_left(line)
-    if clock and not day and left:
-        raise unclear(f"{left[0]} {clock.phrase}")
-    line.remarks += [
-        f'"{words}" stays in the title, and was not taken as a date. A deadline is written like "due 15 March".'
-        for words in left
-    ]
-    on = due_day(day.due) if day else None
-    if day and on and found.get("repeat") and (rule := parse_repeat(found["repeat"], now)).first(on) != on:
+        if is_half_a_moment(line, mention) or (mention is clock and days_left and not (day or rule)):
+            raise InvalidInput(
+                f'The deadline in "{line.typed(mention.start - 2, mention.end + 2).strip()}" is unclear. '
+                'Give one day after the word "due", as in "due monday 2pm".'
+            )
+    with as_a_deadline(" ".join(line.typed(each.start, each.end) for each in taken)):
+        start, due, ends = _dates(line, opening, day, clock, rule)
+    found["start"], found["due"] = start and start.isoformat(), due and show_when(due, ends)
+    if day and due and rule and rule.first(due_day(due)) != due_day(due):
         line.remarks.append(
-            f"The first deadline is {show_due(on)}, but after that it repeats {rule}. "
+            f"The first deadline is {show_due(due_day(due))}, but after that it repeats {rule}. "
             "If those are two things to do, add each as a task of its own."
         )
-    if not clock and not day and "morning" in found.get("repeat", ""):
-        clock = Mention(0, 0, "", "9am", *parse_when("9am", now))
-    if found.get("repeat") and not day and (start or clock):
-        # "Starting Feb 1" names a repeat's first deadline, and not a day before which no work is planned.
-        on = _first_day(parse_repeat(found["repeat"], now), start, clock, now)
-        if start and isinstance(start.due, datetime):
-            clock = clock or replace(start, phrase=f"{start.due:%H:%M}")
-        start = None
-        found["due"] = on.isoformat()
-    if start and on and due_day(start.due) > on >= now.date() == due_day(start.due) - timedelta(7):
-        start = replace(start, due=start.due - timedelta(7))  # "Opens Monday, due Friday", said on that Monday.
-    if start:
-        found["start"] = start.due.isoformat()
     deadline = day or clock
-    if deadline and clock and on:
-        due, ends = parse_when(f"{on} {clock.phrase}", now)
-        deadline = replace(deadline, due=due, ends=ends)
-    if deadline:
-        found["due"] = show_when(deadline.due, deadline.ends)
-    return deadline
+    return deadline and replace(deadline, phrases=(clock.phrases if clock else {}) | deadline.phrases)
 
 
-def _first_day(rule: Repeat, start: Mention | None, clock: Mention | None, now: datetime) -> date:
-    """Return the day of a repeat's first deadline. That is today only if its time is still to come."""
-    if start:
-        return rule.first(due_day(start.due))
-    day = rule.first(now.date())
-    has_passed = day == now.date() and clock and due_day(clock.due) > day
-    following = rule.after(day) if has_passed else None
-    return due_day(following[0]) if following else day
-
-
-def _choose(line: Line, mentions: list[Mention]) -> tuple[Mention | None, Mention | None, Mention | None]:
+def _choose(line: Sentence, rule: Repeat | None) -> tuple[Mention | None, Mention | None, Mention | None]:
     """Return the start, the day of the deadline, and a time that stands apart from that day."""
-    start = next((each for each in mentions if each.role == "start" and not each.has_no_day), None)
-    days = [each for each in mentions if each.role != "start" and not each.has_no_day]
-    day = max(days, key=lambda each: (each.role == "due", each.role == "by", each.start), default=None)
-    if day and not day.role and line.key(day.start - 1) in ("to", *DASHES):  # "Feb 1 to Feb 5"
-        for other in mentions:
-            if other.end == day.start - 1 and not other.has_no_day and due_day(other.due) < due_day(day.due):
-                start = replace(other, end=day.start)
-    if day and day.role and not start:
-        start = next(filter(None, (_handed_out(line, each) for each in days if each is not day)), None)
-    clocks = [each for each in mentions if each.has_no_day]
-    has_time = day and isinstance(day.due, datetime)
-    return start, day, clocks[-1] if clocks and not has_time else None
+    everything = mentions_in(line)
+    after_a_repeat = [
+        each for each in everything if rule and not each.has_a_day and line[each.start - 1].kind == "TAKEN"
+    ]
+    mentions = [each for each in everything if each in after_a_repeat or _is_usable(line, each)]
+    opening = next((each for each in mentions if each.role in ("starting", "from") and each.has_a_day), None)
+    days = [each for each in mentions if each.role not in ("starting", "from") and each.has_a_day]
+    day = max(days, key=lambda each: (each.role == "due", each.role in ("by", "until"), each.start), default=None)
+    for other in days if day and not opening else ():
+        handed_out = (found for found in line.find(_HANDED_OUT) if found.end == other.start)
+        if day and other is not day and day.role and (words := next(handed_out, None)):
+            opening = replace(other, start=words.start)
+        elif day and other.end == day.start - 1 and line[other.end].is_a("to|-|--") and not day.role:
+            opening = replace(other, end=day.start)  # "Tomorrow to Feb 5"
+    if opening and day and opening.end == day.start - 1 and line[opening.end].is_a("to|-|--"):
+        opening = replace(opening, end=day.start)
+    clocks = [each for each in mentions if not each.has_a_day]
+    clock = None if not clocks or (day and "time" in day.phrases) else max(clocks, key=lambda each: each.sure)
+    if clock and not day and not rule:  # "Tomorrow's tutorial at 10am"
+        day = next((each for each in everything if each.has_a_day and line[each.end].is_a("'s")), None)
+    return opening, day, clock
 
 
-def _handed_out(line: Line, mention: Mention) -> Mention | None:
-    """Return the start that "out Feb 1" or "released Monday" gives. "Print out Monday" gives none."""
-    words = _HANDED_OUT.search(line.phrase(mention.start - 2, mention.start))
-    if mention.role or not words or (words[0] == "out" and _TAKES_OUT.fullmatch(line.key(mention.start - 2))):
-        return None
-    return replace(mention, start=mention.start - len(words[0].split()), role="start")
+def _is_usable(line: Sentence, mention: Mention) -> bool:
+    """A day that cannot be read stays in the title, unless it is said to be the deadline or has a time."""
+    day = mention.phrases.get("day")
+    if not stands_apart(line, mention):
+        return False
+    if not day or mention.role == "due" or "time" in mention.phrases or "is a" in day.problem:
+        return True
+    if day.problem or (day.kind == "WEEKDAY" and len(day.value) > 1):
+        return False
+    return day.kind != "PERIOD" or day.value.name in ("weekend", "dates")
 
 
-def _take_exam(line: Line, found: dict[str, Any], deadline: Mention | None, known: Collection[str]) -> None:
+def _dates(
+    line: Sentence, opening: Mention | None, day: Mention | None, clock: Mention | None, rule: Repeat | None
+) -> tuple[Due | None, Due | None, datetime | None]:
+    """Return the start, the deadline and the end of a slot."""
+    now, today = line.now, line.now.date()
+    start: Due | None = None
+    phrases = (clock.phrases if clock else {}) | (day.phrases if day else {})
+    run = phrases.get("day") or (opening.phrases.get("day") if opening else None)
+    if run and run.kind == "PERIOD" and run.value and run.value.name == "dates":  # "Feb 1 to Feb 5"
+        start, last = days_of(run, today)
+        phrases["day"] = run._replace(kind="DAY", value=last)
+        opening = opening if day else None
+    if opening and rule and not day:  # "Starting Feb 1" is a repeat's first deadline, and no day on which it opens.
+        phrases, opening = opening.phrases | phrases, None
+    if opening:
+        start = When.of(opening.phrases.values(), now).deadline(now)[0]
+    if not phrases:
+        return start, None, None
+    when = When.of(phrases.values(), now)
+    if rule and not day:
+        when = replace(when, day=_first_day(rule, when, now))
+    due, ends = when.deadline(now)
+    if isinstance(when.time, Hours) and len(spans := when.time.readings(when.part)) > 1:
+        line.remarks.append(f"That was taken as {show_span(*spans[0])}. If it is not, say am or pm.")
+    if start and due_day(start) > due_day(due) >= today == due_day(start) - timedelta(7):
+        start -= timedelta(7)  # "Opens Monday, due Friday", said on that Monday.
+    return start, due, ends
+
+
+def _first_day(rule: Repeat, when: When, now: datetime) -> date:
+    """Return the day of a repeat's first deadline. That is today only if its time is still to come."""
+    day = rule.first(when.day or now.date())
+    with suppress(Unclear):
+        has_passed = not when.day and day < due_day(when.deadline(now)[0])
+        if has_passed and (following := rule.after(day)):
+            return due_day(following[0])
+    return day
+
+
+def _take_exam(line: Sentence, found: dict[str, Any], deadline: Mention | None, known: Collection[str]) -> None:
     """An exam has a slot, or is named as one and is not "due". "Study for the exam" is none."""
-    place = None if "place" in known else next(line.find(_PLACE), None)
-    name = " ".join(word for word in line.words[: place[0] if place else None] if GAP not in word).strip(" ,:–—-")
+    place = None if "place" in known else _PLACE.search(line.rest)
+    name = " ".join(line.rest[: place.start() if place else None].replace(GAP, " ").split()).strip(" ,:–—-(")
     is_named = bool(_ENDS_AS_AN_EXAM.search(name)) and not _ABOUT_AN_EXAM.search(name)
-    has_slot = bool(deadline and deadline.ends)
-    if not has_slot and "exam" not in known and (not is_named or (deadline and deadline.role)):
+    has_slot = " to " in (found.get("due") or "")
+    if (
+        not has_slot
+        and "exam" not in known
+        and (not is_named or (deadline and deadline.role in ("due", "by", "until")))
+    ):
         return
     found["exam"] = deadline is not None
     if has_slot and not _EXAM.search(name) and "exam" not in known:
         line.remarks.append("With a start and an end it is kept as an exam, and that time is busy.")
-    if found.get("hours") and deadline and isinstance(deadline.due, datetime) and not has_slot:
+    if found.get("hours") and deadline and "time" in deadline.phrases and not has_slot:
         line.remarks.append(
             f'Read "{found["hours"]}" as time to revise. The length of the exam itself is written like '
             '"9am for 3 hours" or "9-12".'
         )
-    if place and place[0]:
-        start, end, match = place
-        found["place"] = line.typed(end - len(match["place"].split()), end)
-        line.take(start, end)
+    if place and place.start():
+        places = [at for at, token in enumerate(line.tokens) if place.start() <= token.start < place.end() and at]
+        found["place"] = place["place"]
+        line.take(places[0], places[-1] + 1, kind="USED")
+
+
+def _remark_on_the_rest(line: Sentence, known: Collection[str], rule: Repeat | None) -> None:
+    for start, end, _ in line.find("until|except the? WORD|MARK?") if rule else ():
+        line.remarks.append(f'"{line.typed(start, end)}" stays in the title. A repeat ends with "until 15 March".')
+    for start, end in line.left_over():
+        token = line[start]
+        if ("repeat" if token.kind == "EVERY" else "hours" if token.kind == "LENGTH" else "due") in known:
+            continue
+        words = line.typed(start - line[start - 1].is_a("due|until|for"), end)
+        if token.kind == "EVERY":
+            advice = 'a repeat. One is written like "every monday" or "every 2 weeks"'
+        else:
+            advice = 'a date. A deadline is written like "due 15 March"'
+        line.remarks.append(f'"{words}" stays in the title, and was not taken as {advice}.')

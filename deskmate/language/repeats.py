@@ -1,36 +1,18 @@
-"""Repeating tasks. A rule is stored as the English that `str(rule)` writes and `parse_repeat` reads."""
+"""Repeats: "every other Tuesday", "MWF", "1st of every month".
 
-import re
+A task's rule is stored as the English that `str(rule)` writes, and that `parse_repeat` reads.
+"""
+
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from deskmate.errors import InvalidInput
-from deskmate.language.deadlines import add_months, parse_deadline
-from deskmate.language.words import MONTH, MONTHS, WEEKDAY, WEEKDAYS, Days, weekdays_in, with_digits
-from deskmate.tasks.task import MAX_REPEAT, YEARS, Due, due_day, due_instant
-from deskmate.text import fold, shorten
-
-_ADVERBS = {"daily": "day", "nightly": "day", "weekly": "week", "fortnightly": "2 weeks", "monthly": "month"}
-_ADVERBS |= {"biweekly": "2 weeks", "bi-weekly": "2 weeks", "everyday": "day"}
-# Other ways to say a rule, each with the way in which `_RULE` reads it.
-_REWORDINGS = (
-    (r"^(?:every|each|on|once a) ", ""),
-    (r"^(?:the )?(\d\d?(?:st|nd|rd|th))(?: day)?(?: of (?:every|each|the) month)?$", r"month on the \1"),
-    (r"^(?:the )?last day of (?:every|each|the) month$", "month on day 31"),
-    (r"^(?:morning|afternoon|evening|night)$", "day"),
-    (r" (?:morning|afternoon|evening|night)s?$", ""),
-    (r"^fortnight$", "2 weeks"),
-)
-# "Tues" is also "tue" and a plural s. The atomic group (?>...) keeps a failing match from trying both for each day.
-_DAYS = rf"(?:(?>(?:{WEEKDAY}|weekday|workday|weekend)s?\b)(?:[ ,/&-]|and|to|through)*)+"
-_RULE = re.compile(
-    rf"(?!1(?:st|th) )(?:(?P<interval>[1-9]\d?|other)(?:nd|rd|th)? )?(?:(?P<unit>day|week|month)s?\b ?)?"
-    rf"(?:on )?(?:(?P<days>{_DAYS})|(?:the |day )(?P<day>[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?)?"
-)
-_RUN = r"(\d{4}-\d\d-\d\d)(?: to (\d{4}-\d\d-\d\d))?"
-_SHOWN_DAY = re.compile(rf"\b{WEEKDAY} (\d\d?) ({'|'.join(MONTHS)}) (\d{{4}})\b", re.IGNORECASE | re.ASCII)
+from deskmate.language.days import Days, Weekdays
+from deskmate.language.lengths import UNITS, Length, add_months
+from deskmate.language.rules import Context, Rules, Unclear
+from deskmate.language.tokens import day_code
+from deskmate.language.words import WEEKDAYS
+from deskmate.tasks.task import YEARS, Due, due_day, due_instant
 
 
 @dataclass(frozen=True)
@@ -134,54 +116,118 @@ class Repeat:
         return day + timedelta(7 * self.interval + min(self.weekdays, default=day.weekday()) - day.weekday())
 
 
-def parse_repeat(text: str, now: datetime) -> Repeat:
-    """Read "daily", "every weekday", "every other week" or "every Tuesday until May"."""
-    words, _, exceptions = fold(_SHOWN_DAY.sub(_as_stored, text)[:MAX_REPEAT]).partition(" except ")
-    rule, *ending = re.split(r" (?:until|till|ending) ", words[:200], maxsplit=1)
-    rule = re.sub(r"^[\w-]+", lambda word: _ADVERBS.get(word[0], word[0]), with_digits(rule))
-    for wording, plain in _REWORDINGS:
-        rule = re.sub(wording, plain, rule)
-    clock = None
-    if at := re.search(r" at ([01]\d|2[0-3]):([0-5]\d)$", rule):
-        rule, clock = rule[: at.start()], time(int(at[1]), int(at[2]))
-    match = _RULE.fullmatch(rule)
-    unit = match and (match["unit"] or (match["days"] and "week"))
-    if not match or not unit or (match["days"] and unit != "week") or (match["day"] and unit != "month"):
-        raise InvalidInput(
-            f'The repeat "{shorten(text, 60)}" is unclear. Write it like "every day", "every weekday", '
-            '"every 2 weeks", "every month" or "every Tuesday until May". A time of day goes in the deadline.'
-        )
-    return Repeat(
-        unit,
-        interval=2 if match["interval"] == "other" else int(match["interval"] or 1),
-        weekdays=tuple(sorted(weekdays_in(match["days"] or ""))),
-        day_of_month=int(match["day"]) if match["day"] else None,
-        until=_last_day(ending[0], now) if ending else None,
-        clock=clock,
-    ).without(map(_run_of_days, exceptions.split(",") if exceptions else ()))
+RULES = Rules()
+
+_LETTER = "CODE|m|t|w|r|f|th|tu"
+_DAYS = "WEEKDAY|PLURAL"
 
 
-def _as_stored(shown: re.Match[str]) -> str:
-    """Turn "Tue 16 Feb 2027" back into "2027-02-16", so that a rule can be given again as it was shown."""
-    with suppress(ValueError):
-        day = date(int(shown[3]), MONTHS.index(shown[2].lower()) + 1, int(shown[1]))
-        if WEEKDAYS[day.weekday()].startswith(shown[0][:3].lower()):
-            return str(day)
-    return shown[0]
+def _weekdays(said: Weekdays | str) -> Weekdays:
+    return said if isinstance(said, tuple) else day_code("m" if said == "minute" else said)
 
 
-def _run_of_days(text: str) -> Days:
-    with suppress(ValueError):
-        if match := re.fullmatch(_RUN, text.strip()):
-            first, last = date.fromisoformat(match[1]), date.fromisoformat(match[2] or match[1])
-            if first <= last and first.year in YEARS and last.year in YEARS:
-                return first, last
-    raise InvalidInput(
-        f'The repeat is unclear at "except {shorten(text, 60)}". Name the weekdays on which it does come, '
-        'or the dates on which it does not, as in "except Mon 15 Feb 2027 to Fri 19 Feb 2027, Tue 2 Mar 2027".'
-    )
+def _listed(_: Context, first: Weekdays | str, last: Weekdays | str, middle: Weekdays | str = ()) -> Weekdays:
+    return tuple(dict.fromkeys(_weekdays(first) + _weekdays(middle) + _weekdays(last)))
 
 
-def _last_day(text: str, now: datetime) -> date:
-    # "Until May" takes May in: one task too many is easier to notice than one too few.
-    return due_day(parse_deadline(f"end of {text}" if re.fullmatch(rf"{MONTH}( \d{{4}})?", text) else text, now))
+def _through(_: Context, first: Weekdays, last: Weekdays) -> Weekdays | None:
+    if len(first) > 1 or len(last) > 1:
+        return None
+    return tuple((first[0] + step) % 7 for step in range((last[0] - first[0]) % 7 + 1))
+
+
+# A timetable's codes. One letter is a day only beside others, or beside some hours.
+RULES.add("PLURAL", f"first={_LETTER} - middle={_LETTER} - last={_LETTER}")(_listed)
+
+
+@RULES.add("PLURAL", f"first={_LETTER} -|--|to last={_LETTER}")
+def _codes_with_a_dash(context: Context, first: Weekdays | str, last: Weekdays | str) -> Weekdays | None:
+    days = _through(context, _weekdays(first), _weekdays(last))
+    if days and len(days) == 3:
+        raise Unclear("with a dash it could be two days or three, so name each")
+    return days if days and days[0] < days[-1] else None
+
+
+RULES.add("PLURAL", f"first={_LETTER} / last={_LETTER}|WEEKDAY", f"first={_DAYS} / last={_LETTER}")(_listed)
+RULES.add("CODE", "first=CODE ,? and? last=CODE", sure=None)(_listed)
+RULES.add("PLURAL", "!LABEL CODE (:|,|from|at)? (HOURS)", "(HOURS) (,|on)? CODE", "(every) CODE")(lambda _, code: code)
+RULES.add("PLURAL", "CODE (:|,|from|at|after|before)? (CLOCK|PART)")(lambda _, code: code if len(code) > 1 else None)
+
+RULES.add("WEEKDAY", "first=WEEKDAY - middle=WEEKDAY - last=WEEKDAY")(_listed)
+RULES.add("WEEKDAY", "first=WEEKDAY -|--|to|until last=WEEKDAY")(_through)
+RULES.add("PLURAL", f"first={_DAYS} -|--|to last={_DAYS}")(_through)
+RULES.add(
+    "WEEKDAY",
+    "first=WEEKDAY and|/? last=WEEKDAY",
+    "!except|not|no first=WEEKDAY , and? last=WEEKDAY",
+    "first=WEEKDAY , and? last=WEEKDAY !HOURS|PART|from|:",  # Not in "except Thursday, Saturday 10 to 6".
+)(_listed)
+RULES.add("PLURAL", "(every) (other)? weekend")(lambda _: (5, 6))
+RULES.add("PLURAL", f"first={_DAYS} and|/? last={_DAYS}", "!except|not|no first=PLURAL , and? last=PLURAL")(_listed)
+
+RULES.unclear(
+    "EVERY",
+    "a repeat goes by days, weeks or months, and needs its days",
+    "every? the? ORDINAL|last and? ORDINAL? WEEKDAY of every month",
+    "every ORDINAL|last and? ORDINAL? WEEKDAY of the|a month",
+    "every first|1st|last and? ORDINAL? WEEKDAY",
+    "every ORDINAL and ORDINAL WEEKDAY",
+    "twice|thrice a_day|a_week|a_month|a_year",
+    "twice every UNIT",
+    "NUMBER times|x a_day|a_week|a_month|a_year",
+    "NUMBER times every UNIT",
+    "2x|3x|4x|5x|2_days|3_days|4_days|5_days|two_days|three_days|four_days|five_days a_day|a_week|a_month",
+    "every term|semester",
+    "hourly|quarterly|bimonthly",
+)
+
+
+@RULES.add(
+    "EVERY",
+    "on? the? day=ORDINAL|last day? of every month",
+    "the? day=end of every month",
+    "every month on? the? day=ORDINAL|last day? !WEEKDAY",
+    "every day=ORDINAL day? of the month",
+    "every day=ORDINAL !UNIT|WEEKDAY|PLURAL",
+)
+def _monthly(_: Context, day: str | int) -> Repeat | None:
+    number = 31 if day in (-1, "end") else int(day)
+    return Repeat("month", day_of_month=number) if 1 <= number <= 31 else None
+
+
+@RULES.add("EVERY", "every nth=other|ORDINAL? UNIT", "every|once LENGTH", "(LENGTH) length=a_day|a_week")
+def _every_so_long(_: Context, nth: str = "1", unit: str = "", length: Length | None = None) -> Repeat:
+    months, days, _minutes = length or UNITS[unit].times(2 if nth == "other" else int(nth))
+    name, interval = ("month", months) if months else ("day", days) if days % 7 else ("week", days / 7)
+    if interval not in range(1, 100):
+        raise Unclear("a repeat goes by whole days, weeks or months")
+    return Repeat(name, int(interval))
+
+
+@RULES.add("EVERY", f"every nth=other|ORDINAL? days={_DAYS}", "days=PLURAL")
+def _on_weekdays(_: Context, days: Weekdays, nth: str = "1") -> Repeat:
+    return Repeat("week", 2 if nth == "other" else max(1, int(nth)), tuple(sorted(days)))
+
+
+RULES.fixed("EVERY", Repeat("day"), "7_days|seven_days EVERY")
+RULES.fixed("EVERY", Repeat("day"), "every (PART)")
+RULES.fixed("EVERY", Repeat("day", 2), "every other (PART)")
+RULES.fixed("EVERY", Repeat("month", 12), "every (DAY)")
+
+
+@RULES.add("EVERY", "EVERY on? days=WEEKDAY|EVERY", "days=WEEKDAY|EVERY ,|of? EVERY")
+def _weeks_with_days(_: Context, every: Repeat, days: Repeat | Weekdays) -> Repeat | None:
+    """Read "every 2 weeks on Monday" and "Mondays, weekly"."""
+    weekdays = days.weekdays if isinstance(days, Repeat) else tuple(sorted(days))
+    return replace(every, weekdays=weekdays) if weekdays and every == Repeat("week", every.interval) else None
+
+
+@RULES.add("EVERY", "EVERY ,? and other=EVERY")
+def _both(_: Context, every: Repeat, other: Repeat) -> Repeat | None:
+    are_alike = every.weekdays and other.weekdays and every.interval == other.interval
+    return replace(every, weekdays=tuple(sorted({*every.weekdays, *other.weekdays}))) if are_alike else None
+
+
+@RULES.add("EVERY", "EVERY on? day day=NUMBER", "EVERY on the? day=ORDINAL")
+def _months_with_a_day(_: Context, every: Repeat, day: str) -> Repeat | None:
+    return replace(every, day_of_month=int(day)) if every.unit == "month" and 1 <= int(day) <= 31 else None

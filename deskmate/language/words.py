@@ -1,141 +1,143 @@
-"""What the parsers share: the English words for numbers, weekdays and months, and spans such as "9 to 3"."""
+"""The English words that mean something to the grammar. Each has a kind, and most have a value."""
 
-import re
-from collections.abc import Iterable
-from datetime import date
-
-from deskmate.errors import InvalidInput
-from deskmate.tasks.task import show_due
-from deskmate.text import fold
+from typing import Any, NamedTuple
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-
-WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
-MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
 )
-NUMBERED = (
-    r"(?:(?:section|chapter|ch|page|pp?|problem|question|q|exercise|ex|part|unit|room|form|class|sheet|worksheet"
-    r"|figure|table|step|slide|verse|grade|group|paper|got|scored?)s?)"
-)
-"""Words after which a number is a name, as in "section 7H" and "problem 3/4"."""
 
-_CARDINALS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_ORDINALS = (
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
-    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = (
-    {word: value for value, word in enumerate(_CARDINALS.split(), 1)}
-    | {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
-    | {word: value * 10 for value, word in enumerate(_TENS.split(), 2)}
-    | {"twentieth": 20, "thirtieth": 30}
-)
-_UNITS = "|".join(_CARDINALS.split()[:9] + _ORDINALS.split()[:9])
+WEAK, LIKELY, SURE = range(3)
+"""How surely words are about time: "7-9" is weak, "the 4th" is likely, and "friday" is sure."""
 
-NUMBER_WORD = rf"(?:(?:{_TENS.replace(' ', '|')})[ -](?:{_UNITS})|{'|'.join(_VALUES)})\b"
-CARDINAL_WORD = rf"(?!(?:{_ORDINALS.replace(' ', '|')})\b){NUMBER_WORD}"
 
-DAY = 24 * 60
+class Meaning(NamedTuple):
+    """What a word stands for."""
 
-Span = tuple[int, int]
-"""A start and an end, in minutes."""
-Days = tuple[date, date]
-"""A first and a last day."""
+    kind: str
+    value: Any
+    sure: int = WEAK
 
-CLOCK = r"(\d\d?)(?:[:.h](\d\d))? ?(?:([ap])m?\b)?"
-CLOCKS = rf"{CLOCK} ?(?:-|to|until|till) ?{CLOCK}"
+
+def _numbers() -> dict[str, Meaning]:
+    ones = "one two three four five six seven eight nine"
+    teens = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+    firsts = "first second third fourth fifth sixth seventh eighth ninth"
+    tenths = "tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+    found = {"twentieth": Meaning("ORDINAL", "20"), "thirtieth": Meaning("ORDINAL", "30")}
+    for kind, small, large in (("NUMBER", ones, teens), ("ORDINAL", firsts, tenths)):
+        found |= {word: Meaning(kind, str(number)) for number, word in enumerate(f"{small} {large}".split(), 1)}
+    for tens, ten in enumerate(("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), 2):
+        found[ten] = Meaning("NUMBER", f"{tens}0")
+        for word in f"{ones} {firsts}".split():
+            found[f"{ten} {word}"] = found[f"{ten} - {word}"] = Meaning(found[word].kind, f"{tens}{found[word].value}")
+    return found
+
+
+NUMBERS = _numbers()
 
 
 def with_digits(text: str) -> str:
-    """Turn the number words of lower-case text into digits: "twenty-first" is "21th", "five thirty" is "5:30"."""
-
-    def digits(match: re.Match[str]) -> str:
-        words = re.split("[ -]", match[0])
-        ordinal = words[-1] in _ORDINALS.split() or words[-1].endswith("tieth")
-        return f"{sum(_VALUES[word] for word in words)}{'th' if ordinal else ''}"
-
-    text = re.sub(rf"\b({'|'.join(_CARDINALS.split()[:12])})[ -](fifteen|thirty|forty[ -]five)\b", r"\1:\2", text)
-    return re.sub(rf"\b{NUMBER_WORD}", digits, text)
+    """Turn "the next three" into "the next 3"."""
+    return " ".join(NUMBERS[word].value if word in NUMBERS else word for word in text.split())
 
 
-def weekday_number(word: str) -> int:
-    """Return 0 for any spelling of Monday, up to 6 for Sunday."""
-    return [name[:3] for name in WEEKDAYS].index(word[:3])
+_WEEKDAYS = {name: day for day, whole in enumerate(WEEKDAYS) for name in (whole, whole[:3])}
+_WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
+_MONTHS = {name: month for month, whole in enumerate(MONTHS, 1) for name in (whole, whole[:3])} | {"sept": 9}
+_UNITS = {
+    "minute": "minutes min mins m",
+    "hour": "hours hr hrs h",
+    "day": "days",
+    "week": "weeks wk wks",
+    "fortnight": "fortnights",
+    "month": "months",
+    "year": "years",
+}
+_HOLIDAYS = {"christmas": (25, 12), "xmas": (25, 12), "halloween": (31, 10), "new year": (1, 1), "new years": (1, 1)}
+_LABELS = (
+    "section chapter ch page p pp problem question q exercise ex part unit room hall figure table step slide verse"
+)
+_ZONES = "et est edt ct cst cdt mt mst mdt pt pst pdt cet cest bst ist aest aoe eastern central pacific"
 
+WEEKDAY = f"(?:{'|'.join(sorted(_WEEKDAYS, key=len, reverse=True))})"
+MONTH = f"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
+"""Both are regular expressions."""
 
-def month_number(word: str) -> int:
-    """Return 1 for any spelling of January, up to 12 for December."""
-    return MONTHS.index(word[:3]) + 1
+MEANINGS: dict[str, Meaning] = {
+    **NUMBERS,
+    **{name: Meaning("WEEKDAY", (day,), LIKELY if name in ("sat", "sun") else SURE) for name, day in _WEEKDAYS.items()},
+    **{f"{name}s": Meaning("PLURAL", (day,), SURE) for day, name in enumerate(WEEKDAYS)},
+    "weekdays": Meaning("PLURAL", (0, 1, 2, 3, 4), SURE),
+    "weekends": Meaning("PLURAL", (5, 6), SURE),
+    **{name: Meaning("MONTH", month) for name, month in _MONTHS.items()},
+    **{name: Meaning("UNIT", unit) for unit, others in _UNITS.items() for name in (unit, *others.split())},
+    **{name + s: Meaning("PART", name) for name in ("morning", "afternoon", "evening", "night") for s in ("", "s")},
+    **{name: Meaning("PART", name, LIKELY) for name in ("overnight", "all-day", "eod")},
+    **{name: Meaning("HOLIDAY", day) for name, day in _HOLIDAYS.items()},
+    **{name + s: Meaning("LABEL", name) for name in _LABELS.split() for s in ("", "s")},
+    **{name: Meaning("ZONE", name) for name in _ZONES.split()},
+    **{name: Meaning("SHIFT", shift) for name, shift in {"last": -1, "this": 0, "next": 1}.items()},
+    "yesterday": Meaning("NEAR", -1, SURE),
+    "today": Meaning("NEAR", 0, SURE),
+    "tomorrow": Meaning("NEAR", 1, SURE),
+    "am": Meaning("HALF", "am", SURE),
+    "pm": Meaning("HALF", "pm", SURE),
+}
 
+JOINED = {"a": Meaning("HALF", "am"), "p": Meaning("HALF", "pm"), "m": Meaning("UNIT", "minute")}
+JOINED |= {"d": Meaning("UNIT", "day"), "w": Meaning("UNIT", "week"), "mo": Meaning("UNIT", "month")}
+"""What letters mean when they are joined to a number, as in "5p" and "2w"."""
 
-def weekdays_in(text: str) -> set[int]:
-    """Return the weekdays that lower-case text names: "mon-wed and sat", "weekdays", "weekends"."""
-    days: set[int] = set()
-    span = rf"\b({WEEKDAY})s?\b(?: ?(?:-|to|through|thru) ?({WEEKDAY})s?\b)?"
-    for start, end in re.findall(span, text):
-        number = weekday_number(start)
-        days.update((number + step) % 7 for step in range((weekday_number(end or start) - number) % 7 + 1))
-    if re.search(r"\b(week|work) ?(day|night)s?\b", text):
-        days.update(range(5))
-    if re.search(r"\bweekends?\b", text):
-        days.update((5, 6))
-    return days
+_SPELLINGS = {
+    "a": "an, per",
+    "and": "&",
+    "at": "@",
+    "about": "around, roughly, approx, approx ., approximately, ~",
+    "to": "through, thru",
+    "until": "till, til, ' til, ending, up until, ends on",
+    "by": "no later than",
+    "before": "prior to, ahead of, in advance of, in advance, beforehand",
+    "due": "is due, are due, due date, due date is, deadline, deadline is, closes, 📅",
+    "starting": "start, starts, starting from, begins, beginning, commencing, opens, opening, available from, not before",
+    "except": "except for, but not, apart from, other than, excluding",
+    "every": "each",
+    "every other": "alternate, alternating",
+    "every day": "daily, everyday",
+    "every night": "nightly",
+    "every week": "weekly",
+    "every fortnight": "fortnightly, biweekly, bi - weekly",
+    "every month": "monthly",
+    "every year": "yearly, annually",
+    "weekdays": "weekday, week day, week days, workday, workdays, work days, working days",
+    "weekdays evening": "weeknight, weeknights",
+    "weekend": "week end, week - end",
+    "coming": "upcoming, this coming, this upcoming",
+    "next": "following",
+    "last": "previous, this past",
+    "tomorrow": "tmrw, tmr, tmw, tmrow, tomoro, 2moro, 2morrow, 2morow",
+    "today": "later today",
+    "today night": "tonight, tonite, later tonight",
+    "yesterday night": "last night",
+    "all-day": "all day, all - day, all day long, the whole day, rest of the day, the rest of the day",
+    "eod": "end of day, end of the day, the end of the day",
+    "noon": "midday, 12 noon, 12:00 noon, twelve noon",
+    "midnight": "12 midnight, 12:00 midnight",
+    "lunchtime": "lunch time, lunch - time",
+    "am": "a . m ., a . m, a m",
+    "pm": "p . m ., p . m, p m",
+    "o'clock": "o ' clock, o clock, oclock",
+    "utc": "gmt",
+    # These only look like time.
+    "day-off": "day off, day trip, day shift",
+    "first-aid": "first aid",
+    "half-term": "half term, half - term",
+    "maybe": "may be, may not, may have, march on",
+}
+SYNONYMS = {other: plain for plain, others in _SPELLINGS.items() for other in others.split(", ")}
+SYNONYMS |= {f"{name} .": name for name in (*_WEEKDAYS, *_MONTHS) if name not in (*WEEKDAYS, *MONTHS)}
+"""The words that the rules use, for each other way to say them."""
 
-
-def with_plain_clocks(text: str) -> str:
-    """Return text in lower case, with its times spelt as CLOCKS expects them."""
-    text = with_digits(re.sub(r"\b(\d{0,2}[ap])\.m\b\.?", r"\1m", fold(text)))
-    text = re.sub("[–—]", "-", text).replace("weeknight", "weekday evening")
-    text = re.sub(r"\b(?:12 )?midnight", "12am", re.sub(r"\b(?:12 )?(?:noon|midday)", "12pm", text))
-    text = re.sub(r"\btil\b", "till", text)
-    return re.sub(r"\bbetween (\S{1,10}(?: [ap]m)?) and ", r"\1 to ", text)
-
-
-def read_span(text: str, part_of_day: str = "") -> Span:
-    """Return the shortest span that two clocks can mean. It may run past midnight."""
-    clocks = re.findall(CLOCK, text)
-    if any(int(hour) > 24 or int(minute or 0) > 59 for hour, minute, _ in clocks):
-        raise InvalidInput("a time does not exist")
-    starts, ends = (_readings(*clock) for clock in clocks)
-    if not any(half for _, _, half in clocks) and len(starts) != len(ends):  # One end is on the 24-hour clock.
-        starts, ends = ([int(hour) % 24 * 60 + int(minute or 0)] for hour, minute, _ in clocks)
-    spans = sorted(((start, start + ((end - start) % DAY or DAY)) for start in starts for end in ends), key=_length)
-    spans = [span for span in spans if _length(span) == _length(spans[0])]
-    if len(spans) == 1:
-        return spans[0]
-    early, late = spans  # The same hours before and after noon.
-    if part_of_day:
-        return early if part_of_day == "morning" else late
-    if early[0] < 7 * 60:
-        return late
-    if early[1] < 12 * 60 and not all(minute for _, minute, _ in clocks):
-        raise InvalidInput(f"{text.strip()} could be am or pm")
-    return early
-
-
-def show_span(start: int, end: int) -> str:
-    """Write "09:00-15:00". An end after midnight is the time on the next day."""
-    return "-".join(f"{each // 60 if each <= DAY else each // 60 - 24:02}:{each % 60:02}" for each in (start, end))
-
-
-def show_days(runs: Iterable[Days]) -> str:
-    """Write "Mon 15 Feb 2027 to Fri 19 Feb 2027 and Tue 2 Mar 2027"."""
-    return " and ".join(" to ".join(map(show_due, dict.fromkeys(run))) for run in runs)
-
-
-def _readings(hour: str, minute: str, half: str) -> list[int]:
-    if int(hour) > 12 or (hour.startswith("0") and not half):
-        return [int(hour) % 24 * 60 + int(minute or 0)]
-    morning = int(hour) % 12 * 60 + int(minute or 0)
-    return {"a": [morning], "p": [morning + 720], "": [morning, morning + 720]}[half]
-
-
-def _length(span: Span) -> int:
-    return span[1] - span[0]
+OFTEN_MISSPELT = (*WEEKDAYS, *MONTHS[:2], *MONTHS[8:], "tomorrow", "weekend", "afternoon")
+SPELT_RIGHTLY = ("sundae", "sundry", "frida", "saturn", "sturdy", "thirsty", "sunda")

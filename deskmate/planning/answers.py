@@ -10,7 +10,7 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.rows import save_rows
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language.amounts import parse_hours
+from deskmate.language.lengths import parse_hours
 from deskmate.planning import schedule
 from deskmate.planning.availability import to_minute
 from deskmate.planning.begun import ANSWERS, DAYS_ASKED, Begun, Noted

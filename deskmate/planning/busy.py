@@ -13,8 +13,9 @@ from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.imports.titles import is_a_class
 from deskmate.language import similar
-from deskmate.language.busy import Busy, BusyTime, parse_busy
-from deskmate.language.words import MONTH, Days, show_days
+from deskmate.language.busy import read_busy
+from deskmate.language.busy_time import Busy, BusyTime
+from deskmate.language.days import Days, show_days
 from deskmate.planning import left_out, saved_week
 from deskmate.planning.planner import MAX_DAYS
 from deskmate.planning.saved_week import Saved
@@ -44,15 +45,11 @@ def change_busy(desk: Desk, texts: Sequence[str] = (), remove: Sequence[str] = (
     """Add busy time from words, and remove some by id or title, in one change."""
     desk.record_target("busy time")
     breaks = {text: match[1] for text in texts if (match := _NO_CLASSES.fullmatch(fold(text)))}
-    entries = [entry for text in texts if text not in breaks for entry in parse_busy(text, desk.now)]
+    readings = [read_busy(text, desk.now) for text in texts if text not in breaks]
+    entries = [entry for found, _ in readings for entry in found]
     parts = [leave_out(desk, ["classes"], days) for days in breaks.values()]
     told = "\n".join([*parts, _change(desk, entries, remove)] if entries or remove else parts)
-    in_a_week, weekday = desk.now.date() + timedelta(7), f"{desk.now:%A}"
-    words = fold(" ".join(texts))
-    is_bare = weekday[:3].lower() in words and not re.search(rf"next|\b{MONTH}\b", words)
-    if is_bare and any(each.first == in_a_week for each in entries):
-        told += desk.remark([f'That is next week\'s {weekday}. For this one, say "today".'])
-    return told
+    return told + desk.remark(list(dict.fromkeys(remark for _, remarks in readings for remark in remarks)))
 
 
 def leave_out(desk: Desk, names: Sequence[str], text: str) -> str:

@@ -8,9 +8,9 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.events import Note
 from deskmate.errors import InvalidInput
-from deskmate.language.busy import BusyTime
-from deskmate.language.stretches import parse_stretches, said_of_am_or_pm
-from deskmate.language.words import DAY
+from deskmate.language.busy_time import BusyTime
+from deskmate.language.clocks import DAY
+from deskmate.language.study_times import parse_stretches, said_of_am_or_pm
 from deskmate.planning import saved_week
 from deskmate.planning.availability import to_minute, without
 from deskmate.planning.plan import show_times

@@ -5,15 +5,15 @@ removing it brings the days back.
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from deskmate.errors import InvalidInput
 from deskmate.imports.titles import is_exam
 from deskmate.language import similar
-from deskmate.language.busy import Busy, BusyTime, read_named_days
-from deskmate.language.busy_words import morning_of
-from deskmate.language.words import Days
+from deskmate.language.busy import read_named_days
+from deskmate.language.busy_time import Busy, BusyTime
+from deskmate.language.days import Days
 from deskmate.planning.planner import MAX_DAYS
 from deskmate.planning.saved_week import Saved
 from deskmate.text import shorten
@@ -56,7 +56,7 @@ def _outside(event: Busy, first: date, last: date, row: LeftOut) -> Iterator[Bus
     if event.start.date() > last or event.end.date() < first or not _is_about(row, event):
         yield event
     elif event.end - event.start > timedelta(1):
-        dawn, dusk = morning_of(first, event.start), morning_of(last + timedelta(1), event.start)
+        dawn, dusk = _morning_of(first, event.start), _morning_of(last + timedelta(1), event.start)
         parts = event._replace(end=min(event.end, dawn)), event._replace(start=max(event.start, dusk))
         yield from (part for part in parts if part.start < part.end)
     elif event.start.date() < first:
@@ -68,7 +68,7 @@ def effect(
 ) -> tuple[list[Busy], list[Busy]]:
     """Return the events that one more row frees, and the exams on its days that it does not."""
     first, last = days_of(row)
-    period = morning_of(first, now), morning_of(min(last, first + timedelta(MAX_DAYS)) + timedelta(1), now)
+    period = _morning_of(first, now), _morning_of(min(last, first + timedelta(MAX_DAYS)) + timedelta(1), now)
     before = events_of(source, *period, earlier)
     freed = [event for event in before if list(_outside(event, first, last, row)) != [event]]
     staying = [event for event in before if event not in freed and similar.has_words(event.title, row["only"])]
@@ -98,3 +98,7 @@ def _named_runs(saved: Saved, now: datetime) -> Iterator[tuple[str, Days]]:
             yield entry.title, (entry.first, (entry.on(entry.last, None)[1] - timedelta(minutes=1)).date())
     for calendar in saved["calendars"]:
         yield from all_day_events(calendar["calendar"], now, now + timedelta(MAX_DAYS))
+
+
+def _morning_of(day: date, now: datetime) -> datetime:
+    return datetime.combine(day, time(), now.tzinfo)

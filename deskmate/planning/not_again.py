@@ -11,7 +11,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from typing import NamedTuple
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import Span, to_minute
 from deskmate.planning.capacity import free_between
 from deskmate.planning.habits import rounded_up

@@ -10,8 +10,8 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.rows import LAST_ID, save_rows
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language.busy import BusyTime
-from deskmate.language.stretches import Stretch, parse_stretches
+from deskmate.language.busy_time import BusyTime
+from deskmate.language.study_times import Stretch, parse_stretches
 from deskmate.planning import begun, saved_week, schedule
 from deskmate.planning.availability import Span, to_minute
 from deskmate.planning.capacity import free_between

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from deskmate.advice import Advice, with_commands, with_tools
 from deskmate.imports.found import FeedWarning
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.assumptions import Assumptions
 from deskmate.planning.availability import Span
 from deskmate.planning.kept import Kept

@@ -15,8 +15,8 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language.busy import Busy
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.busy_time import Busy
+from deskmate.language.deadlines import parse_repeat
 from deskmate.planning.assumptions import assumptions
 from deskmate.planning.availability import Availability, Span, merged, to_minute, without
 from deskmate.planning.capacity import NEVER, Capacity, Day, free_between

@@ -14,9 +14,10 @@ from deskmate.desk.events import Note
 from deskmate.desk.rows import save_rows
 from deskmate.errors import BadArgument, DeskmateError, InvalidInput
 from deskmate.imports import feed_health
-from deskmate.language.busy import Busy, BusyTime
+from deskmate.language.busy_time import Busy, BusyTime
+from deskmate.language.study_times import split_limits
 from deskmate.planning import begun, left_out, remembered, saved_week, timetables
-from deskmate.planning.availability import DEFAULT, Availability, Span, parse_availability, split_limits, to_minute
+from deskmate.planning.availability import DEFAULT, Availability, Span, parse_availability, to_minute
 from deskmate.planning.kept import Kept
 from deskmate.planning.not_again import plan_around
 from deskmate.planning.pinned import Pin, without_overlaps

@@ -14,7 +14,7 @@ from deskmate.imports.feed_health import Doubt
 from deskmate.imports.feeds import fetch_calendar, is_same_calendar
 from deskmate.imports.found import origin_of
 from deskmate.imports.importing import is_calendar, replaces, with_whole_characters
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning import saved_week
 from deskmate.planning.left_out import LeftOut, events_of
 from deskmate.planning.planner import MAX_DAYS

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from itertools import count
 
-from deskmate.language.busy import Busy, BusyTime
+from deskmate.language.busy_time import Busy, BusyTime
 from deskmate.planning.plan import Block, Plan, agenda
 from deskmate.planning.work import occurrences
 from deskmate.tasks.assumed import with_assumed_hours

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_repeat
 from deskmate.planning.availability import DAY, to_minute
 from deskmate.planning.capacity import NEVER, Job
 from deskmate.tasks.steps import Steps

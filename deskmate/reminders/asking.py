@@ -18,8 +18,8 @@ from deskmate.planning.schedule import current_plan
 from deskmate.reminders import channels
 from deskmate.reminders.rules import USUAL, Lead, QuietHours, Reminder, ReminderRule, ReminderRules, on_the_clock
 from deskmate.reminders.schedule import Deadline, deadlines_of, passed_on, reminders_between, time_before
-from deskmate.reminders.sentences import ParsedReminder, parse_sentences, parse_setting, parse_switch
-from deskmate.reminders.when_words import Moment, parse_clock, parse_quiet, plain
+from deskmate.reminders.sentences import ParsedReminder, parse_sentences, parse_setting, parse_switch, plain
+from deskmate.reminders.when_words import Moment, parse_clock, parse_quiet
 from deskmate.tasks.lookup import Wanted, find_tasks, matching_tasks, steps_around
 from deskmate.tasks.task import Task, due_instant, show_due
 from deskmate.text import first, fold, one_line, shorten
@@ -99,7 +99,7 @@ def _add(desk: Desk, all_asked: Sequence[ParsedReminder]) -> str:
         make_room(desk, rules)
         told = save_rules(desk, rules, f": {_named(desk, added)}") if added else ""
     notes = [f"Already saved: {_named(desk, known)}"] if known else []
-    notes += dict.fromkeys(note for asked in all_asked if isinstance(asked.when, Moment) for note in asked.when.notes)
+    notes += dict.fromkeys(note for asked in all_asked for note in asked.notes)
     return (told + desk.remark([*notes, *on_new_rules(desk, rules, [*added, *known])])).strip()
 
 
@@ -220,8 +220,8 @@ def out_of_quiet(desk: Desk, asked: ParsedReminder, rules: ReminderRules) -> Par
     zone, usual = desk.now.tzinfo, asked.when.at
     at = rules.outside_quiet(on_the_clock(usual.date(), usual.time(), zone), zone, due_instant(usual.date(), zone))
     local = at.astimezone(zone).replace(tzinfo=None)
-    notes = (f"No time was named, so it is set for {local:%H:%M}.", *asked.when.notes)
-    return replace(asked, when=Moment(local, notes))
+    notes = (f"No time was named, so it is set for {local:%H:%M}.", *asked.notes)
+    return replace(asked, when=Moment(local), notes=notes)
 
 
 def next_time(desk: Desk, rules: ReminderRules, rule: ReminderRule) -> datetime | None:

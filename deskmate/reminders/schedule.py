@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import NamedTuple
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.plan import Block, Plan, agenda
 from deskmate.planning.work import occurrences
 from deskmate.reminders.rules import USUAL, Lead, Reminder, ReminderRule, ReminderRules, on_the_clock

@@ -1,211 +1,237 @@
 """Reads when a reminder should come: "Friday at 9", "two hours before", "10pm to 7am"."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import DURATION, parse_hours
-from deskmate.language.deadlines import parse_deadline, split_time
-from deskmate.language.words import WEEKDAY, with_digits
+from deskmate.language.clocks import DAY, NOON, Clock, Hours, time_of
+from deskmate.language.days import coming
+from deskmate.language.deadlines import EXACT, When
+from deskmate.language.lengths import UNITS, Length
+from deskmate.language.mentions import Mention, is_half_a_moment, mentions_in, stands_apart
+from deskmate.language.rules import Match, Unclear
+from deskmate.language.sentence import A_DAY, Sentence, explained, value_of
+from deskmate.language.tokens import Token
+from deskmate.language.words import WEAK
 from deskmate.reminders.rules import Lead, QuietHours
-from deskmate.text import fold, shorten
+from deskmate.text import shorten
 
 MAX_LEAD_DAYS = 90
 
-_PARTS_OF_DAY = {"afternoon": time(15), "evening": time(18), "night": time(20), "": time(9)}
-_BARE_HOUR = re.compile(
-    r"(?:\bat (?=\d)|@ ?|(?<![\w/.:+-])(?=\d\d?(?::\d\d| o'?clock))|(?<=day )(?=\d\d?$)|(?<=tomorrow )(?=\d\d?$))"
-    r"(?P<hour>1[01]|[1-9])(?:[:.](?P<minute>[0-5]\d))?(?: o'?clock)?(?![\w:/.-]| ?[ap]\.?m?\b)"
+_EXAMPLES = 'Say, for example, "Friday at 9am", "in 20 minutes" or "2 hours before".'
+_PARTS_OF_DAY = {"afternoon": time(15), "evening": time(18), "night": time(20), "eod": time(18)}
+_BEFORE = "before|ahead|earlier|early|prior"
+_LEADS = (
+    f"LENGTH {_BEFORE}",
+    f"on? the? unit=day|week|fortnight {_BEFORE}",
+    f"on? the? PART {_BEFORE}",
+    f"on? the same? unit=day|morning of|itself !{A_DAY}",
+    "on the same? unit=day|morning !of",
+    "(EDGE) the same? unit=day|morning (EDGE)",
+    "on the due",
 )
-_BEFORE = r"(?:before(?:hand)?|ahead(?: of)?|earlier|early|in advance(?: of)?|prior(?: to)?)"
-_DAYS_BEFORE = re.compile(
-    rf"(?:(?P<number>\d{{1,4}}|a couple(?: of)?) |an? |(?:on )?the )?"
-    rf"(?P<unit>day|week|fortnight|night|evening|morning)s? {_BEFORE}"
-)
-_ON_THE_DAY = re.compile(r"(?:on )?the (?:same )?(?:day|morning)(?: of| itself)?|on the due date")
-_MINUTES = {"quarter": 15, "half": 30, "five": 5, "ten": 10, "twenty": 20}
-_SPOKEN_CLOCK = re.compile(
-    rf"\bat (?:a )?(?P<minutes>{'|'.join(_MINUTES)}|5|10|20|25) (?P<way>past|to) "
-    r"(?P<hour>1[0-2]|[1-9]|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
-    r"(?: ?(?P<half>[ap]m))?\b(?![:.]\d)",
-    re.I,
-)
-_NO_COLON = re.compile(
-    r"\bat (?P<hour>[01]\d|2[0-3]|\d(?=\d\d ?[ap]m))(?P<minute>[0-5]\d)(?P<half> ?[ap]m)?(?![\w:/.-])"
-)
-"""Three digits need am or pm: "at 101" may be a room."""
-_ROUGH_TIMES = {
-    r"\bfirst thing(?: in the morning)?\b": "at 8am",
-    r"\b(?:at lunch|(?:at )?lunch[ -]?time)\b(?![ -]time)": "at 12pm",
-}
+_ANY_DAY = datetime(2001, 1, 1, tzinfo=UTC)
+
+
+class NoTime(InvalidInput):
+    """The sentence says what to remember, but not when. It may be meant as a task."""
 
 
 @dataclass(frozen=True)
 class Moment:
-    """A time that was named, and how its words were taken."""
+    """A time that was named."""
 
     at: datetime
     """As `ReminderRule.at`."""
-    notes: tuple[str, ...] = ()
     is_exact: bool = True
     """False if only a day was named, or a part of one."""
 
 
-def plain(text: str) -> str:
-    """Return words as the patterns here expect them."""
-    return fold(text).replace("’", "'").strip(" ,.!?:;")
+def take_times(sentence: Sentence) -> list[Moment | Lead]:
+    """Take the words that say when. Any others that look like time stay in what is said, with a remark."""
+    with explained(f'When is "{shorten(sentence.text, 60)}"? It is', _EXAMPLES, EXACT):
+        mentions = mentions_in(sentence)
+        opens_with_a_time = mentions and mentions[0].start == 1 and not sentence[mentions[0].end].is_a(_BEFORE)
+        leads = [] if opens_with_a_time else list(sentence.find(*_LEADS))
+        for start, end, _ in leads:
+            sentence.take(start, end)
+        for start, end, _ in sentence.find("(TAKEN) ,? and? again|then? (TAKEN)"):
+            sentence.take(start, end)
+        _refuse_a_repeat(sentence)
+        phrases = _take_moment(sentence, is_needed=not leads)
+        times = [_before(sentence, lead, phrases) for lead in leads] or _moments(sentence, phrases)
+    for start, end in sentence.left_over():
+        words = sentence.typed(start, end)
+        if sentence[start].kind == "EVERY":
+            sentence.remarks.append(
+                f'"{words}" was not used: the reminder comes once. For more, add a task that repeats.'
+            )
+        elif not leads:
+            sentence.remarks.append(f'"{words}" is part of what the reminder says, and not of when it comes.')
+    return times
 
 
-def with_clocks_in_digits(text: str) -> str:
-    """Turn "at half past 3" into "at 3:30", and "at ten to 5" into "at 4:50"."""
-    return _SPOKEN_CLOCK.sub(_in_digits, text)
+def _refuse_a_repeat(sentence: Sentence) -> None:
+    """Refuse a repeat that stands for the day. With a day of its own, the reminder can come once."""
+    repeats = sentence.find("EVERY !WORD", "EVERY (at|on|to|about|that|for|from|until)", "mornings|evenings|nights")
+    if any(repeats) and not any(sentence.find("DAY|SOON|TAKEN")):
+        raise InvalidInput(
+            'A reminder at a time comes once. For one that repeats, add a task that repeats, such as "Flashcards '
+            'every day at 6pm". Then say "remind me 5 minutes before Flashcards", and it comes each time.'
+        )
 
 
-def _in_digits(clock: re.Match[str]) -> str:
-    hour, half = int(with_digits(clock["hour"].lower())), (clock["half"] or "").lower()
-    minutes = _MINUTES.get(clock["minutes"].lower()) or int(clock["minutes"])
-    if clock["way"].lower() == "past":
-        return f"at {hour}:{minutes:02}{half}"
-    if hour == 12 and half:
-        half = "am" if half == "pm" else "pm"
-    return f"at {hour - 1 or 12}:{60 - minutes}{half}"
+def _take_moment(sentence: Sentence, *, is_needed: bool) -> dict[str, Token]:
+    """Take the mention that opens the sentence, or else the only one. Its other half may stand further on."""
+    mentions = mentions_in(sentence)
+    front = [each for each in mentions[:1] if each.start == 1 and not sentence[each.end].is_a("'s")]
+    free = [each for each in mentions if each not in front and _says_when(sentence, each)]
+    if front and sentence[front[0].end].is_a("that"):
+        free = []
+    chosen: list[Mention] = []
+    phrases: dict[str, Token] = {}
+    for mention in [*front, *free]:
+        is_whole = any(token.is_a("SOON|STAMP") for token in (*phrases.values(), *mention.phrases.values()))
+        if not (phrases.keys() & mention.phrases.keys() - {"part"} or (phrases and is_whole)):
+            chosen.append(mention)
+            phrases = mention.phrases | phrases
+        elif not front:
+            raise InvalidInput('Which time is meant? Put it first, as in "remind me Friday at 9am to call mum".')
+    for mention in chosen:
+        sentence.take(mention.start, mention.end - 2 * ("length" in mention.phrases))  # "For an hour" is what to do.
+    if phrases and not any(each.has_a_day for each in chosen):
+        _take_day_from_subject(sentence, phrases, is_first=bool(front))
+    if any(is_half_a_moment(sentence, mention) for mention in chosen):
+        raise Unclear("it names more than one time")
+    if is_needed and not phrases:
+        raise _no_time(sentence, mentions)
+    phrases.pop("length", None)
+    return phrases
 
 
-def _with_colon(clock: re.Match[str]) -> str:
-    """Four digits are on the 24-hour clock, so "at 1030" is in the morning."""
-    half = clock["half"] or ("am" if clock["hour"] in ("10", "11") else "")
-    return f"at {clock['hour']}:{clock['minute']}{half}"
+def _says_when(sentence: Sentence, mention: Mention) -> bool:
+    """After "for" or "by", a day belongs to what is said: "to book the room for Friday"."""
+    follows_a_time = sentence[mention.start - 1].kind == "TAKEN" and "day" not in mention.phrases
+    return not mention.role and (follows_a_time or stands_apart(sentence, mention))
 
 
-def parse_moment(text: str, now: datetime) -> Moment:
-    """Read a day, a time or both. It may be in the past."""
-    words = plain(text)
-    timed = _with_rough_times_set(words)
-    moment = _moment(timed, text, now)
-    return moment if timed == words else replace(moment, is_exact=False)
+def _take_day_from_subject(sentence: Sentence, phrases: dict[str, Token], *, is_first: bool) -> None:
+    """A time at the end is on the day that the subject names: "about tomorrow's tutorial at 10am"."""
+    for start, end, named in () if is_first else sentence.find(f"day={A_DAY} ('s)"):
+        phrases["day"] = named["day"]
+        sentence.take(start, end, stays_in_title=True)
+        return
+    if not is_first and any(sentence[place].is_a(A_DAY) and sentence[place].sure for place, _ in sentence.left_over()):
+        raise InvalidInput('Which day is meant? Put the time first, as in "remind me Friday at 9am to call mum".')
 
 
-def _with_rough_times_set(words: str) -> str:
-    for pattern, clock in _ROUGH_TIMES.items():
-        words = re.sub(pattern, clock, words)
-    return words
+def _no_time(sentence: Sentence, mentions: list[Mention]) -> InvalidInput:
+    if sentence[1].is_a("before"):
+        return InvalidInput('How long before? Say, for example, "2 hours before" or "the day before".')
+    if any("time" in each.phrases and each.role in ("by", "due") and each.sure > WEAK for each in mentions):
+        return InvalidInput('At what time? Put it first, as in "remind me tomorrow at 7am to hand it in by 9".')
+    return NoTime(f"When? No reminder was set. {_EXAMPLES}", for_model=f"The exact form is {EXACT}.")
 
 
-def _moment(words: str, text: str, now: datetime) -> Moment:
-    words = _NO_COLON.sub(_with_colon, with_digits(words))
-    if soon := re.fullmatch(rf"(?:in |after |(?=.* from now))({DURATION})(?: from now|'? time)?", plain(text)):
-        minutes = round(parse_hours(soon[1]) * 60)
-        return Moment(now.astimezone(UTC).replace(second=0, microsecond=0) + timedelta(minutes=minutes))
-    part = next(name for name in _PARTS_OF_DAY if name in words)
-    bare = None if part or "morning" in words or re.match(r"\d{4}-.*t\d", words) else _BARE_HOUR.search(words)
-    notes, is_exact = [], True
-    if bare:
-        at = _with_bare_hour(bare, text, now)
-        notes.append(f"That was read as {at:%H:%M}. If you meant the other {bare['hour']} o'clock, say am or pm.")
-    elif isinstance(due := _due(words, text, now), datetime):
-        if due.fold or re.search(r"(utc|gmt|\dz$|:\d\d[+-]\d)", words):
-            return Moment(due.astimezone(UTC))
-        at = due.replace(tzinfo=None)
-        is_exact = "morning" not in words or at.time() != _PARTS_OF_DAY[""] or "9" in words
-    else:
-        at, is_exact = datetime.combine(due, _PARTS_OF_DAY[part]), False
-        if due == now.date() and at.time() <= now.time():
+def _moments(sentence: Sentence, phrases: dict[str, Token]) -> list[Moment | Lead]:
+    """Return one for each day: "Monday and Wednesday at 9" has two."""
+    now, day = sentence.now, phrases.get("day")
+    if not (day and day.kind == "WEEKDAY"):
+        return [_moment(sentence, When.of(phrases.values(), now))]
+    others = [token for token in phrases.values() if token is not day]
+    when = When.of(others, now) if others else When()
+    moments = [_moment(sentence, replace(when, day=coming(weekday, now.date()))) for weekday in day.value]
+    if any((each.at.date() - now.date()).days == 7 and each.at.time() > now.time() for each in moments):
+        sentence.remarks.append(f'That is next week\'s {now:%A}. For this one, say "today".')
+    return list(moments)
+
+
+def _moment(sentence: Sentence, when: When) -> Moment:
+    now, said = sentence.now, when.time
+    if isinstance(said, Hours):  # It comes when they begin.
+        said = Clock(*divmod(said.readings(when.part)[0][0], 60), "24")
+    if not said:
+        usual = _PARTS_OF_DAY.get(when.part, time(9))
+        day = when.day or now.date() + timedelta(usual <= now.time())
+        if day == now.date() and usual <= now.time():
             raise InvalidInput('At what time today? Say, for example, "today at 9pm" or "in 2 hours".')
-    names_only_a_weekday = re.search(rf"\b{WEEKDAY}\b", words) and "next" not in words
-    if names_only_a_weekday and (at.date() - now.date()).days == 7 and at.time() > now.time():
-        notes.append(f'That is next week\'s {now:%A}. For this one, say "today".')
-    return Moment(at, tuple(notes), is_exact)
+        return Moment(datetime.combine(day, usual), is_exact=False)
+    if isinstance(said, Clock) and not said.in_the(when.part).half and said.hour != 12:
+        at = _with_a_bare_hour(said, when.day, now)
+        sentence.remarks.append(
+            f"That was read as {at:%H:%M}. If you meant the other {said.hour} o'clock, say am or pm."
+        )
+        return Moment(at)
+    due = replace(when, time=said).deadline(now)[0]
+    assert isinstance(due, datetime)
+    if isinstance(said, datetime) or said.zone or due.fold:
+        return Moment(due.astimezone(UTC))
+    return Moment(due.replace(tzinfo=None), not said.is_rough)
 
 
-def parse_lead(text: str) -> Lead | None:
-    """Read "two hours before" or "the day before at 9am". Return None for any other kind of phrase."""
-    words = plain(text)
-    if span := re.fullmatch(rf"(?P<length>{DURATION}) {_BEFORE}", words):
-        lead = Lead(minutes=round(parse_hours(span["length"]) * 60))
-        if not lead.minutes:
-            raise InvalidInput('A reminder comes at least a minute before. Say, for example, "10 minutes before".')
-        return lead
-    words = _NO_COLON.sub(_with_colon, with_digits(_with_rough_times_set(words)))
-    timed = re.search(
-        r"(?:^| )at (\d[\d:.]*(?: ?[ap]\.?m\.?| o'?clock)?|noon)(?: |$)| in the (morning|evening)$", words
+def _with_a_bare_hour(clock: Clock, day: date | None, now: datetime) -> datetime:
+    """Take "Friday at 9" for the morning, and "Friday at 5" for the afternoon, as people do."""
+    usual, late = time_of(clock.likeliest()), time_of(clock.readings[-1])
+    if not day and late <= now.time():
+        hour = clock.hour
+        raise InvalidInput(f'Is that {hour} am or {hour} pm tomorrow? Say, for example, "tomorrow at {hour}am".')
+    day = day or now.date()
+    return datetime.combine(day, late if day == now.date() and usual <= now.time() else usual)
+
+
+def _before(sentence: Sentence, found: Match, phrases: dict[str, Token]) -> Moment | Lead:
+    """Return how long before a deadline. If the sentence says when the thing is, return the moment itself."""
+    values = {name: value_of(token) for name, token in found.named.items()}
+    is_earlier = any(
+        word in sentence.typed(found.start, found.end).lower() for word in (*_BEFORE.split("|"), "advance")
     )
-    words = words.replace(timed[0], " ").strip(" ,") if timed else words
-    if before := _DAYS_BEFORE.fullmatch(words):
-        number = 2 if "couple" in words else int(before["number"] or 1)
-        days = number * {"week": 7, "fortnight": 14}.get(before["unit"], 1)
-    elif _ON_THE_DAY.fullmatch(words):
-        days = 0
-    else:
-        return None
-    if days > MAX_LEAD_DAYS:
+    length = values.get("length") or (UNITS[values.get("unit", "day")] if is_earlier else Length())
+    when = When.of(phrases.values(), sentence.now) if phrases else When()
+    if when.day or (length.minutes and when.time):
+        moment = _moment(sentence, when)
+        days, minutes = timedelta(length.days + 30 * length.months), timedelta(minutes=round(length.minutes))
+        return replace(moment, at=moment.at - days - minutes)
+    if "length" in values and length.is_short:
+        if not round(length.minutes):
+            raise InvalidInput('A reminder comes at least a minute before. Say, for example, "10 minutes before".')
+        return Lead(minutes=round(length.minutes))
+    days_before = round(length.days + 30 * length.months)
+    if days_before > MAX_LEAD_DAYS:
         raise InvalidInput(f"A reminder comes at most {MAX_LEAD_DAYS} days before. For an earlier one, name its day.")
-    part = "morning" if "morning" in words or not days else "evening"
-    if timed and timed[1]:
-        is_said = re.search("morning|evening|night", words) or not days
-        return Lead(days=days, clock=f"{parse_clock(timed[1], part if is_said else ''):%H:%M}")
-    return Lead(days=days, clock=timed[2] if timed else part)
+    part = when.part or values.get("part") or ("" if days_before else "morning")
+    if isinstance(when.time, Clock):
+        return Lead(days=days_before, clock=f"{time_of(when.time.minutes(part)):%H:%M}")
+    return Lead(days=days_before, clock="morning" if part == "morning" else "evening")
 
 
 def parse_clock(text: str, part_of_day: str = "") -> time:
     """Read a time of day. With no am or pm, `part_of_day` decides: "morning" or "evening"."""
-    words = with_digits(plain(text)).removeprefix("at ").replace(".m", "m")
-    words = _NO_COLON.sub(_with_colon, f"at {words}").removeprefix("at ")
-    if words == "midnight":
-        return time(0)
-    has_two_readings = re.fullmatch(r"(1[01]|[1-9])([:.]\d\d)?( o'?clock)?", words)
-    try:
-        rest, clock = split_time(f"at {words} {part_of_day if has_two_readings else ''}")
-    except InvalidInput as error:
-        raise InvalidInput(f'"{shorten(text, 40)}" is unclear: {error}. Which time is meant?') from None
-    if clock is None or rest.strip():
-        raise InvalidInput(f'"{shorten(text, 40)}" is not a time of day. Write it like "7:30am" or "19:00".')
-    return clock
+    with explained(f'The time of day "{shorten(text, 40)}" is', 'Write it like "7:30am" or "19:00".', "HH:MM"):
+        when = When.of(Sentence(f"at {text[:100].removeprefix('at ')}", _ANY_DAY).tokens, _ANY_DAY)
+        if when.day or not isinstance(when.time, Clock):
+            raise Unclear("it is not a time of day")
+        return time_of(when.time.minutes("" if when.time.hour == 12 else part_of_day) % DAY)
 
 
 def parse_quiet(text: str) -> QuietHours:
     """Read "10pm to 7am". Bare hours, as in "10 to 7", are a night."""
-    words = re.sub(r"^(?:from|between) ", "", plain(text))
-    words = re.sub(r"^after (.*) (?:or|and) before ", r"\1 to ", words)
-    words = re.sub(r"^before (.*) (?:or|and) after (.*)", r"\2 to \1", words)
-    words = re.sub(r" (?:every (?:day|night)|daily)$", "", words)
-    if re.search(rf"\b(?:{WEEKDAY}|week ?(?:day|end|night))s?\b", words):
+    sentence = Sentence(text[:200], _ANY_DAY)
+    if any(not each.named["days"].is_a("every_day|every") for each in sentence.find(f"days={A_DAY}|EVERY")):
         raise InvalidInput('Quiet hours are the same on every day. Give only the times, such as "10pm to 7am".')
-    ends = re.split(r" ?[-–—] ?| (?:to|and|until|till) ", words)
-    if len(ends) != 2:
+    both = ("after first=CLOCK or|and before last=CLOCK", "before last=CLOCK or|and after first=CLOCK", "from? HOURS")
+    found = next(sentence.find(*(f"(EDGE) {each} EVERY? PART? (EDGE)" for each in both)), None)
+    if not found or any(token.problem for token in found.named.values()):
         raise InvalidInput('Quiet hours need a start and an end, such as "10pm to 7am", or "off".')
-    start, end = (with_digits(each) for each in ends)
-    if re.fullmatch(r"[1-6](:\d\d)?|12", start):
-        raise InvalidInput(f"Do the quiet hours start at {start} am or {start} pm? Say which.")
-    is_24_hour = re.fullmatch(r"\d\d:\d\d", start) and re.fullmatch(r"\d\d:\d\d", end)
-    last = parse_clock(end.replace("24:00", "00:00"), "morning")
-    first = parse_clock(start.replace("24:00", "00:00"), "morning" if is_24_hour or last.hour >= 12 else "evening")
-    if first == last:
+    first, last = (
+        found.named["hours"].value if "hours" in found.named else (found.named[n].value for n in Hours._fields)
+    )
+    is_24_hour = all(each.minute is not None and (each.half == "24" or each.hour >= 10) for each in (first, last))
+    if is_24_hour:
+        first, last = (each._replace(half=each.half or "24") for each in (first, last))
+    if not first.half and not 7 <= first.hour <= 11:
+        raise InvalidInput(f"Do the quiet hours start at {first.hour} am or {first.hour} pm? Say which.")
+    end = last.minutes("" if last.hour == 12 else "morning") % DAY
+    start = first.minutes("morning" if end >= NOON else "evening") % DAY
+    if start == end:
         raise InvalidInput('Quiet hours cannot last all day. Give two different times, such as "10pm to 7am".')
-    return QuietHours(first, last)
-
-
-def _due(words: str, text: str, now: datetime) -> date:
-    try:
-        return parse_deadline(words, now)
-    except InvalidInput as error:
-        reason = re.search(r"is unclear: (.{1,300})\. Say which", str(error))
-        raise InvalidInput(
-            f'When is "{shorten(text, 60)}"? {reason[1][0].upper() + reason[1][1:] if reason else "It is unclear"}. '
-            'Say, for example, "Friday at 9am", "in 20 minutes" or "2 hours before".'
-        ) from None
-
-
-def _with_bare_hour(bare: re.Match[str], text: str, now: datetime) -> datetime:
-    """Take "Friday at 9" for the morning, and "Friday at 5" for the afternoon, as people do."""
-    hour, minute = int(bare["hour"]), int(bare["minute"] or 0)
-    usual, late = time(hour if hour >= 7 else hour + 12, minute), time(hour + 12, minute)
-    day_words = bare.string.replace(bare[0], " ").strip()
-    if day_words:
-        day = _due(day_words, text, now)
-        if isinstance(day, datetime):
-            raise InvalidInput(f'"{shorten(text, 60)}" names two times. Which one is meant?')
-        return datetime.combine(day, late if day == now.date() and usual <= now.time() else usual)
-    if late <= now.time():
-        raise InvalidInput(f'Is that {hour} am or {hour} pm tomorrow? Say, for example, "tomorrow at {hour}am".')
-    return datetime.combine(now.date(), usual if usual > now.time() else late)
+    return QuietHours(time_of(start), time_of(end))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_repeat
 from deskmate.tasks import task as limits
 from deskmate.tasks.task import YEARS, Kind, Priority, due_to_json
 

@@ -13,7 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 from deskmate.language.course_codes import course_key
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_repeat
 from deskmate.tasks.steps import Steps
 from deskmate.tasks.task import Assumed, Task, due_day
 from deskmate.text import count

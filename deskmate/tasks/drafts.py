@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import parse_hours, parse_mark, parse_weight
-from deskmate.language.deadlines import end_after, is_only_a_time, parse_deadline, parse_shift, parse_when
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.amounts import parse_mark, parse_weight
+from deskmate.language.deadlines import end_after, is_only_a_time, parse_deadline, parse_repeat, parse_when
+from deskmate.language.lengths import parse_hours, parse_shift
 from deskmate.tasks.task import (
     MAX_COURSE,
     MAX_LINK,
@@ -100,7 +100,7 @@ def _deadline(text: str, now: datetime, task: Task | None) -> Fields:
         due = shift.applied_to(_to_shift(task, task.due, "deadline"))
     elif fold(text) not in _CLEARS:
         old = task.due if task else None
-        if old and is_only_a_time(fold(text)):
+        if old and is_only_a_time(text, now):
             text = f"{due_day(old)} at {text.removeprefix('at ')}"
         due, ends = parse_when(text, now, day=old)
         keeps_its_time = task and (task.kind == "exam" or task.repeat)

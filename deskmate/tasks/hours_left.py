@@ -10,7 +10,7 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.events import Note
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language.amounts import parse_hours
+from deskmate.language.lengths import parse_hours
 from deskmate.tasks.assumed import is_used_up, with_assumed_hours
 from deskmate.tasks.changes import TaskEdit, change_tasks
 from deskmate.tasks.lookup import steps_around

@@ -11,7 +11,8 @@ from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput, SettingsError
 from deskmate.language import similar
 from deskmate.language.course_codes import course_code, without_sections
-from deskmate.language.deadlines import add_months, parse_deadline
+from deskmate.language.deadlines import parse_deadline
+from deskmate.language.lengths import add_months
 from deskmate.tasks.assumed import with_assumed_hours
 from deskmate.tasks.changes import TaskEdit
 from deskmate.tasks.courses import Names, course_names

@@ -14,8 +14,9 @@ from deskmate.desk import Desk
 from deskmate.desk.events import Note
 from deskmate.errors import InvalidInput
 from deskmate.language.busy import parse_days
-from deskmate.language.repeats import Repeat, parse_repeat
-from deskmate.language.words import Days, show_days
+from deskmate.language.days import Days, show_days
+from deskmate.language.deadlines import parse_repeat
+from deskmate.language.repeats import Repeat
 from deskmate.tasks import drafts, lookup
 from deskmate.tasks.changes import THIS_TIME, TaskEdit
 from deskmate.tasks.task import MAX_REPEAT, Fields, Task, due_day, due_instant, show_due

@@ -9,7 +9,8 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.events import Note
 from deskmate.errors import InvalidInput
-from deskmate.language.words import Days, with_digits
+from deskmate.language.days import Days
+from deskmate.language.words import with_digits
 from deskmate.tasks import editing, lookup, series
 from deskmate.tasks.assumed import SKIPPED
 from deskmate.tasks.changes import TaskChanges, TaskEdit, change_tasks

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language.amounts import parse_hours
-from deskmate.language.deadlines import add_months, parse_deadline
+from deskmate.language.deadlines import parse_deadline
+from deskmate.language.lengths import add_months, parse_hours
 from deskmate.language.words import WEEKDAY, with_digits
 from deskmate.tasks.courses import Names
 from deskmate.tasks.task import Task, due_day, show_due, show_hours

@@ -11,7 +11,7 @@ import pytest
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, ServerError
 from deskmate.imports.calendars import events_between, read_calendar
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_repeat
 from deskmate.planning.availability import parse_availability
 from deskmate.planning.planner import make_plan
 from deskmate.tasks.task import Task

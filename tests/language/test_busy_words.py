@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from deskmate.errors import InvalidInput
-from deskmate.language.busy import BusyTime, parse_busy
+from deskmate.language.busy import parse_busy
+from deskmate.language.busy_time import BusyTime
 from deskmate.planning.availability import parse_availability
 from tests.support import NOW
 

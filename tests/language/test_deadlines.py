@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deskmate.language.amounts import parse_hours
-from deskmate.language.deadlines import parse_deadline
-from deskmate.language.quick_add import split_quick_add
-from deskmate.language.repeats import parse_repeat
+from deskmate.language.deadlines import parse_deadline, parse_repeat
+from deskmate.language.lengths import parse_hours
+from deskmate.language.quick_add import read_quick_add
 from tests.support import BERLIN, NOW
 
 DEADLINES = {
@@ -157,7 +156,7 @@ def test_impossible_hours_are_refused(value):
     ],
 )
 def test_quick_add(text, expected):
-    assert split_quick_add(text, NOW) == expected
+    assert read_quick_add(text, NOW).words == expected
 
 
 @pytest.mark.parametrize(
@@ -176,7 +175,7 @@ def test_quick_add(text, expected):
     ],
 )
 def test_quick_add_leaves_a_plain_title_whole(title):
-    assert split_quick_add(title, NOW) == {"title": title}
+    assert read_quick_add(title, NOW).words == {"title": title}
 
 
 @pytest.mark.parametrize(
@@ -196,7 +195,7 @@ def test_quick_add_leaves_a_plain_title_whole(title):
 )
 def test_quick_add_does_not_hide_an_unclear_deadline_in_the_title(text):
     with pytest.raises(ValueError, match="unclear"):
-        split_quick_add(text, NOW)
+        read_quick_add(text, NOW)
 
 
 def series(text, due, length):

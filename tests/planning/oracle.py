@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import networkx
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import parse_availability
 from deskmate.planning.pinned import Pin
 from deskmate.planning.planner import make_plan

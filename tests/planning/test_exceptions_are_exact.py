@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 
 import pytest
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.tasks.task import Task
 from tests.planning.oracle import Week
 from tests.support import calendar, plant

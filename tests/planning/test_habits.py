@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import parse_availability, to_minute
 from deskmate.planning.pinned import Pin
 from deskmate.planning.planner import make_plan

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 from deskmate.desk.database import Database
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import parse_availability
 from deskmate.planning.planner import make_plan
 from deskmate.tasks.task import Task

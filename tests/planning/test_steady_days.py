@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import pytest
 
-from deskmate.language.busy import Busy
+from deskmate.language.busy_time import Busy
 from deskmate.planning.availability import parse_availability, to_minute
 from deskmate.planning.kept import Kept, KeptBlock
 from deskmate.planning.not_again import Unworked, plan_around

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
-from deskmate.language.stretches import parse_stretches
+from deskmate.language.study_times import parse_stretches
 from deskmate.tasks.task import Task
 from deskmate.tools import add_study_tasks, plan_week, update_tasks
 from tests.planning.oracle import DAYS, QUARTER, Week

@@ -8,9 +8,14 @@ from hypothesis import strategies as st
 
 from deskmate.errors import InvalidInput
 from deskmate.reminders.rules import Lead
-from deskmate.reminders.sentences import NoTime, asks_for_a_reminder, parse_sentence, parse_sentences, parse_setting
-from deskmate.reminders.when_words import parse_quiet
+from deskmate.reminders.sentences import asks_for_a_reminder, parse_sentences, parse_setting
+from deskmate.reminders.when_words import NoTime, parse_quiet
 from tests.support import NOW
+
+
+def parse_sentence(words, now):
+    (asked,) = parse_sentences(words, now)
+    return asked
 
 
 @pytest.mark.parametrize(

@@ -12,17 +12,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from deskmate.agent.models.history import Exchange
+from deskmate.agent.small_model import request_words
 from deskmate.agent.small_model.menu import EXAMPLES
 from deskmate.agent.small_model.question import search_for
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput
-from deskmate.language import mentions, similar
-from deskmate.language.amounts import parse_hours
+from deskmate.language import similar
 from deskmate.language.busy import parse_busy
-from deskmate.language.deadlines import parse_shift, parse_when
-from deskmate.language.quick_add import split_quick_add
-from deskmate.language.repeats import parse_repeat
-from deskmate.planning.availability import parse_availability, split_limits
+from deskmate.language.deadlines import parse_repeat, parse_when
+from deskmate.language.lengths import parse_hours, parse_shift
+from deskmate.language.quick_add import read_quick_add
+from deskmate.language.study_times import split_limits
+from deskmate.planning.availability import parse_availability
 from deskmate.reminders.sentences import parse_sentences, parse_setting
 from deskmate.text import fold
 from deskmate.toolkit import ToolCall
@@ -96,7 +97,7 @@ class Said:
     @property
     def is_english(self) -> bool:
         """Whether the parsers can read it. If not, the model translates, and its words cannot be checked."""
-        return mentions.is_english(self.words)
+        return request_words.is_english(self.words)
 
     def has(self, pattern: str) -> bool:
         """Whether the words have this in them."""
@@ -146,7 +147,7 @@ def with_checked_values(desk: Desk, said: Said, call: ToolCall) -> ToolCall:
 def _check_due_by(desk: Desk, said: Said, arguments: dict[str, Any]) -> None:
     """A list has one field on the menu. A model puts a bare "week" in it, or the essay that it was asked about."""
     due_by = str(arguments.get("due_by", ""))
-    is_a_time = _A_PERIOD.fullmatch(due_by) or mentions.deadlines_in(due_by, desk.now)
+    is_a_time = _A_PERIOD.fullmatch(due_by) or request_words.deadlines_in(due_by, desk.now)
     if due_by in ("week", "month"):
         arguments["due_by"] = f"{'next' if said.has(f'next {due_by}') else 'this'} {due_by}"
     elif due_by and not is_a_time and (search := search_for(desk, due_by)):
@@ -218,7 +219,7 @@ class _Values:
         if tool == "add_study_task":
             with suppress(InvalidInput):  # A length or deadline that was left in the title gets its own argument.
                 given = {name: value for name, value in self.arguments.items() if value and name != "title"}
-                self.arguments = split_quick_add(str(self.arguments.get("title") or ""), self._now) | given
+                self.arguments = read_quick_add(str(self.arguments.get("title") or ""), self._now).words | given
         if not self._said.is_english:
             return
         if tool in _SETS_FIELDS:
@@ -252,13 +253,13 @@ class _Values:
 
     def _names_only_yesterday(self) -> bool:
         the_rest = re.sub(f"{_YESTERDAY}|{_CLOCK}", " ", self._said.words, flags=re.I)
-        has_another_day = self._said.has(_ANOTHER_DAY) or mentions.deadlines_in(the_rest, self._now)
+        has_another_day = self._said.has(_ANOTHER_DAY) or request_words.deadlines_in(the_rest, self._now)
         return self._said.has(_YESTERDAY) and not has_another_day
 
     def _check_times(self, tool: str) -> None:
         now, words, arguments = self._now, self._said.words, self.arguments
-        said = {"hours": mentions.durations_in(words), "due": mentions.deadlines_in(words, now)}
-        shifts = mentions.shifts_in(words) if tool == "update_tasks" else []
+        said = {"hours": request_words.durations_in(words, now), "due": request_words.deadlines_in(words, now)}
+        shifts = request_words.shifts_in(words) if tool == "update_tasks" else []
 
         def when(text: object) -> object:
             return (shifts and parse_shift(str(text))) or parse_when(str(text), now)
@@ -272,7 +273,7 @@ class _Values:
         self._check("due", said["due"] + shifts, when)
         if arguments.get("repeat") and not self._said.has(_REPEATS):
             self._correct("repeat", None)
-        self._check("repeat", mentions.repeats_in(words, now), lambda text: str(parse_repeat(text, now)))
+        self._check("repeat", request_words.repeats_in(words, now), lambda text: str(parse_repeat(text, now)))
         if tool == "add_study_task" and self._is_whole:
             arguments |= {name: found[0] for name, found in said.items() if len(found) == 1 and not arguments.get(name)}
 
@@ -299,7 +300,7 @@ class _Values:
             value = value[0]
         if not value:
             return
-        longest = mentions.longest_phrase(self._said.words, read) if self._is_whole else None
+        longest = request_words.longest_phrase(self._said.words, read) if self._is_whole else None
         if name == "add" and self._is_whole and self._said.has(_CLOCK):  # Without its time, it would take all day.
             longest = longest if re.search(_CLOCK, longest or "", re.I) else None
             if not longest and not re.search(_CLOCK, str(value), re.I):

@@ -15,8 +15,8 @@ from deskmate.errors import InvalidInput, SettingsError
 from deskmate.files import allowing
 from deskmate.files.outside import ALWAYS_ALLOWED
 from deskmate.imports import feeds, importing
-from deskmate.language.amounts import parse_hours
 from deskmate.language.deadlines import DateOrder
+from deskmate.language.lengths import parse_hours
 from deskmate.planning import saved_week, schedule
 from deskmate.planning.busy import change_busy
 from deskmate.setting_up import FOLDERS, KEY, save_folders, save_key

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
-from deskmate.language.busy import BusyTime
+from deskmate.language.busy_time import BusyTime
 from deskmate.planning import extra_time, pins
 from deskmate.planning.busy import add_span, change_busy, list_busy
 from deskmate.planning.planner import MAX_DAYS
