@@ -58,6 +58,24 @@ class Entry:
     """What the list's other entries call it."""
     parent: str = ""
     """The id or title of the entry of which it is a step."""
+    is_offered: bool = False
+    """Whether it may as well be no task, as an event that lasts an hour may."""
+
+
+class Sheet(NamedTuple):
+    """How one table was read."""
+
+    label: str
+    headings: list[str]
+    """A name for each column, by which the user can choose it."""
+    examples: list[str]
+    """A cell of each column."""
+    columns: dict[str, int]
+    """The column of each field."""
+
+
+class NotAList(InvalidInput):
+    """The file may hold deadlines, but not one to a row. A model can read it."""
 
 
 class Missed(NamedTuple):
@@ -80,6 +98,9 @@ class Found:
     advice: dict[str, tuple[Advice, ...]] = field(default_factory=dict)
     """The next steps after some of the lines in `skipped` and `remarks`."""
     missed: list[Missed] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Why another reading is likely too. With any, the user sees the tasks before they are stored."""
     is_feed: bool = False
     keys_last: bool = False
     """Whether an earlier copy is known to have had these ids too."""
