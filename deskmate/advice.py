@@ -82,6 +82,13 @@ ACTIONS = {
         'Name the column with --column {0}="HEADING".',
         'To name the column, call import_tasks with columns=["{0}=HEADING"].',
     ),
+    "choose columns": Action(
+        'To correct it, name columns as in --column title="HEADING" --column due="HEADING". The headings are {0}.'
+    ),
+    "have it read": Action("To have the model read it, add --by-model."),
+    "take as shown": Action("To take it as shown, add --yes."),
+    "untick rows": Action("To take only some rows, import it on the page: {program} web"),
+    "choose afresh": Action("To forget them, import it with --afresh."),
     # Reminders.
     "reminders": Action("To turn reminders {0}: {program} reminders {0}"),
     "phone": Action("To set up your phone: {program} reminders on --phone"),

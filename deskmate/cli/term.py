@@ -5,14 +5,19 @@ from pathlib import Path
 
 import click
 
+from deskmate import lists
 from deskmate.advice import Advice, program, with_commands
+from deskmate.agent.list_reader import have_it_read, model_for_lists
 from deskmate.agent.models import PROVIDERS, is_set_up
 from deskmate.cli.app import App, TypedPath, command_label, pass_app, typed_path
 from deskmate.cli.outputs import verdict_style
-from deskmate.errors import DeskmateError, InvalidInput
+from deskmate.desk import Desk
+from deskmate.errors import DeskmateError, InvalidInput, SettingsError
 from deskmate.exports.writing import SUFFIXES, export_to, start_keeping_current, stop_keeping_current
 from deskmate.files.search import find
 from deskmate.imports import feeds, importing
+from deskmate.imports.found import NotAList
+from deskmate.imports.preview import Preview
 from deskmate.language.amounts import parse_hours
 from deskmate.language.deadlines import DateOrder
 from deskmate.planning import extra_time, pins, timetables
@@ -80,12 +85,20 @@ def info(app: App, task: tuple[str, ...]) -> None:
 @click.argument("source", required=False)
 @click.option("--column", "columns", multiple=True, metavar="FIELD=HEADING", help="Say which column holds a field.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read dates such as 2/6/2027.")
+@click.option("--by-model", is_flag=True, help="Have the model read the file. You see its result first.")
+@click.option("--afresh", is_flag=True, help="Forget what you chose for this list before.")
 @click.option("--forget", metavar="HOST", help="Stop refreshing the feeds from this host.")
 @pass_app
 def import_(
-    app: App, source: str | None, columns: tuple[str, ...], date_order: DateOrder | None, forget: str | None
+    app: App,
+    source: str | None,
+    columns: tuple[str, ...],
+    date_order: DateOrder | None,
+    by_model: bool,
+    afresh: bool,
+    forget: str | None,
 ) -> int:
-    """Import a calendar, table or checklist, or a feed's address.
+    """Import a calendar, table, checklist or syllabus, or a feed's address.
 
     With no SOURCE, it refreshes the saved feeds and timetables. Importing again adds nothing twice.
     """
@@ -94,16 +107,42 @@ def import_(
             feeds.forget_feeds(desk, forget)
             return 0
         if source and "://" not in source:
-            importing.import_file(desk, typed_path(source).absolute(), importing.table_options(columns, date_order))
+            file = importing.open_file(desk, typed_path(source).absolute())
+            preview = Preview(desk, file, importing.table_options(columns, date_order), afresh=afresh)
+            by_model = by_model or (isinstance(preview.problem, NotAList) and _wants_the_model(app, desk, preview))
+            if by_model:
+                have_it_read(desk, model_for_lists(desk.settings, app.provider, app.model), preview)
+            lists.ask_and_store(desk, preview, is_new_reading=by_model)
             return 0
+        if by_model or (afresh and not source):
+            raise click.UsageError("Name the file to read." if by_model else "Name the file or the feed's address.")
         if source:
-            went_well = feeds.import_feeds(desk, [source])
+            try:
+                feeds.import_feed(desk, source, afresh=afresh)
+                went_well = True
+            except DeskmateError as error:
+                desk.report_failure(error)
+                went_well = False
         elif feeds.saved_feeds(desk) or timetables.saved_addresses(desk):
             went_well = not refresh_all(desk, as_import=True).problems
         else:
             raise click.UsageError("No feed is saved yet. Give a file, or a feed's address.")
         show_doubts(desk)
         return 0 if went_well else 1
+
+
+def _wants_the_model(app: App, desk: Desk, preview: Preview) -> bool:
+    """Offer the model for a file that is no list. If it is not to be, raise an error with the other ways."""
+    assert preview.problem
+    problem, by_hand = preview.problem.problem, lists.by_hand(preview)
+    try:
+        provider = model_for_lists(desk.settings, app.provider, app.model)
+    except SettingsError as error:
+        raise InvalidInput(f"{problem} {error.problem}", *error.advice, *by_hand) from None
+    why = f"{problem}\nIts text would go to {provider.model}. You see the result before anything is stored."
+    if not (desk.policy.yes or desk.output.approve(f"Have the model read {preview.name}?", why)):
+        raise InvalidInput(f"{problem} Nothing was imported.", *by_hand, Advice("have it read"))
+    return True
 
 
 @click.command()

@@ -9,8 +9,9 @@ from deskmate.download import Route, TooMuch, download
 from deskmate.errors import DeskmateError, InvalidInput
 from deskmate.files.documents import MAX_TEXT_BYTES
 from deskmate.imports import feed_health
-from deskmate.imports.found import origin_of
-from deskmate.imports.importing import apply_import, is_calendar, with_whole_characters
+from deskmate.imports.found import Found, origin_of
+from deskmate.imports.importing import Source, apply_import, is_calendar, with_whole_characters
+from deskmate.imports.preview import Preview, left_out_of_feed
 from deskmate.network import LOOPBACK
 from deskmate.redaction import hide
 from deskmate.text import decode
@@ -23,23 +24,33 @@ def saved_feeds(desk: Desk) -> list[str]:
     return list(desk.database.rows("feed").values())
 
 
-def import_feeds(desk: Desk, addresses: list[str]) -> bool:
-    """Import each feed, and return whether all were read. One that is down does not hold up the others."""
-    all_read = True
-    for address in addresses:
-        try:
-            import_feed(desk, address)
-        except DeskmateError as error:
-            desk.report_failure(error)
-            all_read = False
-    return all_read
+def import_feed(desk: Desk, address: str, *, afresh: bool = False) -> None:
+    """Import a feed, and remember it. About the offered events of a new one, the user is asked."""
+    preview = preview_feed(desk, address, afresh=afresh)
+    if afresh or preview.source.address not in saved_feeds(desk):
+        preview.ask_about_offers(desk)
+    else:
+        preview.untick(left_out_of_feed(desk, preview.found))
+    store_feed(desk, preview)
 
 
-def import_feed(desk: Desk, address: str) -> None:
-    """Import a feed, and remember it."""
+def preview_feed(desk: Desk, address: str, *, afresh: bool = False) -> Preview:
+    """Download a feed, and store nothing of it yet."""
     url, name = _stored_form(address)
+    try:
+        found = _read(desk, url, fetch_calendar(desk, url)[2])
+    except DeskmateError as error:
+        feed_health.record(desk, url, error.problem)
+        raise
+    return Preview(desk, Source(name, found.origin, found.origin, lambda _: found, address=url), afresh=afresh)
+
+
+def store_feed(desk: Desk, preview: Preview) -> None:
+    """Import what the preview shows, and save the feed with its choices, which each sync will follow."""
+    url, name = preview.source.address, preview.name
     with feed_health.watching(desk, url):
-        import_text(desk, url, fetch_calendar(desk, url)[2])
+        preview.store_tasks(desk)
+    preview.store_choices(desk)
     with desk.lock():
         saved = saved_feeds(desk)
         if url not in saved:
@@ -59,11 +70,17 @@ def is_same_calendar(one: str, other: str) -> bool:
 
 def import_text(desk: Desk, url: str, text: str, *, brief: bool = False) -> str:
     """Import what was downloaded from a feed, and return the report."""
+    found = _read(desk, url, text)
+    name = _stored_form(url)[1].capitalize()
+    return apply_import(desk, found, name, brief=brief, left_out=left_out_of_feed(desk, found))
+
+
+def _read(desk: Desk, url: str, text: str) -> Found:
     from deskmate.imports.calendars import read_calendar
 
     found = read_calendar(text, origin_of(url), desk.now)
     found.is_feed, found.keys_last = True, feed_health.keeps_its_ids(desk, found)
-    return apply_import(desk, found, _stored_form(url)[1].capitalize(), brief=brief)
+    return found
 
 
 def fetch_calendar(desk: Desk, address: str) -> tuple[str, str, str]:

@@ -3,21 +3,24 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from deskmate.advice import Advice, with_tools
 from deskmate.desk import Desk
 from deskmate.desk.desk import OUTSIDE_TEXT
 from deskmate.errors import BadArgument, DeskmateError, InvalidInput, OutcomeUnknown, ServerError
-from deskmate.files.documents import MAX_TEXT_BYTES, Reader, read_bytes, read_start, text_of
+from deskmate.files.documents import MAX_TEXT_BYTES, Reader, Section, Withheld, read_bytes, read_start, text_of
+from deskmate.files.names import would_be_private
 from deskmate.files.uploads import Upload, kept_upload
 from deskmate.imports import feed_health
 from deskmate.imports.checklist import ITEM, read_checklist
 from deskmate.imports.feed_health import Doubt
-from deskmate.imports.found import Found, find_parents, origin_of
+from deskmate.imports.found import Found, NotAList, find_parents, origin_of
 from deskmate.imports.markup import tables_in
 from deskmate.imports.matching import looks_like, origin
 from deskmate.imports.merge import Merge, merge
@@ -25,19 +28,69 @@ from deskmate.imports.table import TableOptions, read_tables
 from deskmate.imports.task_json import MAX_JSON_BYTES, is_backup, read_backup, stream_backup
 from deskmate.language.deadlines import DateOrder
 from deskmate.language.similar import likely_duplicates
+from deskmate.redaction import redact
 from deskmate.tasks.changes import TaskChanges, TaskEdit, allow_links
 from deskmate.tasks.courses import course_names
 from deskmate.tasks.task import MAX_BATCH, Fields, Task, due_from_json, show_due
 from deskmate.tasks.undo import settle_open_writes
-from deskmate.text import count, decode, first, fold, shorten
+from deskmate.text import count, decode, first, fold, printable, shorten
 
 _COPY = re.compile(r" ?\(\d+\)$|( -)? copy$")
+_TABLES = (".csv", ".tsv", ".xlsx", ".ods")
 
 _LINES_FOR_MODEL = 15
 _TRIES = 5
 _BATCH_BYTES = 24 * 1024**2
 _BYTES_A_BRACKET = 64
 """The server takes 32 MB and 500,000 brackets in one request."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file or a feed that has been loaded, and can be read in one way after another."""
+
+    name: str
+    origin: str
+    known_as: str
+    """What its choices are kept under."""
+    read: Callable[[TableOptions], Found]
+    sections: Sequence[Section] = ()
+    """Its text, unless it is a calendar or a backup, which need no model."""
+    may_have_namesakes: bool = False
+    """Whether another list may have had its origin, as with an upload, of which only the name is known."""
+    address: str = ""
+
+    @property
+    def digest(self) -> str:
+        """What changes when its text does."""
+        return origin_of(repr(self.sections))
+
+    @property
+    def is_a_table(self) -> bool:
+        """Whether it is a spreadsheet, by its name."""
+        return PurePath(self.name).suffix.lower() in _TABLES
+
+    def text_for_a_model(self) -> str:
+        """Return its text without its secrets."""
+        if would_be_private(self.name, sum(len(text) for _, text in self.sections)):
+            raise Withheld(f"{self.name} is out of a model's reach, as all hidden files and keys are.")
+        if not self.sections:
+            raise InvalidInput(f"{self.name} is a calendar or an export, and needs no model. Import it as it is.")
+        if not any(text.strip() for _, text in self.sections):
+            raise InvalidInput(
+                f"{self.name} has no text, and may be a scan. A model can look at it if it comes with a request.",
+                Advice("attach", self.name),
+                for_model="Look at it with read_file, and then call import_tasks with rows.",
+            )
+        return printable(redact("\n".join(f"[{label}]\n{text}" if label else text for label, text in self.sections)))
+
+
+class Namesake(NamedTuple):
+    """An earlier list of the same name, which a file may or may not replace. Each has a line for each task."""
+
+    origin: str
+    before: list[str]
+    now: list[str]
 
 
 def is_calendar(text: str) -> bool:
@@ -69,7 +122,7 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
     origin = origin_of_file(file)
     text = re.sub(r"\r\n?", "\n", sections[0][1]) if sections else ""
     if path.suffix in (".pdf", ".docx", ".pptx", ".odt", ".odp", ".epub"):
-        raise InvalidInput(f"{name} is a document, not a list. Have it read, and its deadlines added.")
+        raise NotAList(f"{name} is a document, not a list.")
     if not any(text.strip() for _, text in sections):
         raise InvalidInput(f"{name} is empty. Export the list again.")
     if is_calendar(text):
@@ -80,14 +133,14 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
         raise InvalidInput(f"{name} does not start with BEGIN:VCALENDAR, so it is no calendar. Download it again.")
     if path.suffix == ".json":
         return read_backup(text, origin, now)
-    if path.suffix in (".csv", ".tsv", ".xlsx", ".ods"):
+    if path.suffix in _TABLES:
         return read_tables(sections, origin, options, now)
     if ITEM.search(text):
         return read_checklist(text, origin, now)
     if tables := tables_in(text):
         return read_tables(tables, origin, options, now, need_dates=len(tables) > 1)
     if path.suffix in (".md", ".markdown"):
-        raise InvalidInput(f'{name} has no checklist or table. Write each task as "- [ ] Essay, due 15 March".')
+        raise NotAList(f'{name} has no checklist or table. Write each task as "- [ ] Essay, due 15 March".')
     return read_tables(sections, origin, options, now)
 
 
@@ -112,27 +165,43 @@ def table_options(columns: Sequence[str], order: DateOrder | None) -> TableOptio
     return TableOptions({field.strip().lower(): heading.strip() for field, _, heading in pairs}, order)
 
 
-def import_file(desk: Desk, path: Path, options: TableOptions, *, is_an_upload: bool = False) -> str:
-    """Import a calendar, table, checklist or backup. Of an upload only the name is known, not the folder."""
+def open_file(desk: Desk, path: Path, *, is_an_upload: bool = False) -> Source:
+    """Load a calendar, table, checklist, backup or document."""
     if kept_upload(desk.settings.home, path):  # A list is the same list, whether it is dropped on Ask or on Set-up.
-        with Upload(path.name, path.read_bytes()).on_disk(desk.settings.home) as upload:
-            return import_file(desk, upload, options, is_an_upload=True)
-    found = _read_file(desk, path, options)
-    if is_an_upload or is_a_numbered_copy(path):
-        found.origin = _which_list(desk, found, path.name)
-    return apply_import(desk, found, path.name)
+        return open_upload(desk, Upload(path.name, path.read_bytes()))
+    file, now, start = path.resolve(), desk.now, read_start(path, path.name, MAX_JSON_BYTES)
+    names = path.name, origin_of_file(file), origin_of_file(PurePath(path.name))
+    may_have_namesakes = is_an_upload or is_a_numbered_copy(path)
+    if is_calendar(start.removeprefix("\ufeff")):
+        text = text_of(with_whole_characters(read_bytes(path, path.name, MAX_TEXT_BYTES)), path.name)
+        found = read_list(file, [("", text)], TableOptions(), now)
+    elif path.suffix.lower() == ".json" and is_backup(start):
+        found = _read_backup(desk, path)
+    else:
+        with Reader(desk.settings.home) as reader:
+            sections = reader.read(path, path.name)
+        return Source(*names, lambda options: read_list(file, sections, options, now), sections, may_have_namesakes)
+    return Source(*names, lambda _: found, may_have_namesakes=may_have_namesakes)
 
 
-def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False) -> str:
+def open_upload(desk: Desk, upload: Upload) -> Source:
+    """Load a file that came from the page."""
+    with upload.on_disk(desk.settings.home) as path:
+        return open_file(desk, path, is_an_upload=True)
+
+
+def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False, left_out: Collection[int] = ()) -> str:
     """Store what is new or changed. The user gets the whole report, the model a short one.
 
     With `brief`, an import that changed nothing says only where the list and the coming tasks disagree.
+    `left_out` has the places of the entries that the user does not want.
     """
     desk.exposure.has_read_outside_text = True
     with desk.lock():
         _settle_interrupted(desk)
+        found, spared = _without(desk, found, left_out)
         parents = find_parents(found)
-        stored, result, added = _merge_and_store(desk, found)
+        stored, result, added = _merge_and_store(desk, found, spared)
         result.remarks += _link_steps(
             desk, parents, result.matches | dict(zip(result.new_entries, added, strict=False))
         )
@@ -149,6 +218,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False) ->
     advice = found.advice | past
     groups = [
         [summary, *found.remarks],
+        _offers_taken(found, result),
         found.skipped,
         result.remarks,
         [f"The list {_listed_again(task, day)}" for task, day in result.listed_again if not found.is_feed],
@@ -160,7 +230,7 @@ def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False) ->
         groups = [first(result.remarks, 3)]
     for line in (line for group in groups for line in group):
         desk.output.note(line, *advice.get(line, ()))
-    if not found.entries and not found.is_feed:
+    if not (found.entries or found.is_feed or left_out):
         problem = f"{name} holds no task that can be imported. {' '.join(first(found.skipped, 1))}"
         raise InvalidInput(problem, *(each for line in found.skipped[:1] for each in advice.get(line, ())))
     return "\n".join(
@@ -168,19 +238,44 @@ def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False) ->
     )
 
 
-def _merge_and_store(desk: Desk, found: Found, tries: int = _TRIES) -> tuple[list[Task], Merge, list[Task]]:
-    """Return the tasks that were there, what the list came to, and the tasks that were added.
+def _without(desk: Desk, found: Found, left_out: Collection[int]) -> tuple[Found, set[int]]:
+    """Return a copy of the list that lacks those entries, and the ids of their tasks, which stay as they are."""
+    matches = compare(desk, found)[1].matches if left_out else {}
+    kept = [entry for index, entry in enumerate(found.entries) if index not in left_out]
+    rest = replace(found, entries=kept, skipped=list(found.skipped), remarks=list(found.remarks))
+    for entry in (found.entries[index] for index in sorted(left_out)):
+        title = shorten(entry.fields["title"], 40)
+        rest.skip(entry.where, "you left it out" if title in entry.where else f"{title}: you left it out")
+    return rest, {matches[index].id for index in left_out if index in matches}
 
-    The server refuses the changes if another computer has changed or imported the same tasks meanwhile.
-    """
+
+def _offers_taken(found: Found, result: Merge) -> list[str]:
+    entries = (found.entries[index] for index in result.new_entries)
+    titles = [f'"{shorten(entry.fields["title"], 60)}"' for entry in entries if entry.is_offered]
+    return [f"Taken as deadlines, though these events last a while: {', '.join(first(titles, 20))}"] if titles else []
+
+
+def compare(desk: Desk, found: Found, spared: Collection[int] = ()) -> tuple[list[Task], Merge]:
+    """Return the tasks that are there, and what the list would change in those that are not `spared`."""
     stored = desk.client.all(include_deleted=True)
     # A feed may take over the tasks of one that has stopped working, since a course site can change its address.
     other_feeds = feed_health.saved_origins(desk, failing_too=not found.is_feed) - {found.origin}
-    result = merge(found, stored, desk.now, other_feeds)
+    result = merge(found, [task for task in stored if task.id not in spared], desk.now, other_feeds)
     names = course_names(desk)
     for fields in result.new:  # Its `source` keeps the list's name for the course, to match it next time.
         if fields.get("course"):
             fields["course"] = names.name(fields["course"])
+    return stored, result
+
+
+def _merge_and_store(
+    desk: Desk, found: Found, spared: Collection[int], tries: int = _TRIES
+) -> tuple[list[Task], Merge, list[Task]]:
+    """Return the tasks that were there, what the list came to, and the tasks that were added.
+
+    The server refuses the changes if another computer has changed or imported the same tasks meanwhile.
+    """
+    stored, result = compare(desk, found, spared)
     edits = [TaskEdit("update", *pair) for pair in result.updates] + [TaskEdit("link", *pair) for pair in result.links]
     additions = [TaskEdit("add", fields=fields) for fields in result.new]
     if not found.is_feed and desk.database.get(OUTSIDE_TEXT, "files"):  # Its links may be a model's own words.
@@ -190,7 +285,7 @@ def _merge_and_store(desk: Desk, found: Found, tries: int = _TRIES) -> tuple[lis
     except ServerError as error:
         if error.status != 409 or isinstance(error, OutcomeUnknown) or tries == 1:
             raise
-        return _merge_and_store(desk, found, tries - 1)
+        return _merge_and_store(desk, found, spared, tries - 1)
     return stored, result, written[len(edits) :]
 
 
@@ -226,46 +321,40 @@ def replaces(desk: Desk, name: str, before: Sequence[str], now: Sequence[str]) -
     """Ask whether a file takes the place of an earlier one of its name. With nobody to ask, both are kept."""
     lines = [
         "Only in the earlier one:",
-        *(f"  {shorten(line, 70)}" for line in first([line for line in before if line not in now] or ["nothing"], 6)),
+        *(f"  {line}" for line in only_in(before, now)),
         "Only in this one:",
-        *(f"  {shorten(line, 70)}" for line in first([line for line in now if line not in before] or ["nothing"], 6)),
+        *(f"  {line}" for line in only_in(now, before)),
         "Yes replaces the earlier one. No adds this one beside it.",
     ]
     return bool(desk.output.approve(f"Is {name} a new version of the one that you gave before?", "\n".join(lines)))
 
 
-def _which_list(desk: Desk, found: Found, name: str) -> str:
-    """Return the origin for a file whose name does not show whether it is a list that was imported before."""
+def only_in(one: Sequence[str], other: Sequence[str]) -> list[str]:
+    """Return the first lines of one list that the other lacks."""
+    known = set(other)
+    return [shorten(line, 70) for line in first([line for line in one if line not in known] or ["nothing"], 6)]
+
+
+def which_list(desk: Desk, found: Found) -> tuple[str, Namesake | None]:
+    """Return the origin for a file whose name does not show which list it is, and a list that it may replace."""
     namesakes = defaultdict(list)
     for task in desk.client.all(include_deleted=True):
         if (known := origin(task) or "").startswith(found.origin):
             namesakes[known].append(task)
     if not namesakes or not found.entries:
-        return found.origin
+        return found.origin, None
     if same := next((known for known, tasks in namesakes.items() if looks_like(found, tasks)), None):
-        return same
+        return same, None
     titles = [entry.fields["title"] for entry in found.entries]
     closest = max(namesakes, key=lambda known: len({task.title for task in namesakes[known]} & {*titles}))
     before = [_title_and_day(desk, task.source or {}) for task in namesakes[closest]]
-    if replaces(desk, name, before, [_title_and_day(desk, entry.fields) for entry in found.entries]):
-        return closest
-    return f"{found.origin} {origin_of(repr(found.entries))}"
+    now = [_title_and_day(desk, entry.fields) for entry in found.entries]
+    return f"{found.origin} {origin_of(repr(found.entries))}", Namesake(closest, before, now)
 
 
 def _title_and_day(desk: Desk, fields: Fields) -> str:
     due = due_from_json(fields.get("due"), desk.now.tzinfo)
     return " · ".join(filter(None, (fields.get("title"), fields.get("course"), show_due(due) if due else "")))
-
-
-def _read_file(desk: Desk, path: Path, options: TableOptions) -> Found:
-    start = read_start(path, path.name, MAX_JSON_BYTES)
-    if is_calendar(start.removeprefix("\ufeff")):
-        text = text_of(with_whole_characters(read_bytes(path, path.name, MAX_TEXT_BYTES)), path.name)
-        return read_list(path.resolve(), [("", text)], options, desk.now)
-    if path.suffix.lower() == ".json" and is_backup(start):
-        return _read_backup(desk, path)
-    with Reader(desk.settings.home) as reader:
-        return read_list(path.resolve(), reader.read(path, path.name), options, desk.now)
 
 
 def _read_backup(desk: Desk, path: Path) -> Found:

@@ -137,6 +137,11 @@ def add_span(desk: Desk, start: datetime, end: datetime, title: str = "") -> str
     return _change(desk, [entry], ())
 
 
+def add_entries(desk: Desk, entries: list[BusyTime]) -> str:
+    """Add busy time that has been read already."""
+    return _change(desk, entries, ())
+
+
 def _change(desk: Desk, entries: list[BusyTime], remove: Sequence[str]) -> str:
     with saved_week.changing(desk) as saved:
         removed = {row["id"]: row for name in remove for row in [_find(_rows(desk, saved), name)]}

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from deskmate import lists
 from deskmate.advice import Advice, with_tools
 from deskmate.desk import current_desk, tool
 from deskmate.errors import BadArgument, InvalidInput
@@ -108,16 +109,20 @@ def busy_time(add: list[str] | None = None, remove: list[str] | None = None, ski
 
 @tool(Effect.CHANGES)
 def import_tasks(
-    path: str = "", date_order: Literal["dmy", "mdy"] | None = None, columns: list[str] | None = None
+    path: str = "",
+    date_order: Literal["dmy", "mdy"] | None = None,
+    columns: list[str] | None = None,
+    rows: list[str] | None = None,
+    classes: list[str] | None = None,
 ) -> str:
-    """Import all the tasks in a calendar (.ics), table (.csv, .xlsx) or Markdown checklist. Safe to repeat.
-
-    With no path, it refreshes the saved feeds and calendars. The user adds a web address with the `import` command.
+    """Import a calendar, table, checklist, syllabus or timetable grid. Safe to repeat.
 
     Args:
-        path: The file, such as "canvas.ics".
-        date_order: Whether day or month comes first, if an import asked.
-        columns: Corrections to the columns used, such as ["due=Hand-in date"].
+        path: Such as "canvas.ics". With none, the saved feeds are refreshed.
+        date_order: If an import asked.
+        columns: Corrections, such as ["due=Hand-in date"].
+        rows: If an import asked.
+        classes: If an import asked.
 
     Returns:
         What was added, updated and skipped.
@@ -127,4 +132,5 @@ def import_tasks(
         return refresh_on_request(desk)
     importing.refuse_address(path)
     file = reading.existing(desk, desk.workspace(), path)
-    return importing.import_file(desk, file, importing.table_options(columns or [], date_order))
+    options = importing.table_options(columns or [], date_order)
+    return lists.import_for_a_model(desk, file, options, rows or [], classes or [])

@@ -42,6 +42,13 @@ templates.filters["controls"] = controls
 
 
 @dataclass
+class GoTo:
+    """What some work returns if the next step is on another screen."""
+
+    route: str
+
+
+@dataclass
 class Page:
     """One request from the browser."""
 
@@ -101,6 +108,7 @@ def report(job: FormTurn) -> JSONResponse:
             "notes": [printable(note) for note in (*more, *first([note.text for note in notes], 8))],
             "error": printable(outcome.problem),
             "turn": outcome.turn,
+            "go": outcome.value.route if isinstance(outcome.value, GoTo) else "",
         }
     )
 

@@ -18,6 +18,7 @@ from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
 from deskmate.web.chat import Chat
 from deskmate.web.jobs import FormTurns
+from deskmate.web.waiting_lists import WaitingLists
 
 COLOURS = 10
 _STALE_SECONDS = 300
@@ -37,6 +38,7 @@ class Site:
     token: str = field(default_factory=secrets.token_urlsafe, repr=False)
     xsrf: str = field(default_factory=secrets.token_urlsafe, repr=False)
     jobs: FormTurns = field(default_factory=FormTurns)
+    lists: WaitingLists = field(default_factory=WaitingLists, repr=False)
     shown_files: dict[str, Path] = field(default_factory=dict, repr=False)
     """The files that were opened, by their own secret addresses. Each address gives its one file and nothing else."""
     _colours: dict[str, int] = field(default_factory=dict)

@@ -14,17 +14,14 @@ from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
 from deskmate.files import allowing
 from deskmate.files.outside import ALWAYS_ALLOWED
-from deskmate.imports import feeds, importing
+from deskmate.imports import feeds
 from deskmate.language.amounts import parse_hours
-from deskmate.language.deadlines import DateOrder
 from deskmate.planning import saved_week, schedule
 from deskmate.planning.busy import change_busy
 from deskmate.setting_up import FOLDERS, KEY, save_folders, save_key
 from deskmate.storage import private_folder
 from deskmate.sync import refresh_all
 from deskmate.web.page import Page, ThePage, uploads
-
-_DATE_ORDERS: dict[str, DateOrder] = {"dmy": "dmy", "mdy": "mdy"}
 
 router = APIRouter()
 
@@ -37,6 +34,7 @@ def screen(page: ThePage) -> Response:
         saved = saved_week.load(desk)
         return {
             "tasks": desk.client.page(1)[1],
+            "waiting": [preview.name for preview in page.site.lists.previews()],
             "hosts": list(dict.fromkeys(urlsplit(address).hostname for address in feeds.saved_feeds(desk))),
             "has_times": "week" in saved,
             "availability": schedule.current_availability(desk),
@@ -56,13 +54,6 @@ def screen(page: ThePage) -> Response:
     return page.show("setup.html", gather)
 
 
-@router.post("/setup/feed")
-def add_feed(page: ThePage) -> Response:
-    """Import a feed, and keep its address."""
-    address = page.text("address")
-    return page.change("import (feed)", lambda desk: feeds.import_feed(desk, address))
-
-
 @router.post("/setup/refresh")
 def refresh(page: ThePage) -> Response:
     """Fetch the saved feeds and timetables again."""
@@ -74,19 +65,6 @@ def forget_feeds(page: ThePage) -> Response:
     """Stop refreshing the feeds of a host."""
     host = page.text("host")
     return page.change("forget a feed", lambda desk: feeds.forget_feeds(desk, host))
-
-
-@router.post("/setup/file")
-def import_files(page: ThePage) -> Response:
-    """Import the files that were dropped or chosen."""
-    files, options = uploads(page), importing.table_options((), _DATE_ORDERS.get(page.text("order")))
-
-    def work(desk: Desk) -> None:
-        for file in files:
-            with file.on_disk(desk.settings.home) as path:
-                importing.import_file(desk, path, options, is_an_upload=True)
-
-    return page.change(f"import {', '.join(file.name for file in files)}", work)
 
 
 @router.post("/setup/times")

@@ -42,6 +42,10 @@ async function seeThrough(begin, form) {
       reply = await post("./answer", { job, id, approved: await ask(reply.question) });
     }
     if (reply.ok) form?.reset();
+    if (reply.go) {
+      location.assign(`.${reply.go}`);
+      return reply;
+    }
     toast(reply, (route, fields) => change(`.${route}`, { ...fields, once: crypto.randomUUID() }));
     form?.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
     await refresh();
