@@ -3,13 +3,12 @@
 import html
 import re
 import warnings
-from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta, tzinfo
-from typing import Any, NamedTuple
+from datetime import datetime, timedelta
+from typing import Any
 
 import recurring_ical_events
 from icalendar import Calendar
@@ -17,14 +16,16 @@ from icalendar import Calendar
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
+from deskmate.imports.activities import Item, as_tasks
 from deskmate.imports.found import FIELD_PROPERTIES, KIND_PROPERTY, Found, Missed
-from deskmate.imports.ical import UNREADABLE, parse_calendar
-from deskmate.imports.series import UNNAMED, is_endless, prepare, where_it_stands
+from deskmate.imports.ical import UNREADABLE, lasts, local, parse_calendar, status_of, text_of
+from deskmate.imports.lengths import LONGEST_SITTING, Lengths
+from deskmate.imports.series import UNNAMED, is_endless, prepare, rules_of, where_it_stands
 from deskmate.language.busy import Busy
 from deskmate.language.repeats import parse_repeat
 from deskmate.language.words import WEEKDAYS, Days
-from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, due_instant, show_due, start_instant
-from deskmate.text import count, fold, one_line, shorten
+from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, show_due
+from deskmate.text import count, fold, shorten
 
 HOLIDAY = "it is a holiday, or other days with no classes"
 TAKES_TIME = "it takes time, like a class"
@@ -33,21 +34,14 @@ _BRACKETED_COURSE = re.compile(r"(.*\S)\s*\[([^\[\]]+)\]")
 _ASSIGNMENT = re.compile(r"[/#=]assign(?:ments?)?[/_]")
 _BRIGHTSPACE_LINK = re.compile(r"^View event - (https?://\S+)", re.M)
 _FREQUENCIES = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}
-_LONGEST_SITTING = timedelta(hours=8)
-
+_MANY_VAGUE = 20
+_MANY_PAST = 50
+_LONG_AGO = timedelta(31)
 
 _FREE = 'marked "free"'
 _BLACKBOARD = "Blackboard does not say which course a deadline is for. Give the tasks their courses, and they keep them"
-
-
-def text_of(item: Any, name: str) -> str:
-    """Return a property as one line, or ""."""
-    return one_line(str(item.get(name, "")))
-
-
-def lasts(event: Any) -> bool:
-    """Whether an event runs from one time of day to another."""
-    return isinstance(event.start, datetime) and event.end != event.start
+_A_DIARY = "This looks like a calendar of meetings, holidays or other occasions, and not one of deadlines"
+_MOSTLY_PAST = "Most of this calendar is over a month old, and its tasks would be overdue"
 
 
 def title_and_course(item: Any, is_brightspace: bool = False) -> tuple[str, str]:
@@ -64,27 +58,25 @@ def follows_from_a_task(item: Any) -> bool:
     return text_of(item, KIND_PROPERTY) in ("study", "repeat")
 
 
-def not_a_task(item: Any, in_series: bool) -> str:
+def not_a_task(item: Any, in_series: bool, lengths: Lengths) -> str:
     """Return why an entry is neither a task nor the opening of one, or ""."""
-    if text_of(item, "STATUS") == "CANCELLED" and not (in_series and "RECURRENCE-ID" in item):
+    if status_of(item) == "CANCELLED" and not (in_series and "RECURRENCE-ID" in item):
         return "it is cancelled"
-    is_closed = _is_done(item) or text_of(item, "STATUS") == "CANCELLED"
+    is_closed = _is_done(item) or status_of(item) == "CANCELLED"
     if item.name == "VTODO" and in_series and "RECURRENCE-ID" in item and is_closed:
         return "it is one time of a repeat, and is done or cancelled"
     title, category = title_and_course(item)
-    if item.name == "VTODO" or text_of(item, KIND_PROPERTY) in ("task", "exam") or _is_assignment(item):
+    if _is_marked_as_work(item):
         return ""
     if titles.is_holiday(title) or fold(category) in ("holiday", "holidays"):
         return HOLIDAY
-    if lasts(item) and not titles.is_opening(title) and (not titles.is_exam(title) or is_endless(item)):
-        return TAKES_TIME
-    return ""
+    return TAKES_TIME if lasts(item) and lengths.kind(item, title) == "class" else ""
 
 
-def words_of(item: Any, now: datetime, is_brightspace: bool) -> dict[str, Any]:
+def words_of(item: Any, now: datetime, is_brightspace: bool, lengths: Lengths) -> dict[str, Any]:
     """Return what an entry says about its task."""
     title, course = title_and_course(item, is_brightspace)
-    times = _times_of_event(item, title) if item.name == "VEVENT" else _times_of_to_do(item)
+    times = _times_of_event(item, title, lengths) if item.name == "VEVENT" else _times_of_to_do(item)
     rank = item["PRIORITY"] if isinstance(item.get("PRIORITY"), int) else 0
     notes, place = str(item.get("DESCRIPTION", "")), text_of(item, "LOCATION")
     link_in_notes = _BRIGHTSPACE_LINK.search(notes)
@@ -115,7 +107,16 @@ def key_of(item: Any) -> str:
 
 
 def _is_done(item: Any) -> bool:
-    return text_of(item, "STATUS") == "COMPLETED" or "COMPLETED" in item or text_of(item, "PERCENT-COMPLETE") == "100"
+    """An app that reopens a to-do often changes its status alone, so that outweighs the other signs."""
+    return status_of(item) not in ("NEEDS-ACTION", "IN-PROCESS") and _was_done(item)
+
+
+def _was_done(item: Any) -> bool:
+    return status_of(item) == "COMPLETED" or "COMPLETED" in item or text_of(item, "PERCENT-COMPLETE") == "100"
+
+
+def _is_marked_as_work(item: Any) -> bool:
+    return item.name == "VTODO" or text_of(item, KIND_PROPERTY) in ("task", "exam") or _is_assignment(item)
 
 
 def _is_assignment(event: Any) -> bool:
@@ -128,7 +129,7 @@ def _is_exam(event: Any, title: str) -> bool:
     if not titles.is_exam(title):
         return False
     if lasts(event):
-        return bool(event.end - event.start <= _LONGEST_SITTING)
+        return bool(event.end - event.start <= LONGEST_SITTING)
     # With no slot, a quiz or a test is most often a deadline. So is whatever ends at a minute to the hour.
     if _is_assignment(event) or re.search(r"\b(?:quiz|test)", fold(title)):
         return False
@@ -137,14 +138,12 @@ def _is_exam(event: Any, title: str) -> bool:
     return bool(event.end - event.start <= timedelta(1))
 
 
-def _times_of_event(event: Any, title: str) -> dict[str, Due]:
+def _times_of_event(event: Any, title: str, lengths: Lengths) -> dict[str, Due]:
     if not isinstance(event.start, datetime):
         return {"due": max(event.start, event.end - timedelta(1))}
     if lasts(event) and _is_exam(event, title):
         return {"due": event.start, "ends": event.end}
-    if event.end - event.start > _LONGEST_SITTING:  # A window in which the work is done.
-        return {"start": event.start, "due": event.end}
-    return {"due": event.start}
+    return {**lengths.times(event, title)} if lasts(event) else {"due": event.start}
 
 
 def _times_of_to_do(item: Any) -> dict[str, Due]:
@@ -168,30 +167,19 @@ def _repeat(rule: Any, due: Due, now: datetime) -> str | None:
     last = (
         repeat.last_of(min(rule["COUNT"][0], 1_000), due_day(due)) if "COUNT" in rule else rule.get("UNTIL", [None])[0]
     )
+    if isinstance(last, datetime) and isinstance(due, datetime) and last.tzinfo and due.tzinfo:
+        last = last.astimezone(due.tzinfo)
     return str(replace(repeat, until=last and due_day(last)))
 
 
-class _Item(NamedTuple):
-    """An entry that is a task, or says when one opens or locks."""
-
-    where: str
-    key: str
-    title: str
-    """As the calendar has it, with any "opens" or "closes". A to-do's is left empty, as it is always a task."""
-    words: dict[str, Any]
-
-    @property
-    def subject(self) -> tuple[str, str]:
-        return titles.subject(self.title or self.words["title"]), fold(self.words["course"])
-
-
 def read_calendar(text: str, origin: str, now: datetime) -> Found:
-    """Return the to-dos, the exams, and the events that are deadlines: those that last all day, or no time at all."""
+    """Return the to-dos, the exams and the deadlines. An event that may be one is offered."""
     with _readable():
         calendar = parse_calendar(text)
         found = Found(origin, is_export="//Deskmate//" in text_of(calendar, "PRODID"))
-        for item in _with_starts(list(_items(calendar, found, now)), found, now):
-            found.add(item.where, item.words, now, item.key, said=item.words.pop("said", ""))
+        items = as_tasks(list(_items(calendar, found, now)), found, now.tzinfo)
+        for item in _with_doubts(items, calendar, found, now):
+            _add(found, item, now)
         if holidays := sum(line.endswith(HOLIDAY) for line in found.skipped):
             found.remarks.append(f"No task is made for {count(holidays, 'holiday')}")
         if "blackboard" in text_of(calendar, "PRODID").lower() and not all(
@@ -199,6 +187,44 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
         ):
             found.remarks.append(_BLACKBOARD)
         return found
+
+
+def _add(found: Found, item: Item, now: datetime) -> None:
+    taken = len(found.entries)
+    found.add(item.where, item.words, now, item.key, said=item.words.pop("said", ""), **item.family)
+    if item.is_offered and len(found.entries) > taken:
+        found.entries[-1] = replace(found.entries[-1], is_offered=True)
+    absorbed = Found(found.origin)
+    for other in item.absorbed:
+        absorbed.add(other.where, other.words, now, other.key)
+    found.spares += [(item.key, entry) for entry in absorbed.entries if entry.key and item.key]
+
+
+def _with_doubts(items: list[Item], calendar: Any, found: Found, now: datetime) -> list[Item]:
+    """Note if this may be no calendar of deadlines. Then only what is plainly work is taken unasked."""
+
+    def is_old(item: Item) -> bool:
+        return "due" in item.words and due_day(item.due(now.tzinfo)) < now.date() - _LONG_AGO
+
+    vague = [item for item in items if item.is_vague or item.is_offered]
+    # A list of deadlines may be vague too, in another language. But it has few of these.
+    occasions = (
+        sum(item.is_offered or is_old(item) for item in vague)
+        + sum(line.endswith(HOLIDAY) for line in found.skipped)
+        + sum(rule["FREQ"] == ["YEARLY"] for event in calendar.walk("VEVENT") for rule in rules_of(event))
+    )
+    if len(vague) >= _MANY_VAGUE and 2 * len(vague) > len(items) and 10 * occasions >= len(vague):
+        found.doubts.append(_A_DIARY)
+        over = {item for item in vague if item.is_offered and is_old(item)}
+        for item in vague:
+            item.is_offered = True
+            if item in over:
+                found.skip(item.where, "it took time, and is long over")
+        items = [item for item in items if item not in over]
+    overdue = sum(is_old(item) and not (item.words["done"] or item.is_offered) for item in items)
+    if overdue > max(_MANY_PAST, len(items) / 2) and not found.is_export:
+        found.doubts.append(_MOSTLY_PAST)
+    return items
 
 
 def events_between(text: str, start: datetime, end: datetime) -> list[Busy]:
@@ -217,7 +243,7 @@ def events_between(text: str, start: datetime, end: datetime) -> list[Busy]:
             title, place, reason = labels.get(each.uid) or _label(each.as_component(False), heeds_free)
             if reason in ("", _FREE):
                 found.append(
-                    Busy(_local(each.start, zone), _local(each.end, zone), title, "free" if reason else "class", place)
+                    Busy(local(each.start, zone), local(each.end, zone), title, "free" if reason else "class", place)
                 )
         return sorted(found)
 
@@ -272,17 +298,27 @@ def _readable() -> Iterator[None]:
         raise InvalidInput(f"The calendar is damaged: {shorten(str(error), 120)}. Download it again.") from None
 
 
-def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
+def _items(calendar: Any, found: Found, now: datetime) -> Iterator[Item]:
     is_brightspace = "D2L" in text_of(calendar, "PRODID")
+    entries = calendar.walk(select=lambda entry: entry.name in ("VEVENT", "VTODO", UNREADABLE))
+    repeating = {entry.get("UID") for entry in entries if "RRULE" in entry or "RDATE" in entry}
+    lengths = Lengths(calendar.walk("VEVENT"), repeating, now.tzinfo)
+    parents, outdated = _parents(calendar.walk("VTODO")), _outdated(entries, repeating)
 
-    def read(where: str, key: str, entry: Any) -> _Item:
+    def read(where: str, key: str, entry: Any) -> Item:
         title = title_and_course(entry, is_brightspace)[0] if entry.name == "VEVENT" else ""
-        return _Item(where, key, title, words_of(entry, now, is_brightspace))
+        item = Item(where, key, title, words_of(entry, now, is_brightspace, lengths), _last_saved(entry))
+        if entry.name == "VTODO":
+            uid = "" if "RECURRENCE-ID" in entry else text_of(entry, "UID")
+            item.family = {"id": uid, "parent": parents.get(uid, "")}
+            if key and _was_done(entry) and not _is_done(entry):
+                found.reopened.add(key)
+        elif not _is_marked_as_work(entry):
+            item.is_offered = lasts(entry) and lengths.kind(entry, title) == "unknown"
+            item.is_vague = not (isinstance(entry.start, datetime) or titles.names_work(title) or titles.is_exam(title))
+        return item
 
     series = Calendar()
-    entries = calendar.walk(select=lambda entry: entry.name in ("VEVENT", "VTODO", UNREADABLE))
-    times_listed = Counter(text_of(entry, "SUMMARY") for entry in entries)
-    repeating = {entry.get("UID") for entry in entries if "RRULE" in entry or "RDATE" in entry}
     exceptions = defaultdict(list)
     for entry in entries:
         if "RECURRENCE-ID" in entry:
@@ -293,13 +329,11 @@ def _items(calendar: Any, found: Found, now: datetime) -> Iterator[_Item]:
         try:
             if entry.name == UNREADABLE:
                 found.miss(where, _missed(entry, text_of(entry, "COMMENT")))
-            elif reason := not_a_task(entry, in_series=entry.get("UID") in repeating):
+            elif id(entry) in outdated:
+                found.skip(where, "the calendar has a later version of it")
+            elif reason := not_a_task(entry, entry.get("UID") in repeating, lengths):
                 advice = [Advice("add timetable", "FILE_OR_ADDRESS")] if reason == TAKES_TIME else []
                 found.skip(where, reason, *advice)
-                comes_often = entry.get("UID") in repeating or times_listed[text_of(entry, "SUMMARY")] > 2
-                if reason == TAKES_TIME and _may_be_work(entry, comes_often, now):
-                    day = show_due(_local(entry.start, now.tzinfo))
-                    found.missed.append(_missed(entry, f"it takes time on {day}, so it may be a class or a deadline"))
             elif entry.name == "VEVENT" and entry.get("UID") in repeating:
                 series.add_component(entry)
             else:
@@ -320,53 +354,42 @@ def _missed(entry: Any, reason: str) -> Missed:
     return Missed(text_of(entry, "SUMMARY"), reason, key_of(entry))
 
 
-def _may_be_work(event: Any, comes_often: bool, now: datetime) -> bool:
-    """Whether an event that takes time is still to come, and is not plainly a class."""
-    title = text_of(event, "SUMMARY")
-    is_by_day = 7 <= _local(event.end, now.tzinfo).hour < 23  # A window for handing in closes round midnight.
-    is_a_class = is_by_day and (titles.is_a_class(title) or (comes_often and not titles.names_work(title)))
-    return not is_a_class and ("RRULE" in event or _local(event.end, now.tzinfo) > now)
+def _last_saved(entry: Any) -> datetime | None:
+    with suppress(KeyError, ValueError, AttributeError):
+        if isinstance(moment := entry["LAST-MODIFIED"].dt, datetime):
+            return moment.replace(tzinfo=None)
+    return None
+
+
+def _parents(to_dos: list[Any]) -> dict[str, str]:
+    """Return the UID of each step's parent. Either may name the other, and a relation of no type names a parent."""
+    parents = {}
+    for to_do in to_dos:
+        relations, uid = to_do.get("RELATED-TO", []), text_of(to_do, "UID")
+        for other in relations if isinstance(relations, list) else [relations]:
+            kind = str(other.params.get("RELTYPE", "PARENT")).upper()
+            if kind == "PARENT":
+                parents[uid] = str(other).strip()
+            elif kind == "CHILD":
+                parents.setdefault(str(other).strip(), uid)
+    parents.pop("", None)
+    return parents
+
+
+def _outdated(entries: list[Any], repeating: set[Any]) -> set[int]:
+    """Return the `id` of each entry that comes again with a higher SEQUENCE."""
+    versions = defaultdict(list)
+    for entry in entries:
+        if key_of(entry) and entry.name != UNREADABLE and entry.get("UID") not in repeating:
+            number = entry["SEQUENCE"] if isinstance(entry.get("SEQUENCE"), int) else 0
+            versions[_key_of_one_time(entry), text_of(entry, "SUMMARY")].append((number, id(entry)))
+    latest = {name: max(group)[0] for name, group in versions.items()}
+    return {which for name, group in versions.items() for number, which in group if number < latest[name]}
 
 
 def _key_of_one_time(entry: Any) -> str:
     key = key_of(entry)
     return f"{key} {entry['RECURRENCE-ID'].dt}" if key and "RECURRENCE-ID" in entry else key
-
-
-def _with_starts(items: list[_Item], found: Found, now: datetime) -> list[_Item]:
-    """Return the items that are tasks. An opening becomes the start of the next deadline of its name."""
-
-    def moment(item: _Item, instant: Callable[[Due, tzinfo | None], datetime] = due_instant) -> datetime:
-        text = item.words["due"]
-        due = date.fromisoformat(text) if len(text) == 10 else _local(datetime.fromisoformat(text), now.tzinfo)
-        return instant(due, now.tzinfo)
-
-    openings = [item for item in items if titles.is_opening(item.title)]
-    others = [item for item in items if not titles.is_opening(item.title)]
-    with_deadline = {item.subject for item in others if not titles.is_lock(item.title)}
-    opened = {item.subject for item in openings}
-    tasks, namesakes = [], defaultdict(list)
-    for item in others:
-        if titles.is_lock(item.title) and item.subject in with_deadline:
-            found.skip(item.where, "it ends the time for late work, and its task has a deadline")
-            continue
-        tasks.append(item)
-        if item.subject in opened and "due" in item.words:
-            namesakes[item.subject].append(item)
-    for group in namesakes.values():
-        group.sort(key=moment)
-    starts = 0
-    for opening in openings:
-        group = namesakes[opening.subject]
-        index = bisect_right(group, moment(opening, start_instant), key=moment)
-        if index < len(group) and "start" not in group[index].words:
-            group[index].words["start"] = opening.words["due"]
-            starts += 1
-        else:
-            found.skip(opening.where, "it is an opening, with no deadline of its own")
-    if starts:
-        found.remarks.append(f"Taken as the start of a task: {count(starts, 'opening')}")
-    return tasks
 
 
 def _instances(series: Any, room: int, found: Found, now: datetime) -> list[Any]:
@@ -389,7 +412,7 @@ def _instances(series: Any, room: int, found: Found, now: datetime) -> list[Any]
     instances = (each.as_component(keep_recurrence_attributes=False) for each in dates)
     kept = []
     for event in instances:
-        if text_of(event, "STATUS") == "CANCELLED":
+        if status_of(event) == "CANCELLED":
             found.skip(_name_of_one_time(event), "it is cancelled")
         else:
             kept.append(event)
@@ -406,7 +429,7 @@ def _tells_free_from_busy(events: list[Any]) -> bool:
 
 
 def _why_not_busy(event: Any, heeds_free: bool) -> str:
-    if text_of(event, "STATUS") == "CANCELLED":
+    if status_of(event) == "CANCELLED":
         return "cancelled"
     if not lasts(event):
         return "with no length" if isinstance(event.start, datetime) else "all-day"
@@ -416,7 +439,3 @@ def _why_not_busy(event: Any, heeds_free: bool) -> str:
 def _label(event: Any, heeds_free: bool) -> tuple[str, str, str]:
     """Return an event's title, its place and, if it leaves its time free, the reason."""
     return text_of(event, "SUMMARY"), text_of(event, "LOCATION"), _why_not_busy(event, heeds_free)
-
-
-def _local(moment: datetime, zone: tzinfo | None) -> datetime:
-    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)

@@ -102,6 +102,10 @@ class Found:
     doubts: list[str] = field(default_factory=list)
     """Why another reading is likely too. With any, the user sees the tasks before they are stored."""
     is_feed: bool = False
+    spares: list[tuple[str, Entry]] = field(default_factory=list)
+    """Entries that are part of the one with this key. They make no task, but keep one that they have."""
+    reopened: set[str] = field(default_factory=set)
+    """The keys of entries that are open, and still bear a sign of having been finished."""
     keys_last: bool = False
     """Whether an earlier copy is known to have had these ids too."""
     is_export: bool = False
@@ -135,6 +139,11 @@ class Found:
                 self.remark(where, f"no {_DETAILS[name]}: {str(error).partition('. ')[0]}")
         more = {name: text[-MAX_WORDS:] for name, text in more.items()}
         return self.entries.append(Entry(where, fields, key[:200], **more))
+
+    def use_spares(self, stored_keys: set[Any]) -> None:
+        """Make entries of the spares that have a task of their own, beside that of the entry that they are part of."""
+        self.entries += [spare for key, spare in self.spares if {key, spare.key} <= stored_keys]
+        self.spares = []
 
     def remark(self, where: str, gap: str, *advice: Advice) -> None:
         """Note what a task will lack."""

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache
 from itertools import takewhile
 from typing import Any
 from zoneinfo import available_timezones
 
-from icalendar import Alarm, Calendar, Todo
+from icalendar import Alarm, Calendar, Todo, vDDDTypes
 from icalendar.timezone import tzp
 
 from deskmate.errors import InvalidInput
 from deskmate.imports.series import bounded_zone, name_series, problem_with_rule, rules_of
-from deskmate.tasks.task import MAX_BATCH
-from deskmate.text import shorten
+from deskmate.tasks.task import MAX_BATCH, YEARS
+from deskmate.text import one_line, shorten
 
 MAX_VALUES = 400_000
 MAX_ZONES = 100
@@ -49,6 +50,26 @@ def parse_calendar(text: str) -> Any:
     return calendar
 
 
+def text_of(entry: Any, name: str) -> str:
+    """Return a property as one line, or ""."""
+    return one_line(str(entry.get(name, "")))
+
+
+def status_of(entry: Any) -> str:
+    """Return a status such as "CANCELLED", or ""."""
+    return text_of(entry, "STATUS").upper()
+
+
+def lasts(event: Any) -> bool:
+    """Whether an event runs from one time of day to another."""
+    return isinstance(event.start, datetime) and event.end != event.start
+
+
+def local(moment: datetime, zone: tzinfo | None) -> datetime:
+    """Return a time by the clocks of a zone. One with no zone is the same by every clock."""
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
 def _set_aside_the_unreadable(entries: list[Any], unknown_zones: set[str]) -> None:
     """One damaged entry must not cost the others. A calendar that has no others is refused."""
     faults = [_fault(entry, unknown_zones) for entry in entries]
@@ -71,7 +92,61 @@ def _fault(entry: Any, unknown_zones: set[str]) -> str:
     has_no_start = entry.name == "VEVENT" and "DTSTART" not in entry
     if has_two or has_no_start or any(name in _TIMES for name, _ in entry.errors):
         return "its date is missing or cannot be read"
+    try:
+        _make_times_agree(entry)
+    except (ValueError, AttributeError, TypeError, OverflowError):
+        return "its date is missing or cannot be read"
     return next(filter(None, map(problem_with_rule, rules_of(entry))), "") if entry.name == "VEVENT" else ""
+
+
+def _make_times_agree(entry: Any) -> None:
+    """RFC 5545 wants an entry's start, end and UNTIL to be all days or all times. Many programs mix them."""
+    end_name = "DTEND" if entry.name == "VEVENT" else "DUE"
+    start, end = (entry[name].dt if name in entry else None for name in ("DTSTART", end_name))
+    if not all(isinstance(moment, date | None) for moment in (start, end)):
+        raise ValueError("A period or a time of day is no date.")
+    if end:
+        entry.pop("DURATION", None)
+    elif start and "DURATION" in entry and not isinstance(start, datetime):
+        entry["DURATION"] = vDDDTypes(timedelta(entry["DURATION"].dt.days))
+    elif start and "DURATION" in entry:
+        start + entry["DURATION"].dt  # It raises if that is no length.
+    if start and end and _form(start) != _form(end):
+        if entry.name == "VEVENT":
+            entry["DTEND"] = vDDDTypes(_end_like(start, end))
+        else:  # Of a to-do, it is the deadline that counts.
+            start = _in_the_form_of(end, start)
+            entry["DTSTART"] = vDDDTypes(start)
+    if isinstance(first := start or end, datetime):
+        for rule in rules_of(entry):
+            if "UNTIL" in rule:
+                rule["UNTIL"] = [_until_like(first, until) for until in rule["UNTIL"]]
+
+
+def _form(moment: date) -> str:
+    return ("zoned" if moment.tzinfo else "floating") if isinstance(moment, datetime) else "day"
+
+
+def _in_the_form_of(model: date, moment: date) -> date:
+    if not isinstance(model, datetime):
+        return moment.date() if isinstance(moment, datetime) else moment
+    return datetime.combine(moment, moment.time() if isinstance(moment, datetime) else time(), model.tzinfo)
+
+
+def _end_like(start: date, end: date) -> date:
+    if isinstance(start, datetime):
+        return max(start, _in_the_form_of(start, end))
+    # The day after the last ends it. A time in UTC is most likely some zone's midnight, so the nearest one counts.
+    is_in_utc = isinstance(end, datetime) and end.tzname() == "UTC"
+    return max(start, _in_the_form_of(start, end + (timedelta(hours=12) if is_in_utc else timedelta(1, -1))))
+
+
+def _until_like(start: datetime, until: date) -> date:
+    """A day as UNTIL includes all of that day, by the clocks of the series."""
+    if until.year not in YEARS or _form(until) == "zoned":
+        return until
+    last = datetime.combine(until, until.time() if isinstance(until, datetime) else time(23, 59, 59), start.tzinfo)
+    return last.astimezone(UTC) if last.tzinfo else last
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -53,6 +53,7 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     """Work out the changes. `stored` includes deleted tasks, so that those stay deleted."""
     unreadable = {missed.key for missed in found.missed if missed.key} - {entry.key for entry in found.entries}
     own = [task for task in stored if origin(task) == found.origin]
+    found.use_spares({(task.source or {}).get("key") for task in own})
     waiting = {task.id for task in own if (task.source or {}).get("key") in unreadable}
     matches = match(found, [task for task in stored if task.id not in waiting], now, other_feeds)
     # Some feeds have new ids at every download. Those are not worth storing.
@@ -66,7 +67,9 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
         if task is None:
             result.new.append({"source": source} | entry.fields)
             result.new_entries.append(index)
-        elif "source" not in entry.fields and index not in matches.copies and _is_listed_again(task, source, now):
+        elif (
+            "source" not in entry.fields and index not in matches.copies and _is_listed_again(task, source, found, now)
+        ):
             result.listed_again.append((task, _show(source["due"], now)))
             result.unchanged += 1
         elif task.deleted or "source" in entry.fields:  # A backup never overrides what is stored.
@@ -91,9 +94,11 @@ def _source(entry: Entry, origin: str) -> Fields:
     return source | {name: value for name, value in _details(entry.fields).items() if value != _DETAILS[name]}
 
 
-def _is_listed_again(task: Task, source: Fields, now: datetime) -> bool:
+def _is_listed_again(task: Task, source: Fields, found: Found, now: datetime) -> bool:
     """It may be an extension that the user does not need, or next week's work under this week's id."""
     before, is_closed = task.source or {}, task.deleted or not task.is_open
+    if task.done and before.get("done") and source["key"] in found.reopened:
+        return True
     has_moved = not source["said"] or source["said"] != before.get("said")
     return is_closed and has_moved and not source["done"] and may_be_the_next(source["due"], before.get("due"), now)
 

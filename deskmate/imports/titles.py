@@ -26,6 +26,7 @@ _ABOUT_AN_EXAM = re.compile(
     r"|registration|register|sign[ -]?up|timetable|schedule|period|due|deadline|take[ -]home|pub|blood|eye|covid"
     r"|(?<!case )study|studying|(?:exams?|finals|midterms?) week)\b"
 )
+_DEADLINE = re.compile(r"\b(?:due(?! (?:to|diligence|process)\b)|deadline|submit|hand[ -]in)\b")
 _DURING_CLASS = re.compile(r"\b(?:in|during) (?:the )?(?:lecture|tutorial|seminar)\b")
 _HOLIDAY = re.compile(
     r"no (?:class(?:es)?|lectures?|school|teaching)(?: .{1,40})?|.{1,60} no (?:class(?:es)?|lectures?|school)"
@@ -52,6 +53,21 @@ def is_opening(title: str) -> bool:
 def is_lock(title: str) -> bool:
     """Whether it says when even late work is no longer taken."""
     return bool(_LOCKS.search(title))
+
+
+def is_a_target(title: str) -> bool:
+    """Whether it is Moodle's reminder of when work should be complete, which may stand beside the deadline."""
+    return title.endswith(" should be completed")
+
+
+def ends_as_due(title: str) -> bool:
+    """Whether it ends as a course site words a deadline."""
+    return not is_opening(title) and subject(title) != fold(title)
+
+
+def names_a_deadline(title: str) -> bool:
+    """Whether it says that something is due."""
+    return ends_as_due(title) or bool(_DEADLINE.search(fold(title)))
 
 
 def without_ending(title: str) -> str:
