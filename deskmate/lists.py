@@ -27,8 +27,8 @@ def import_for_a_model(desk: Desk, path: Path, options: TableOptions, rows: list
         allow_links(desk, [row.edit for row in preview.effect(desk).rows])
     elif isinstance(preview.problem, NotAList):
         raise InvalidInput(preview.problem.problem, for_model=_how_to_go_on(desk, preview))
-    elif preview.doubts and can_go_on:
-        problem = f"{preview.name} was not imported yet. {' '.join(preview.doubts)}"
+    elif preview.doubts and preview.sheets and can_go_on:
+        problem = f"{preview.name} was not imported yet. {'. '.join(doubt.rstrip('.') for doubt in preview.doubts)}."
         raise InvalidInput(problem, for_model=_how_to_go_on(desk, preview))
     return ask_and_store(desk, preview, is_new_reading=bool(rows or classes))
 
@@ -82,7 +82,8 @@ def _ask(desk: Desk, preview: Preview) -> None:
     shown = "\n".join(preview.in_words(desk))
     whose = "the model's reading of " if preview.is_a_models else ""
     answer = desk.output.approve(f"Import {whose}{preview.name} like this?", shown)
-    ways = [Advice("untick rows")] if preview.is_a_models else [*by_hand(preview), Advice("have it read")]
+    has_columns = preview.sheets and not preview.is_a_models
+    ways = [*by_hand(preview), Advice("have it read")] if has_columns else [Advice("untick rows")]
     if answer is None:
         desk.output.note(shown)
         raise Declined(

@@ -18,6 +18,7 @@ from deskmate.text import count, fold, shorten
 KIND = "list_choices"
 
 _TITLES_KEPT = 20
+_LASTING = "~"
 _ORDERS = {"dmy": "the day before the month", "mdy": "the month before the day"}
 
 
@@ -62,10 +63,10 @@ class Choices:
         parts = [f'{name} = "{shorten(text, 30)}"' if text else f"no {name}" for name, text in self.columns.items()]
         parts += [_ORDERS[self.order]] if self.order else []
         parts += ["the model's reading"] if self.content else []
-        parts += ["the columns as they were shown"] if self.is_checked and not parts else []
+        parts += ["take it as it was shown"] if self.is_checked and not parts else []
         rows = sum(not sign.startswith(_LASTING) for sign in self.left_out)
         parts += [f"{count(rows, 'row')} left out"] if rows else []
-        return ", ".join(parts) or "take every row"
+        return ", ".join(parts) or "none, so it is read as any other list is"
 
 
 def recall(desk: Desk, known_as: str) -> dict[str, Choices]:
@@ -80,10 +81,9 @@ def remember(desk: Desk, key: str, choices: Choices, name: str) -> str:
         rows = desk.database.rows(KIND)
         if choices == Choices(**rows.get(key, {})):
             return ""
-        return save_rows(desk, {KIND: rows | {key: asdict(choices)}}, f"your choices for {name}", f": {choices}")
-
-
-_LASTING = "~"
+        rows.pop(key, None)
+        rows |= {} if choices == Choices() else {key: asdict(choices)}
+        return save_rows(desk, {KIND: rows}, f"your choices for {name}", f": {choices}")
 
 
 class Signs(NamedTuple):

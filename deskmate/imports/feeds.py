@@ -28,6 +28,7 @@ def import_feed(desk: Desk, address: str, *, afresh: bool = False) -> None:
     """Import a feed, and remember it. About the offered events of a new one, the user is asked."""
     preview = preview_feed(desk, address, afresh=afresh)
     if afresh or preview.source.address not in saved_feeds(desk):
+        desk.remark(preview.doubts)
         preview.ask_about_offers(desk)
     else:
         preview.untick(left_out_of_feed(desk, preview.found))

@@ -250,9 +250,10 @@ def _without(desk: Desk, found: Found, left_out: Collection[int]) -> tuple[Found
 
 
 def _offers_taken(found: Found, result: Merge) -> list[str]:
-    entries = (found.entries[index] for index in result.new_entries)
+    new = set(result.new_entries)
+    entries = (entry for index, entry in enumerate(found.entries) if index in new)
     titles = [f'"{shorten(entry.fields["title"], 60)}"' for entry in entries if entry.is_offered]
-    return [f"Taken as deadlines, though these events last a while: {', '.join(first(titles, 20))}"] if titles else []
+    return [f"Taken as deadlines, though they may be other events: {', '.join(first(titles, 20))}"] if titles else []
 
 
 def compare(desk: Desk, found: Found, spared: Collection[int] = ()) -> tuple[list[Task], Merge]:
@@ -260,6 +261,7 @@ def compare(desk: Desk, found: Found, spared: Collection[int] = ()) -> tuple[lis
     stored = desk.client.all(include_deleted=True)
     # A feed may take over the tasks of one that has stopped working, since a course site can change its address.
     other_feeds = feed_health.saved_origins(desk, failing_too=not found.is_feed) - {found.origin}
+    found = replace(found, entries=list(found.entries))  # A merge may add to them.
     result = merge(found, [task for task in stored if task.id not in spared], desk.now, other_feeds)
     names = course_names(desk)
     for fields in result.new:  # Its `source` keeps the list's name for the course, to match it next time.

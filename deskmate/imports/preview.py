@@ -267,7 +267,7 @@ class Preview:
         if desk.policy.yes or not desk.policy.allows_changes or not (offers := self.new_offers(desk)):
             return
         lines = first([shorten(line_of(row, desk.now), 200) for row in offers], 2 * _ROWS_SHOWN)
-        why = f"In {self.name}, these events last a while, so they may be deadlines or not:"
+        why = f"These events in {self.name} may be deadlines, or may be meetings and the like:"
         if desk.output.approve("Take them as deadlines?", "\n".join([why, *lines])) is False:
             self.tick([row.id for row in offers], False)
 
@@ -314,5 +314,5 @@ def left_out_of_feed(desk: Desk, found: Found) -> set[int]:
     for index, entry in enumerate(found.entries):
         if entry.is_offered and not choices.takes_offered and index not in left_out:
             left_out.add(index)
-            found.missed.append(Missed(entry.fields["title"], "it lasts a while, like those that you left out"))
+            found.missed.append(Missed(entry.fields["title"], "it may be no deadline, like those that you left out"))
     return left_out

@@ -81,7 +81,7 @@ def add_feed(page: ThePage) -> Response:
 
     def work(desk: Desk) -> GoTo | None:
         preview = feeds.preview_feed(desk, address)
-        if not (preview.unticked or preview.new_offers(desk)):
+        if not (preview.doubts or preview.unticked or preview.new_offers(desk)):
             return feeds.store_feed(desk, preview)
         page.site.lists.add([preview], [])
         return _HERE
@@ -187,7 +187,7 @@ def _contents(page: Page, desk: Desk, preview: Preview, is_stale: bool) -> dict[
     return {
         "preview": preview,
         "problem": _problem(preview),
-        "doubts": [redact(doubt) for doubt in preview.doubts],
+        "doubts": [f"{redact(doubt).rstrip('.')}." for doubt in preview.doubts],
         "totals": ", ".join(
             [*(list(filter(None, totals)) or ["Nothing to add"]), *([f"{there:,} already there"] if there else [])]
         ),
