@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 BUSY_SECONDS = 3
 _held = threading.local()
-FORMATS = {"cache": 5, "running.json": 1, "secret.json": 1, "sync": 1, "tokens": 2}
+FORMATS = {"cache": 6, "running.json": 1, "secret.json": 1, "sync": 1, "tokens": 2}
 """The version of each JSON file in Deskmate's home, by its name or its folder's. See docs/storage.md."""
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument
 from deskmate.files.documents import Reader, Section
-from deskmate.files.extract import Figure, Heading
+from deskmate.files.extract import UNREADABLE_LETTERS, Figure, Heading
 from deskmate.files.figures import Gallery, cannot_see
 from deskmate.files.pages import Numbering, printed_numbers
 from deskmate.redaction import MARK, redact
@@ -143,7 +143,15 @@ class OpenDocument:
         parts_shown[part - 1] = "".join(f"[{remark}]\n" for remark in remarks) + parts.texts[part - 1]
         title = f"Content of {self.name}" + (f", {numbering.named(chosen)} of {numbering.total}" if pages else "")
         text = show_part(title, parts_shown, part, " and the same pages" if pages else "")
-        return self._gallery(figures).beside(text)
+        return self._gallery(figures).beside(text + self._unreadable_pages(parts.pages_in(part)))
+
+    def _unreadable_pages(self, pages: list[int]) -> str:
+        """Tell the user too, since an answer may rest on half a page."""
+        lost = [number for number in pages if self._sections[number - 1].text.endswith(UNREADABLE_LETTERS)]
+        if not lost or self._suffix != ".pdf":
+            return ""
+        where = f"{self.name}, {self._numbering.named(lost)}"
+        return self.desk.remark([f"In {where}, some letters could not be read as text. Check what is said of them."])
 
     @cached_property
     def _layout(self) -> dict[str, Any]:

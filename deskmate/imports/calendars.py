@@ -24,7 +24,7 @@ from deskmate.imports.series import UNNAMED, is_endless, prepare, rules_of, wher
 from deskmate.language.busy import Busy
 from deskmate.language.repeats import parse_repeat
 from deskmate.language.words import WEEKDAYS, Days
-from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, show_due
+from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, due_instant, show_due
 from deskmate.text import count, fold, shorten
 
 HOLIDAY = "it is a holiday, or other days with no classes"
@@ -178,8 +178,16 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
         calendar = parse_calendar(text)
         found = Found(origin, is_export="//Deskmate//" in text_of(calendar, "PRODID"))
         items = as_tasks(list(_items(calendar, found, now)), found, now.tzinfo)
-        for item in _with_doubts(items, calendar, found, now):
-            _add(found, item, now)
+        past = {item for item in items if item.is_offered and due_instant(item.due(now.tzinfo), now.tzinfo) <= now}
+        _note_doubts(items, calendar, found, now)
+        # One that only may have been a deadline is of no use once it is over, unless it is all that was asked for.
+        past = past if found.doubts or len(past) < len(items) else set()
+        for item in items:
+            if item in past:
+                found.skip(item.where, "it took time, and is over")
+                _keep_as_spares(found, item.key, [item], now)
+            else:
+                _add(found, item, now)
         if holidays := sum(line.endswith(HOLIDAY) for line in found.skipped):
             found.remarks.append(f"No task is made for {count(holidays, 'holiday')}")
         if "blackboard" in text_of(calendar, "PRODID").lower() and not all(
@@ -194,14 +202,18 @@ def _add(found: Found, item: Item, now: datetime) -> None:
     found.add(item.where, item.words, now, item.key, said=item.words.pop("said", ""), **item.family)
     if item.is_offered and len(found.entries) > taken:
         found.entries[-1] = replace(found.entries[-1], is_offered=True)
-    absorbed = Found(found.origin)
-    for other in item.absorbed:
-        absorbed.add(other.where, other.words, now, other.key)
-    found.spares += [(item.key, entry) for entry in absorbed.entries if entry.key and item.key]
+    _keep_as_spares(found, item.key, item.absorbed, now)
 
 
-def _with_doubts(items: list[Item], calendar: Any, found: Found, now: datetime) -> list[Item]:
-    """Note if this may be no calendar of deadlines. Then only what is plainly work is taken unasked."""
+def _keep_as_spares(found: Found, key: str, items: list[Item], now: datetime) -> None:
+    spares = Found(found.origin)
+    for item in items:
+        spares.add(item.where, item.words, now, item.key)
+    found.spares += [(key, entry) for entry in spares.entries if entry.key and key]
+
+
+def _note_doubts(items: list[Item], calendar: Any, found: Found, now: datetime) -> None:
+    """Note if this may be no calendar of deadlines. Then what is not plainly work is only offered."""
 
     def is_old(item: Item) -> bool:
         return "due" in item.words and due_day(item.due(now.tzinfo)) < now.date() - _LONG_AGO
@@ -215,16 +227,11 @@ def _with_doubts(items: list[Item], calendar: Any, found: Found, now: datetime) 
     )
     if len(vague) >= _MANY_VAGUE and 2 * len(vague) > len(items) and 10 * occasions >= len(vague):
         found.doubts.append(_A_DIARY)
-        over = {item for item in vague if item.is_offered and is_old(item)}
         for item in vague:
             item.is_offered = True
-            if item in over:
-                found.skip(item.where, "it took time, and is long over")
-        items = [item for item in items if item not in over]
     overdue = sum(is_old(item) and not (item.words["done"] or item.is_offered) for item in items)
     if overdue > max(_MANY_PAST, len(items) / 2) and not found.is_export:
         found.doubts.append(_MOSTLY_PAST)
-    return items
 
 
 def events_between(text: str, start: datetime, end: datetime) -> list[Busy]:

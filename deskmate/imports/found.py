@@ -103,7 +103,7 @@ class Found:
     """Why another reading is likely too. With any, the user sees the tasks before they are stored."""
     is_feed: bool = False
     spares: list[tuple[str, Entry]] = field(default_factory=list)
-    """Entries that are part of the one with this key. They make no task, but keep one that they have."""
+    """Entries that make no task, but keep one that they have. The key is that of the work they tell of."""
     reopened: set[str] = field(default_factory=set)
     """The keys of entries that are open, and still bear a sign of having been finished."""
     keys_last: bool = False
@@ -141,7 +141,7 @@ class Found:
         return self.entries.append(Entry(where, fields, key[:200], **more))
 
     def use_spares(self, stored_keys: set[Any]) -> None:
-        """Make entries of the spares that have a task of their own, beside that of the entry that they are part of."""
+        """Make entries of the spares that have a task, unless that is to become the task of another entry."""
         self.entries += [spare for key, spare in self.spares if {key, spare.key} <= stored_keys]
         self.spares = []
 

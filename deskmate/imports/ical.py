@@ -35,6 +35,7 @@ def parse_calendar(text: str) -> Any:
     """Return one calendar with all the entries in a text. Each series has a UID of its own."""
     text = text.strip().replace("\r\n", "\n").replace("\r", "\n").replace("\n ", "").replace("\n\t", "")
     text = text.replace(";VALUE=DATE;VALUE=DATE", ";VALUE=DATE")  # Canvas says it twice.
+    text = text.replace("\nRRULE:\n", "\n")  # Some programs write an empty rule for an event with none.
     if not text.upper().endswith("END:VCALENDAR"):
         raise InvalidInput("The calendar is cut off: it does not end with END:VCALENDAR. Download it again.")
     if text.count("\n") + sum(line[0].count(",") for line in _LIST.finditer(text)) > MAX_VALUES:

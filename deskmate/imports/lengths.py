@@ -38,7 +38,9 @@ class Lengths:
             return "work"
         if self._is_a_class(event, title):
             return "class"
-        return "work" if event.end.minute == 59 and (event.end.second or titles.names_work(title)) else "unknown"
+        starts_as_due = event.start.minute == 59 and length <= _USUAL_LENGTH
+        ends_as_due = event.end.minute == 59 and (event.end.second or titles.names_work(title))
+        return "work" if starts_as_due or ends_as_due else "unknown"
 
     def times(self, event: Any, title: str) -> dict[str, datetime]:
         """Return the end of an event that is its deadline, and any start. In doubt it is the earlier end."""

@@ -1,6 +1,7 @@
 """Text and archives from computers that do not use UTF-8."""
 
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -28,6 +29,18 @@ TITLES = [
 def test_a_list_is_imported_with_its_own_letters(load, tasks, encoding, title):
     load("list.csv", f"Title,Due\n{title},2027-02-01\n".encode(encoding))
     assert tasks("title") == [title]
+
+
+@pytest.mark.parametrize(("encoding", "title"), TITLES)
+def test_one_foreign_title_among_english_ones(load, tasks, encoding, title):
+    rows = "".join(f"Problem set {number},2027-03-{number}\n" for number in range(10, 28))
+    load("list.csv", f"Title,Due\n{rows}{title},2027-02-01\n".encode(encoding))
+    assert tasks("title")[-1] == title
+
+
+def test_a_russian_export(load, tasks):
+    load("list.csv", (Path(__file__).parent.parent / "samples" / "windows-1251.csv").read_bytes())
+    assert tasks("title", "course") == [("Лабораторная работа 2", "Химия")]
 
 
 @pytest.mark.parametrize(("encoding", "title"), TITLES)

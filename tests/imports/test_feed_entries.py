@@ -118,10 +118,10 @@ def test_an_earlier_deadline_in_a_second_feed_is_a_doubt(feeds, cli):
     assert "has #1 Essay earlier than your other feed, on Mon 4 Jan" in warnings(cli)[0]
 
 
-def test_what_takes_time_until_midnight_is_no_class(feeds, cli):
+def test_what_takes_time_until_midnight_is_no_class(feeds, cli, tasks):
     sheet = "UID:t|SUMMARY:Tutorial 3|DTSTART:20270102T230000|DTEND:20270102T235900"
     cli("import", feeds.publish("lms", calendar(ESSAY, sheet)))
-    assert '"Tutorial 3"' in warnings(cli)[0]
+    assert tasks("title", "due")[1] == ("Tutorial 3", "2027-01-02T23:59:00+01:00")
 
 
 def test_a_dismissal_does_not_cover_the_next_entry_or_the_next_copy(feeds, cli):
@@ -180,7 +180,6 @@ def test_notes_follow_the_feed_and_yours_stay_below_them(feeds, cli, tasks):
 BAD = {
     "date": "BEGIN:VTODO|UID:x|SUMMARY:Lab form|DUE:2027-13-45|END:VTODO",
     "zone": "BEGIN:VEVENT|UID:x|SUMMARY:Lab form|DTSTART;TZID=Mars/Olympus:20270110T100000|END:VEVENT",
-    "length": "BEGIN:VEVENT|UID:x|SUMMARY:Lab form|DTSTART:20270110T100000|DTEND:20270110T110000|END:VEVENT",
     "no start": "BEGIN:VEVENT|UID:x|SUMMARY:Lab form|END:VEVENT",
 }
 

@@ -46,7 +46,7 @@ def test_holidays_are_named_and_work_is_no_holiday(load, tasks):
 
 
 def test_an_exam_follows_the_feed_until_the_user_changes_it(load, cli, tasks):
-    load("f.ics", calendar(midterm(), event("Exam prep", "0209T1300", "0209T1500")))
+    load("f.ics", calendar(midterm(), event("Exam prep lecture", "0209T1300", "0209T1500")))
     assert tasks("kind", "ends", "place", "link") == [
         ("exam", "2027-02-10T16:00:00+01:00", "Hall B", "https://lms.example/1")
     ]

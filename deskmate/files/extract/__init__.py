@@ -10,6 +10,9 @@ Sections = Iterator[tuple[str, str]]
 Unread = Counter[str]
 """What a reader passed over, counted under a noun such as "picture"."""
 
+UNREADABLE_LETTERS = "(Some letters on this page could not be read, since its font does not say which they are.)"
+"""Ends the text of such a page."""
+
 
 class Heading(NamedTuple):
     """Where a chapter begins. The top level is 0. A Word file is all one page, and has a line instead."""

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ from deskmate.files.extract import Sections, Unread, attribute, parse_xml, row, 
 OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 """How a .doc file begins. Office wraps an encrypted file in the same."""
 
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last row and column of a merged cell."""
+
+_AMOUNT = re.compile(r"\d+(?:[.,:]\d+)? ?(?:%|h)?")
 _NOT_TEXT = {
     "pic": "picture",
     "imagedata": "picture",
@@ -145,12 +150,9 @@ def text_in(element: Any, unread: Unread) -> str:
     if tag in _NOT_TEXT:
         unread[_NOT_TEXT[tag]] += 1
         return ""
+    if tag == "tbl":
+        return "".join(f"{row(cells)}\n" for cells in _table(element, unread))
     text = "".join(text_in(child, unread) for child in element)
-    if tag == "tc":
-        span = element.find("{*}tcPr/{*}gridSpan")
-        return row([text]) + " | " * (1 if span is None else min(int(attribute(span, "val", "1")), 64))
-    if tag == "tr":
-        return text.removesuffix(" | ") + "\n"
     if tag == "comment":
         return f"Comment: {text}"
     if tag == "txbxContent":  # A text box hangs on a paragraph, and is no part of its sentence.
@@ -158,8 +160,40 @@ def text_in(element: Any, unread: Unread) -> str:
     return text + {"p": "\n", "br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}.get(tag, "")
 
 
-def workbook(path: Path, unread: Unread) -> Sections:
-    """Yield each sheet of an Excel or OpenDocument workbook, with tabs between its cells."""
+def _table(table: Any, unread: Unread) -> Iterator[list[str]]:
+    """Yield each row. A cell that spans rows is repeated in each, so that every row can be read by itself."""
+    above: list[str] = []
+    for table_row in _inside(table, "tr"):
+        cells = [""] * _columns(table_row.find("{*}trPr/{*}gridBefore"), 0)
+        for cell in _inside(table_row, "tc"):
+            text, merge = text_in(cell, unread), cell.find("{*}tcPr/{*}vMerge")
+            goes_on = cell.get("vMerge") in ("1", "true") or (
+                merge is not None and attribute(merge, "val") != "restart"
+            )
+            cells.append(above[len(cells)] if goes_on and len(cells) < len(above) and not text.strip() else text)
+            cells += [""] * (_columns(cell.find("{*}tcPr/{*}gridSpan"), 1) - 1)
+        yield cells
+        above = cells
+
+
+def _inside(element: Any, tag: str) -> Iterator[Any]:
+    """Yield a table's rows or a row's cells, also those that a content control wraps."""
+    for child in element:
+        if tag_of(child) == tag:
+            yield child
+        elif tag_of(child) not in ("del", "moveFrom", "Fallback"):
+            yield from _inside(child, tag)
+
+
+def _columns(setting: Any, default: int) -> int:
+    return default if setting is None else min(int(attribute(setting, "val", str(default))), _MAX_REPEATS)
+
+
+def workbook(path: Path, unread: Unread, spans: dict[str, list[Span]] | None = None) -> Sections:
+    """Yield each sheet of an Excel or OpenDocument workbook, with tabs between its cells.
+
+    The library knows the merged cells of Excel. For OpenDocument, `spans` has those of each sheet.
+    """
     from python_calamine import CalamineWorkbook
 
     with zipfile.ZipFile(path) as archive:
@@ -168,9 +202,22 @@ def workbook(path: Path, unread: Unread) -> Sections:
     book = CalamineWorkbook.from_path(path)
     for name in book.sheet_names:
         text = io.StringIO()
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell, cells) for cells in rows)
+        sheet = book.get_sheet_by_name(name)
+        rows = [[*map(_cell, cells)] for cells in sheet.to_python(skip_empty_area=False)]
+        _fill_down(rows, (sheet.merged_cell_ranges or []) if spans is None else spans.get(name, []))
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
         yield f"sheet {name}", text.getvalue()
+
+
+def _fill_down(rows: list[list[str]], spans: list[Span]) -> None:
+    """Repeat a merged cell in each of its rows that says anything. An amount is theirs together, so it stands once."""
+    is_used = [any(cells) for cells in rows]
+    for (top, column), (bottom, _) in spans:
+        text = rows[top][column] if top < len(rows) and column < len(rows[top]) else ""
+        if text and not (column and _AMOUNT.fullmatch(text)):
+            for number in range(top + 1, min(bottom + 1, len(rows))):
+                if is_used[number] and not rows[number][column]:
+                    rows[number][column] = text
 
 
 def _cell(value: object) -> str:
@@ -198,7 +245,19 @@ def open_sheets(path: Path, unread: Unread) -> Sections:
     content = _member(path, "content.xml")
     unread["comment"] += content.count(b"</office:annotation>")
     unread["embedded object"] += len(re.findall(rb"<draw:object\b", content))
-    yield from workbook(path, unread)
+    sheets = parse_xml(content).iter("{*}table") if re.search(rb'rows-spanned="(?!1")', content) else ()
+    yield from workbook(path, unread, {attribute(sheet, "name"): list(_spans(sheet)) for sheet in sheets})
+
+
+def _spans(sheet: Any) -> Iterator[Span]:
+    top = 0
+    for table_row in _inside(sheet, "table-row"):
+        column = 0
+        for cell in table_row:
+            if (height := int(attribute(cell, "number-rows-spanned", "1"))) > 1:
+                yield (top, column), (top + height - 1, column)
+            column += int(attribute(cell, "number-columns-repeated", "1"))
+        top += int(attribute(table_row, "number-rows-repeated", "1"))
 
 
 def _member(path: Path, name: str) -> bytes:
@@ -214,6 +273,21 @@ def _parts(path: Path, member: str, tag: str) -> list[Any]:
     return list(parse_xml(content).iter(f"{{*}}{tag}")) if content else []
 
 
+def _open_table(table: Any, unread: Unread) -> Iterator[list[str]]:
+    from_above: dict[int, tuple[str, int]] = {}  # By column, a cell's text and its last row.
+    for number, table_row in enumerate(_inside(table, "table-row")):
+        cells: list[str] = []
+        for cell in table_row:
+            text = _open_text(cell, unread)
+            if (height := int(attribute(cell, "number-rows-spanned", "1"))) > 1:
+                from_above[len(cells)] = text, number + height - 1
+            cells += [text] * min(int(attribute(cell, "number-columns-repeated", "1")), _MAX_REPEATS)
+        for column, (text, last) in from_above.items():
+            if number <= last and column < len(cells) and not cells[column].strip():
+                cells[column] = text
+        yield cells
+
+
 def _open_text(element: Any, unread: Unread, *, in_paragraph: bool = False) -> str:
     tag = tag_of(element)
     if tag == "image" and tag_of(element.getparent()) == "frame" and element.getprevious() is not None:
@@ -225,12 +299,8 @@ def _open_text(element: Any, unread: Unread, *, in_paragraph: bool = False) -> s
         return ""
     if tag in _SIGNS:
         return _SIGNS[tag]
-    if tag == "table-row":
-        cells = []
-        for cell in element:
-            repeats = min(int(attribute(cell, "number-columns-repeated", "1")), _MAX_REPEATS)
-            cells += [_open_text(cell, unread)] * repeats
-        return row(cells) + "\n"
+    if tag == "table":
+        return "".join(f"{row(cells)}\n" for cells in _open_table(element, unread))
     if tag in ("note", "annotation"):
         inside = " ".join("".join(_open_text(child, unread) for child in element).split())
         return f" [{'Note' if tag == 'note' else 'Comment'}: {inside}]"

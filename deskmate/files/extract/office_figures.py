@@ -153,5 +153,8 @@ def _lines_of(root: Any, elements: Sequence[Any]) -> Iterator[tuple[Any, int]]:
         mark = element.makeelement("t")
         mark.text = f"{_PLACE}{index}{_PLACE}"
         element.addprevious(mark)
+    lines: dict[int, int] = {}
     for line, text in enumerate(text_in(root, Unread()).split("\n")):
-        yield from ((elements[int(index)], line) for index in text.split(_PLACE)[1::2])
+        for place in text.split(_PLACE)[1::2]:
+            lines.setdefault(int(place), line)  # A cell that spans rows is in each of them.
+    yield from ((elements[index], line) for index, line in lines.items())

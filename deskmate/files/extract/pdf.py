@@ -6,7 +6,8 @@ guess adds a "|" and loses nothing.
 
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from ctypes import c_float, c_int
 from functools import cache
 from itertools import groupby, pairwise
@@ -17,7 +18,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from deskmate.errors import InvalidInput
-from deskmate.files.extract import Sections, Unread, row
+from deskmate.files.extract import UNREADABLE_LETTERS, Sections, Unread, row
 
 THIN = 3
 """In points: the thickest rule, and the most by which two rules that meet may miss each other."""
@@ -27,6 +28,9 @@ _LIST_MARK = re.compile(r"\W|o|\(?\w{1,2}[.)]|\[\d+\]")
 
 MAX_RULES = 2_000
 """A page with more lines than this is a drawing."""
+
+_NAMELESS_RUN = 8
+"""Fewer letters in a row that a font cannot name are most often the brackets of a formula."""
 
 _BROKEN_WORD = re.compile("[\x02\ufffe]")
 """PDFium's marks for a hyphen at the end of a line."""
@@ -58,11 +62,17 @@ class Word(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """A place in a ruled table: the height of the rule above it, and its column among so many."""
+    """A place in a ruled table."""
 
-    top: float
     column: int
-    columns: int
+    walls: tuple[float, ...]
+    """Where the columns of its row begin and end."""
+    tops: tuple[float | None, ...]
+    """The height of the rule above each of them. It is higher above a cell that began in an earlier row."""
+
+    @property
+    def top(self) -> float:
+        return self.tops[self.column] or 0
 
 
 def are_apart(one: Box, other: Box) -> bool:
@@ -87,35 +97,68 @@ def _cells(words: list[Word], rules: list[Box]) -> Iterator[Cell | None]:
     """Yield the cell that each word is in, if rules enclose it."""
     upright = sorted(rule for rule in rules if rule.height > rule.width)
     level = [rule for rule in rules if rule.height <= rule.width]
+    corners = {round(rule.left) for rule in upright}
 
     @cache
-    def walls(y: int) -> list[float]:
+    def walls(y: int) -> tuple[float, ...]:
         crossing = [rule.left for rule in upright if rule.bottom <= y <= rule.top]
-        return crossing[:1] + [x for before, x in pairwise(crossing) if x - before > THIN]
+        return (*crossing[:1], *(x for before, x in pairwise(crossing) if x - before > THIN))
 
     @cache
-    def ceiling(y: int, left: float, right: float) -> float | None:
-        across = (rule for rule in level if rule.left <= left + THIN and rule.right >= right - THIN)
-        return min((rule.top for rule in across if rule.top > y), default=None)
+    def ceilings(left: float, right: float) -> list[float]:
+        """Above a cell that spans columns, the rule may come in pieces, of which the first ends at a column."""
+        ends = [x for x in corners if left + 2 * THIN < x < right]
+        return sorted(
+            rule.top
+            for rule in level
+            if rule.left <= left + THIN
+            and (rule.right >= right - THIN or any(abs(rule.right - x) <= THIN for x in ends))
+        )
+
+    @cache
+    def tops(y: int) -> tuple[float | None, ...]:
+        return tuple(next((top for top in ceilings(*sides) if top > y), None) for sides in pairwise(walls(y)))
 
     for word in words:
         y = round(word.box.bottom + word.box.height / 2)
         edges = walls(y)
         place = bisect(edges, word.box.left + word.box.width / 2)
-        is_enclosed = len(edges) > 2 and 0 < place < len(edges)
-        top = ceiling(y, edges[place - 1], edges[place]) if is_enclosed else None
-        yield None if top is None else Cell(top, place - 1, len(edges) - 1)
+        is_enclosed = len(edges) > 2 and 0 < place < len(edges) and tops(y)[place - 1] is not None
+        yield Cell(place - 1, edges, tops(y)) if is_enclosed else None
 
 
-def _ruled_rows(placed: list[tuple[Word, Cell]]) -> list[str]:
-    rows: list[list[str]] = []
+def _ruled_rows(placed: list[tuple[Word, Cell]]) -> Iterator[str]:
+    """A cell that spans rows is repeated in each, and one that spans columns is followed by empty ones."""
+    rows: list[tuple[Cell, list[tuple[float, str]]]] = []
+    texts: dict[tuple[float | None, int], str] = defaultdict(str)
     last = None
     for word, cell in placed:
-        if not last or abs(cell.top - last.top) > THIN or cell.column < last.column or cell.columns != last.columns:
-            rows.append([""] * cell.columns)
-        rows[-1][cell.column] += f" {word.text}"
+        if not last or abs(cell.top - last.top) > THIN or _place(cell) < _place(last):
+            rows.append((cell, []))
+        elif len(cell.walls) > len(rows[-1][0].walls):
+            rows[-1] = (cell, rows[-1][1])
+        rows[-1][1].append((cell.walls[cell.column], word.text))
+        texts[cell.top, _place(cell)] += f" {word.text}"
         last = cell
-    return [row(cells) for cells in rows]
+    widest = max((cell.walls for cell, _ in rows), key=len)
+    for cell, words in rows:
+        is_in_the_grid = all(abs(widest[_nearest(widest, x)] - x) <= THIN for x in cell.walls)
+        grid = widest if is_in_the_grid else cell.walls
+        cells = [""] * (len(grid) - 1)
+        for left, text in words:
+            cells[_nearest(grid[:-1], left)] += f" {text}"
+        for left, top in zip(cell.walls, cell.tops, strict=False):
+            if top and top > cell.top + THIN and not cells[column := _nearest(grid[:-1], left)]:
+                cells[column] = texts[top, round(left)]
+        yield row(cells)
+
+
+def _place(cell: Cell) -> int:
+    return round(cell.walls[cell.column])
+
+
+def _nearest(walls: Sequence[float], x: float) -> int:
+    return min(range(len(walls)), key=lambda index: abs(walls[index] - x))
 
 
 def _lines(words: list[Word]) -> list[list[Word]]:
@@ -197,26 +240,83 @@ def pdf(path: Path, unread: Unread) -> Sections:
 
 
 def _page_text(page: Any, unread: Unread) -> str:
-    letters = page.get_textpage()
-    text = str(letters.get_text_range())
-    texts = []
+    texts: list[Box] = []
     rules: list[Box] = []
     for index in range(raw.FPDFPage_CountObjects(page.raw)):
         item = raw.FPDFPage_GetObject(page.raw, index)
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            texts.append(item)
+            texts.append(_kept(item))
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            _keep_texts_in(item)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             unread["picture"] += 1
         elif kind == raw.FPDF_PAGEOBJ_PATH and len(rules) <= MAX_RULES:
             rules += _rules(item)
+    letters = page.get_textpage()
+    if with_gaps := _with_nameless_letters(letters):
+        return f"{with_gaps}\n{UNREADABLE_LETTERS}"
+    text = str(letters.get_text_range())
     some_share_a_line = len(texts) > text.count("\n") + 1
-    gaps = sum(are_apart(*pair) for pair in pairwise(map(bounds, texts))) if some_share_a_line else 0
+    gaps = sum(are_apart(*pair) for pair in pairwise(texts)) if some_share_a_line else 0
     may_hold_a_table = len(rules) > 2 or gaps > 1
     if not may_hold_a_table or len(rules) > MAX_RULES or page.get_rotation():
         return text
-    # PDFium gives a rare character as two halves, which this joins.
-    return lay_out(_words(letters), rules).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _joined(lay_out(_words(letters), rules))
+
+
+def _joined(text: str) -> str:
+    """PDFium gives a rare character as two halves."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _kept(text: Any) -> Box:
+    """Return where a text lies, and see to it that it is read.
+
+    PDFium drops a text that has no width, as one in a font that neither the file nor this computer has. An outline
+    gives it one.
+    """
+    box = bounds(text)
+    if box.width < 0.01 and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)):
+        raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+        raw.FPDFPageObj_SetStrokeWidth(text, 1)
+        raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)  # This has it measured again.
+        return bounds(text)
+    return box
+
+
+def _keep_texts_in(form: Any) -> None:
+    for index in range(raw.FPDFFormObj_CountObjects(form)):
+        item = raw.FPDFFormObj_GetObject(form, index)
+        if (kind := raw.FPDFPageObj_GetType(item)) == raw.FPDF_PAGEOBJ_TEXT:
+            _kept(item)
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            _keep_texts_in(item)
+
+
+def _with_nameless_letters(letters: Any) -> str:
+    """Return a page's text with a mark for each letter that its font does not name, or "" if it can be read as it is.
+
+    For such a letter PDFium gives its number in the font. In old TeX fonts that is the letter itself.
+    """
+
+    def is_nameless(index: int) -> bool:
+        return bool(raw.FPDFText_HasUnicodeMapError(letters.raw, index) == 1)
+
+    total = letters.count_chars()
+    if not any(map(is_nameless, range(0, total, _NAMELESS_RUN))):
+        return ""
+    signs = [(chr(raw.FPDFText_GetUnicode(letters.raw, index)), is_nameless(index)) for index in range(total)]
+    nameless = [sign for sign, lacks_a_name in signs if lacks_a_name]
+    text = "".join("\ufffd" if lacks_a_name else sign for sign, lacks_a_name in signs)
+    has_a_run = "\ufffd" * _NAMELESS_RUN in "".join(text.split()) or 2 * len(nameless) > total
+    reads_as_words = 2 * sum("a" <= sign <= "z" for sign in nameless) > len(nameless)
+    return _joined(text) if has_a_run and not reads_as_words else ""
+
+
+def has_unreadable_letters(letters: Any) -> bool:
+    """Whether only a picture of the page shows some of its words."""
+    return bool(_with_nameless_letters(letters))
 
 
 def _count_annotations(page: Any, unread: Unread) -> None:

@@ -17,7 +17,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from deskmate.files.extract import Figure, Heading, Layout
-from deskmate.files.extract.pdf import THIN, Box, bounds
+from deskmate.files.extract.pdf import THIN, Box, bounds, has_unreadable_letters
 from deskmate.files.extract.pictures import Encoded, encoded, flattened, labelled
 
 PAGE_SIDE = 1_600
@@ -93,7 +93,7 @@ def _kind_of(page: Any, repeats: Counter[Mark], compared: int, *, in_doubt: bool
     letters, sheet = page.get_textpage(), Box(*page.get_bbox())
     text, marks = letters.get_text_range(), _marks_on(page)
     own = [mark for mark in marks if not _is_decoration(mark, sheet, letters, repeats[mark], compared)]
-    if any(mark.kind == "image" for mark in (own if text.strip() else marks)):
+    if any(mark.kind == "image" for mark in (own if text.strip() else marks)) or has_unreadable_letters(letters):
         return "picture"
     if _annotations(page)[0] or _is_a_drawing(own, letters) or (own and (in_doubt or _CAPTION.search(text))):
         return "drawing"
