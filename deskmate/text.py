@@ -21,7 +21,7 @@ _ENCODINGS = (
 )
 _TEXT_CONTROLS = bytes.maketrans(b"\a\b\v\f\x1a\x1b", b" " * 6)
 """Codes that texts such as a coloured log do hold, but that chardet takes for signs of a binary file."""
-_BETWEEN_WORDS = re.compile(rb"[\s!-/:-?]+")
+_BETWEEN_CELLS = re.compile(rb"[\r\n\t,;]+")
 """No encoding has these bytes inside a letter."""
 _READ_WHOLE = re.compile(rb"[\x00-\x08\x0e-\x1f]|charset=|coding[:=]")
 """What chardet has to see in place: the zeros of UTF-16, the codes of a binary file, and a declared encoding."""
@@ -54,7 +54,7 @@ def decode(data: bytes, name: str, encodings: str = _ENCODINGS) -> Decoded:
 
     sample = data.translate(_TEXT_CONTROLS)
     if not _READ_WHOLE.search(sample):  # In a list, the dates and the English would outweigh a few foreign words.
-        sample = b" ".join(word for word in _BETWEEN_WORDS.split(sample) if not word.isascii()) or sample
+        sample = b" ".join(cell for cell in _BETWEEN_CELLS.split(sample) if not cell.isascii()) or sample
     found = chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=encodings.split(), compat_names=False)
     refusal = InvalidInput(f"{name} is not text, or its encoding is damaged. Save it as UTF-8.")
     if found["encoding"] is None:

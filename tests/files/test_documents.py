@@ -108,8 +108,8 @@ def test_a_slide_keeps_its_box_with_an_equation_and_counts_its_picture(folder):
 
 ODT = """<d xmlns="urn:x"><body><tracked-changes><p>Gone</p></tracked-changes><h>Rules</h>
 <p>Café<s/><span>at</span> nine<frame><image/></frame></p>
-<table-row><table-cell number-columns-repeated="2"/><table-cell><p>Lab</p><p>A</p></table-cell></table-row>
-</body></d>"""
+<table><table-row><table-cell number-columns-repeated="2"/><table-cell><p>Lab</p><p>A</p></table-cell></table-row>
+</table></body></d>"""
 HTML = """<style>p {}</style><script>var x</script><h1>Rules</h1><p>Caf&eacute;
 <b>at</b> nine<img src="data:image/png;base64,AAAA"><!-- no --><table><tr><td colspan=2><td>Lab<br>A</table>"""
 PAGE = ["Rules", "Café at nine", "|  | Lab A", "[Not read: 1 picture.]"]

@@ -6,7 +6,6 @@ guess adds a "|" and loses nothing.
 
 import re
 from bisect import bisect
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from ctypes import c_float, c_int
 from functools import cache
@@ -106,13 +105,15 @@ def _cells(words: list[Word], rules: list[Box]) -> Iterator[Cell | None]:
 
     @cache
     def ceilings(left: float, right: float) -> list[float]:
-        """Above a cell that spans columns, the rule may come in pieces, of which the first ends at a column."""
-        ends = [x for x in corners if left + 2 * THIN < x < right]
+        """Above a cell that spans columns, the rule may come in pieces, which meet where those do."""
+        joints = [x for x in corners if left + 2 * THIN < x < right]
+        last_pieces = {round(rule.top) for rule in level if rule.left < right - THIN <= rule.right}
         return sorted(
             rule.top
             for rule in level
             if rule.left <= left + THIN
-            and (rule.right >= right - THIN or any(abs(rule.right - x) <= THIN for x in ends))
+            and round(rule.top) in last_pieces
+            and (rule.right >= right - THIN or any(abs(rule.right - x) <= THIN for x in joints))
         )
 
     @cache
@@ -129,32 +130,33 @@ def _cells(words: list[Word], rules: list[Box]) -> Iterator[Cell | None]:
 
 def _ruled_rows(placed: list[tuple[Word, Cell]]) -> Iterator[str]:
     """A cell that spans rows is repeated in each, and one that spans columns is followed by empty ones."""
-    rows: list[tuple[Cell, list[tuple[float, str]]]] = []
-    texts: dict[tuple[float | None, int], str] = defaultdict(str)
+    rows: list[tuple[Cell, list[str]]] = []
     last = None
     for word, cell in placed:
-        if not last or abs(cell.top - last.top) > THIN or _place(cell) < _place(last):
-            rows.append((cell, []))
-        elif len(cell.walls) > len(rows[-1][0].walls):
-            rows[-1] = (cell, rows[-1][1])
-        rows[-1][1].append((cell.walls[cell.column], word.text))
-        texts[cell.top, _place(cell)] += f" {word.text}"
+        if (
+            not last
+            or abs(cell.top - last.top) > THIN
+            or cell.column < last.column
+            or len(cell.walls) != len(last.walls)
+        ):
+            rows.append((cell, [""] * len(cell.tops)))
+        rows[-1][1][cell.column] += f" {word.text}"
         last = cell
-    widest = max((cell.walls for cell, _ in rows), key=len)
-    for cell, words in rows:
-        is_in_the_grid = all(abs(widest[_nearest(widest, x)] - x) <= THIN for x in cell.walls)
-        grid = widest if is_in_the_grid else cell.walls
+    grid = max((cell.walls for cell, _ in rows), key=len)
+    if not all(abs(grid[_nearest(grid, x)] - x) <= THIN for cell, _ in rows for x in cell.walls):
+        yield from (row(texts) for _, texts in rows)  # It is a form or a diagram.
+        return
+    begun: dict[tuple[int, float | None], str] = {}
+    for cell, texts in rows:
         cells = [""] * (len(grid) - 1)
-        for left, text in words:
-            cells[_nearest(grid[:-1], left)] += f" {text}"
-        for left, top in zip(cell.walls, cell.tops, strict=False):
-            if top and top > cell.top + THIN and not cells[column := _nearest(grid[:-1], left)]:
-                cells[column] = texts[top, round(left)]
+        for left, top, text in zip(cell.walls, cell.tops, texts, strict=False):
+            column = _nearest(grid[:-1], left)
+            if text:
+                begun[column, top] = text
+            elif top and top > cell.top + THIN:
+                text = begun.get((column, top), "")
+            cells[column] += text
         yield row(cells)
-
-
-def _place(cell: Cell) -> int:
-    return round(cell.walls[cell.column])
 
 
 def _nearest(walls: Sequence[float], x: float) -> int:
@@ -240,25 +242,25 @@ def pdf(path: Path, unread: Unread) -> Sections:
 
 
 def _page_text(page: Any, unread: Unread) -> str:
-    texts: list[Box] = []
+    texts, forms = [], []
     rules: list[Box] = []
     for index in range(raw.FPDFPage_CountObjects(page.raw)):
         item = raw.FPDFPage_GetObject(page.raw, index)
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            texts.append(_kept(item))
+            texts.append((item, bounds(item)))
         elif kind == raw.FPDF_PAGEOBJ_FORM:
-            _keep_texts_in(item)
+            forms.append(item)
         elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             unread["picture"] += 1
         elif kind == raw.FPDF_PAGEOBJ_PATH and len(rules) <= MAX_RULES:
             rules += _rules(item)
-    letters = page.get_textpage()
+    letters = _letters(page, [*texts, *(text for form in forms for text in _texts_in(form))])
     if with_gaps := _with_nameless_letters(letters):
         return f"{with_gaps}\n{UNREADABLE_LETTERS}"
     text = str(letters.get_text_range())
     some_share_a_line = len(texts) > text.count("\n") + 1
-    gaps = sum(are_apart(*pair) for pair in pairwise(texts)) if some_share_a_line else 0
+    gaps = sum(are_apart(*pair) for pair in pairwise(box for _, box in texts)) if some_share_a_line else 0
     may_hold_a_table = len(rules) > 2 or gaps > 1
     if not may_hold_a_table or len(rules) > MAX_RULES or page.get_rotation():
         return text
@@ -270,28 +272,31 @@ def _joined(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _kept(text: Any) -> Box:
-    """Return where a text lies, and see to it that it is read.
+def _letters(page: Any, texts: list[tuple[Any, Box]]) -> Any:
+    """Return a page's letters, also those in a font that neither the file nor this computer has.
 
-    PDFium drops a text that has no width, as one in a font that neither the file nor this computer has. An outline
-    gives it one.
+    PDFium drops those, as they have no width. An outline gives them one. It also brings back lone spaces, which are
+    better left out.
     """
-    box = bounds(text)
-    if box.width < 0.01 and not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)):
+    letters = page.get_textpage()
+    narrow = (text for text, box in texts if box.width < 0.01)
+    dropped = [text for text in narrow if not raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text))]
+    if not dropped:
+        return letters
+    for text in dropped:
         raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
         raw.FPDFPageObj_SetStrokeWidth(text, 1)
         raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)  # This has it measured again.
-        return bounds(text)
-    return box
+    return max(letters, page.get_textpage(), key=lambda each: sum(map(str.isalnum, each.get_text_range())))
 
 
-def _keep_texts_in(form: Any) -> None:
+def _texts_in(form: Any) -> Iterator[tuple[Any, Box]]:
     for index in range(raw.FPDFFormObj_CountObjects(form)):
         item = raw.FPDFFormObj_GetObject(form, index)
         if (kind := raw.FPDFPageObj_GetType(item)) == raw.FPDF_PAGEOBJ_TEXT:
-            _kept(item)
+            yield item, bounds(item)
         elif kind == raw.FPDF_PAGEOBJ_FORM:
-            _keep_texts_in(item)
+            yield from _texts_in(item)
 
 
 def _with_nameless_letters(letters: Any) -> str:
