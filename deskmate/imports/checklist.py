@@ -1,4 +1,4 @@
-"""Reads Markdown checklists, plain or with the signs of Obsidian's Tasks plugin."""
+"""Reads Markdown checklists, plain or with the signs of Obsidian's plugins."""
 
 import re
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import Any
 
 from deskmate.errors import InvalidInput
 from deskmate.imports.found import LOOK_BACK_DAYS, Found, check_size
-from deskmate.imports.markup import first_link, lines_of, plain, tables_in
+from deskmate.imports.markup import first_link, lines_of, plain
 from deskmate.language.quick_add import Reading, read_quick_add
 from deskmate.tasks.task import MAX_BATCH
 from deskmate.text import count, first, shorten
@@ -16,6 +16,11 @@ ITEM = re.compile(r"^[ \t>\xa0]*(?:[-*+]|\d+[.)])[ \t\xa0]+\[(.?)\][ \t\xa0]+(.*
 
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)]) +\S")
 _OTHER_DATE = re.compile(r"[⏳⌛] ?[\d./-]{1,10}|scheduled:: ?[\d./-]{1,10}")
+_PLUGIN_DATE = re.compile(
+    r"(?:\(@|@\{|@due\(|(?<!\S)(?:@|due:))(?P<day>\d{4}-\d\d-\d\d(?: \d\d?:\d\d)?)[)}]?"
+    r"(?: @@\{(?P<time>[\d: apm]{4,8})\})?"
+)
+"""A deadline as Obsidian's Reminder and Kanban plugins, TaskPaper and todo.txt write it."""
 _DUE = "📅📆🗓"
 _PRIORITIES = {"🔺": "high", "⏫": "high", "🔼": "normal", "🔽": "low", "⏬": "low"}
 _FIELD = re.compile(
@@ -44,15 +49,13 @@ def read_checklist(text: str, origin: str, now: datetime) -> Found:
     if bullets:
         lines = ", ".join(first(bullets, 10))
         found.remarks.append(f"Passed over {count(len(bullets), 'list item')} with no checkbox, at line {lines}")
-    for label, _ in tables_in(text):
-        found.skip(label, "only checkboxes are read here. Put the table in a file of its own")
     return found
 
 
 def _read_item(found: Found, where: str, text: str, is_done: bool, now: datetime) -> None:
     readable = plain(text)
     marked = _marked_fields(readable)
-    title = " ".join(_FIELD.sub("", readable).split())
+    title = " ".join(_PLUGIN_DATE.sub("", _FIELD.sub("", readable)).split())
     reading = _with_typed_fields(title, marked, now)
     if "due" not in marked | reading.words and (other := _OTHER_DATE.search(readable)):
         found.remark(where, f'no deadline: "{other[0]}" is a day to work on it. Mark a deadline with 📅')
@@ -79,6 +82,8 @@ def _with_typed_fields(title: str, marked: dict[str, Any], now: datetime) -> Rea
 def _marked_fields(text: str) -> dict[str, Any]:
     """Return the fields that have a sign, or stand in brackets as in "[due:: 2027-03-15]"."""
     words: dict[str, Any] = {}
+    if plugin := _PLUGIN_DATE.search(text):
+        words["due"] = f"{plugin['day']} {plugin['time'] or ''}".strip()
     for field in _FIELD.finditer(text):
         if field["sign"] and field["sign"] in _DUE:
             words["due"] = field["day"]

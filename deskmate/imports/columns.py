@@ -1,240 +1,253 @@
-"""Splits a table into rows of cells, and finds its header and which column holds what."""
+"""Chooses the column of each field, by its heading and its cells together, and says where another is likely too.
 
-import csv
-import io
+A column's score for a field is how surely its heading names the field, times how well its cells fit. A heading that
+is not known, or none, counts a little for any field, so that the cells decide.
+"""
+
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from datetime import date, datetime
 
-from deskmate.errors import InvalidInput
-from deskmate.imports.found import check_size
-from deskmate.language.words import MONTH, WEEKDAY
-from deskmate.text import fold, shorten
+from deskmate.imports.cell_dates import CLOCK, is_a_weekday, parsed, written
+from deskmate.imports.cells import Column, Kind, is_a_course, is_a_type, looks_like_work
+from deskmate.imports.headings import FIELDS, SURE, fields_of, names_a_topic, names_another_date, plain
+from deskmate.imports.schedules import says_due
+from deskmate.tasks.task import due_day
+from deskmate.text import fold
 
-HEADER_ROWS = 30
-
-# For each field, the headings that name it, best first.
-_HEADINGS = {
-    "title": (
-        r"((task|assignment|assessment) )?title|(task|assignment|assessment|homework|item) name",
-        r"tasks?|assignments?|assessments?|homework|to ?do|content|titel|aufgabe|tarea|t[ií]tulo|titre|tâche",
-        r"work due",  # `_by_content` gives this name.
-        r"name|item|what|activity|deliverables?|summary|work",
-        r"(task |assignment )?description|subject|topic",
-    ),
-    "due": (
-        r"deadline( date)?|due( date| on| by| at| day)?( and time| time)?(?<!due time)|date due|fällig( am)?|frist",
-        r"(submission|hand in|end) date|abgabe|fecha (límite|de entrega)|échéance",
-        r"date|when|datum|fecha",
-    ),
-    "time": (r"due time|time due|deadline time", r"time|time of day|uhrzeit|hora|heure"),
-    "hours": (
-        r"(est |estimated )?(hours|hrs|minutes|mins?|time)(?<!^time)( needed| required)?|time estimate",
-        r"estimate|duration|effort|workload|stunden|horas|heures",
-    ),
-    "course": (
-        r"(course|class|module)( code| name| title)?|courses|classes|modules|kurs|fach|curso|cours",
-        r"subject|unit|project",
-    ),
-    "priority": (r"priority|importance",),
-    "done": (r"done|completed?|finished|submitted|(turned|handed) in|erledigt", r"status|state|progress"),
-    "notes": (r"notes?|comments?|details|description",),
-    "repeat": (r"repeats?|recurrence",),
-    "spent": (r"spent hours|hours spent",),
-    "start": (r"starts?( date| on)?|opens?( date| on)?|available( from)?|released?( date)?|beginn", r"start time"),
-    "ends": (r"ends?|end time",),
-    "kind": (r"kind|((task|assignment|assessment) )?type", r"category"),
-    "place": (r"place|location|room|venue|where|ort|raum",),
-    "link": (r"links?|url",),
-    "weight": (r"(grade )?(weight|weighting|weightage)( percent)?|worth|(percent )?of (final |course )?grade|gewicht",),
-    "mark": (
-        r"(my )?score|(points|marks) (earned|received|obtained)|earned",
-        r"(my )?(mark|grade|result)( received| earned| percent| (out of )?\d{1,4})?|score (out of )?\d{1,4}",
-        r"points|marks",
-    ),
-    "out_of": (
-        r"out of|(max|maximum|total|possible)( points| marks?| score)|points possible|max|possible",
-        r"points|marks",
-    ),
-    "parent": (r"parent( task| item| id)?|step of",),
-    "id": (r"(task )?id",),
+_CLOSE = 0.8
+"""A column with this share of the best score is likely too."""
+_FITS = {
+    "time": (Kind.TIME,),
+    "hours": (Kind.LENGTH, Kind.NUMBER, Kind.TIME),
+    "done": (Kind.STATUS, Kind.YES_OR_NO, Kind.NUMBER, Kind.DATE),
+    "start": (Kind.DATE, Kind.WEEKDAY, Kind.TIME),
+    "link": (Kind.LINK,),
 }
-FIELDS = tuple(_HEADINGS)
-_DATE = re.compile(
-    rf"(?:(?:{WEEKDAY})\b[.,]? ?)?(?:\d{{1,4}}([/.-]) ?\d\d?\1 ?\d|\d\d?/\d\d?\b|\d\d?\.\d\d?\.$"
-    rf"|(?:{MONTH})\.? \d|\d\d?(?:st|nd|rd|th|\.)?[ -](?:of )?(?:{MONTH})\b)"
-    rf"|(?:{WEEKDAY}|today|tomorrow|tb[adc]|[345]\d{{4}})(?:$| at | \d)"
-)
-_SOMETHING_DUE = re.compile(
-    r"(?:(?:\w{1,20} ){0,2}(?:homework|hw|assignment|assessment|deliverable|task|work|reading)s? |what i?s )?due"
-)
-_STATUS = re.compile(r"done|completed?|submitted|not started|in progress|to ?do|open|yes|no|true|false|x")
-_WORD = re.compile(
-    r"(?!https?:|[\d.,]{1,9} ?(?:h|hrs?|hours?|m|mins?|minutes|[ap]m)$|(?:high|medium|normal|low)$).*?[^\W\d]"
-)
-_CODE = re.compile(r"(?!week|unit|lab|quiz|test|exam)[a-z]{2,5}[ _-]?\d{3,4}[a-z]?$")
-_NAME = re.compile(r"\S+(?: \S+)?$")
-_DATA = re.compile(r"\d|\w{3,9}\.? \d\d?, \d{4}")
-
-SEPARATORS = ",;\t|"
-
-Rows = dict[int, list[str]]
-"""The rows that are not blank, by their place from 0."""
+_PLAIN_FROM_CELLS = {"time": Kind.TIME, "hours": Kind.LENGTH, "priority": Kind.PRIORITY, "link": Kind.LINK}
 
 
-@dataclass(frozen=True)
-class Header:
-    """A table's header row, with the column of each field."""
+@dataclass
+class Choice:
+    """The column of each field, and what is in doubt about it."""
 
-    row: int
-    names: list[str]
-    columns: dict[str, int]
-    is_guessed: bool = False
-    """Whether the table has no header. Then `row` is the one above its first task."""
+    columns: dict[str, Column] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
 
-    @cached_property
-    def plain_names(self) -> list[str]:
-        """The headings as `_plain` spells them."""
-        return [_plain(name) for name in self.names]
+    def sureness(self, name: str) -> float:
+        """Return how surely the heading of a field's column names that field."""
+        return _named(self.columns[name], name) if name in self.columns else 0
 
-    @property
-    def is_deskmates(self) -> bool:
-        """Whether Deskmate exported the table, so that its numbers mean just what they say."""
-        return {"id", "spent_hours", "kind"} <= set(self.names)
-
-    @property
-    def unused(self) -> list[str]:
-        """The headings of the columns that give no field."""
-        return [name for index, name in enumerate(self.names) if name and index not in self.columns.values()]
-
-    def __str__(self) -> str:
-        return ", ".join(f'{field} = "{shorten(self.names[index], 30)}"' for field, index in self.columns.items())
+    def others(self, columns: Sequence[Column]) -> list[Column]:
+        """Return those that give no field."""
+        return [column for column in columns if column not in self.columns.values()]
 
 
-def find_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
-    """Return the early row that names the most fields, a title among them. `chosen` overrides the guesses."""
-    if unknown := set(chosen) - set(FIELDS):
-        raise InvalidInput(f"There is no field {', '.join(sorted(unknown))}. Choose from: {', '.join(FIELDS)}.")
-    wanted = {"title", *(field for field, name in chosen.items() if name)}
-    best = None
-    for number, row in enumerate(rows[:HEADER_ROWS]):
-        columns, known = _columns(row, rows[number + 1 :], chosen), len(best.columns) if best else 0
-        if any(map(_DATA.match, row)):  # A task may well be called "Homework".
-            if known > 1:
-                break
-            if best or len(columns) < 2:
-                continue
-        if wanted <= columns.keys() and len(columns) > known:
-            best = Header(number, list(row), columns)
-    return best
-
-
-def guess_header(rows: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> Header | None:
-    """Name the columns of a table that starts with its first task: "column 1", "column 2", and so on."""
-    top = next((number for number, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
-    rows = [row for row in rows if sum(map(bool, row)) > 1]
-    names = [f"column {index + 1}" for index in range(min(max(map(len, rows), default=0), 100))]
-    cells = [_column(rows, index) for index in range(len(names))]
-    dated = [index for index, column in enumerate(cells) if _mostly(_DATE, column)]
-    if not dated or not has_a_date(rows[0]):
-        return None
-    states = [index for index, column in enumerate(cells) if column and all(map(_STATUS.fullmatch, column))]
-    worded = [index for index, column in enumerate(cells) if _mostly(_WORD, column) and index not in dated + states]
-    # Titles differ from row to row, and a course comes again or is a code.
-    worded.sort(key=lambda index: (_mostly(_CODE, cells[index]), -len(set(cells[index]))))
-    courses = [
-        index
-        for index in worded[1:]
-        if _mostly(_CODE, cells[index]) or (len(worded) == 2 and _mostly(_NAME, cells[index]))
-    ]
-    guesses = {"title": worded, "due": dated[::-1], "course": courses, "done": states}
-    if any(name and fold(name) not in names for name in chosen.values()):
-        return None
-    columns = {field: names.index(fold(name)) for field, name in chosen.items() if name}
-    for field, indexes in guesses.items():
-        if field not in chosen and (free := [index for index in indexes if index not in columns.values()]):
-            columns[field] = free[0]
-    return Header(top - 1, names, columns, is_guessed=True) if "title" in columns else None
-
-
-def has_a_date(row: Sequence[str]) -> bool:
-    """Whether any cell of a row starts as a date does."""
-    return any(_DATE.match(fold(cell)) for cell in row)
-
-
-def _column(rows: Sequence[Sequence[str]], index: int) -> list[str]:
-    return [fold(row[index][:100]) for row in rows if index < len(row) and row[index]]
-
-
-def _mostly(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(pattern.match(cell)) for cell in cells) > len(cells)
-
-
-def _by_content(names: list[str], below: Sequence[Sequence[str]]) -> list[str]:
-    """Rename "Homework due" and its like. In a tracker it says when, and in a course's schedule what."""
-    unsure = [index for index, name in enumerate(names[:100]) if _SOMETHING_DUE.fullmatch(name)]
-    if not unsure:
-        return names
-    dated = {index for index in range(len(names[:100])) if _mostly(_DATE, _column(below, index))}
-    has_title = any(re.fullmatch(pattern, name) for pattern in _HEADINGS["title"][:-1] for name in names)
-    names = list(names)
-    for index in unsure:
-        if index in dated:
-            names[index] = "due" if "due" not in names else names[index]
-        elif dated and _mostly(_WORD, _column(below, index)) and not (names[index] == "due" and has_title):
-            is_second_best = "reading" in names[index] and len(unsure) > 1
-            names[index] = names[index] if is_second_best else "work due"
-    return names
-
-
-def _plain(heading: str) -> str:
-    """Return a heading's words, without case, punctuation or a remark in brackets."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading[:200])
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].{0,200}?[)\]]", "", fold(spaced))))
-
-
-def _columns(row: Sequence[str], below: Sequence[Sequence[str]], chosen: Mapping[str, str]) -> dict[str, int]:
-    exact, names = [fold(cell) for cell in row], _by_content([_plain(cell) for cell in row], below)
-    columns = {field: exact.index(fold(name)) for field, name in chosen.items() if name and fold(name) in exact}
-    for field, patterns in _HEADINGS.items():
-        free = [index for index in range(len(names)) if index not in columns.values()]
-        matches = (index for pattern in patterns for index in free if re.fullmatch(pattern, names[index]))
-        if field not in chosen and (index := next(matches, None)) is not None:
-            columns[field] = index
+def choose(columns: Sequence[Column], chosen: Mapping[str, Column | None]) -> Choice:
+    """Find the column of each field that the user has not `chosen`. None stands for a field that is left out."""
+    choice = Choice({name: column for name, column in chosen.items() if column})
+    if "due" not in chosen:
+        _choose_due(choice, choice.others(columns))
+    if "title" not in chosen:
+        _choose_title(choice, choice.others(columns))
+    if "due" in choice.columns.keys() - chosen:
+        _doubt_a_passed_over_due(choice, columns)
+    for name in (name for name in FIELDS if name not in ("title", "due", *chosen)):
+        scores = {column: _score(column, name) for column in choice.others(columns)}
+        if best := _best(scores):
+            choice.columns[name] = best
+    _choose_by_cells(choice, columns, {*chosen})
     # With nothing that they are out of, "Points" are what a task is worth.
-    if "mark" in columns.keys() - chosen and "out_of" not in columns and names[columns["mark"]] in ("points", "marks"):
-        del columns["mark"]
-    for field, needed in (("out_of", "mark"), ("id", "parent")):
-        if needed not in columns and field not in chosen:
-            columns.pop(field, None)
-    return columns
+    mark = None if "mark" in chosen or "out_of" in choice.columns else choice.columns.get("mark")
+    if mark and plain(mark.heading) in ("points", "marks"):
+        del choice.columns["mark"]
+    for name, needed in (("out_of", "mark"), ("id", "parent")):
+        if needed not in choice.columns and name not in chosen:
+            choice.columns.pop(name, None)
+    choice.columns = {name: choice.columns[name] for name in FIELDS if name in choice.columns}
+    return choice
 
 
-def split_rows(text: str, separator: str) -> Iterator[list[str]]:
-    """Yield each row, with no space round its cells."""
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    return ([cell.strip() for cell in row] if row else row for row in reader)
+def _named(column: Column, name: str) -> float:
+    return fields_of(column.heading).get(name, 0)
 
 
-def whole_rows(text: str, separator: str) -> Rows:
-    """Return the rows that are not blank. A quote that is never closed is refused."""
-    rows: Rows = {}
-    try:
-        for number, row in enumerate(
-            split_rows(f"{text}\n\0", separator)
-        ):  # An unclosed quote swallows this marker too.
-            if any(row):
-                rows[number] = row
-                check_size(len(rows) - HEADER_ROWS - 1)
-    except csv.Error as error:
-        raise InvalidInput(f"The table cannot be read: {error}. Look for a quote that is never closed.") from None
-    number, last = rows.popitem()
-    if last != ["\0"]:
-        raise InvalidInput(f"Row {number + 1} opens a quote that is never closed. Close it, or remove it.")
-    return rows
+def _is_unnamed(column: Column) -> bool:
+    return not fields_of(column.heading)
 
 
-def unguarded(cell: str) -> str:
-    """Drop the apostrophe that keeps a cell from being a formula."""
-    return cell[1:] if re.match(r"'+[=+@-]", cell) else cell
+def _best(scores: Mapping[Column, float]) -> Column | None:
+    """Of equals, the first wins."""
+    return max((column for column, score in scores.items() if score), key=scores.__getitem__, default=None)
+
+
+def _score(column: Column, name: str) -> float:
+    if not _named(column, name):
+        return 0
+    fit = column.share(*_FITS[name]) if name in _FITS else bool(column.filled)
+    return _named(column, name) * (0.7 + 0.3 * fit)
+
+
+# The deadline.
+
+
+def _due_score(column: Column) -> float:
+    """A date says more than a weekday."""
+    fit = column.share(Kind.DATE) + 0.7 * column.share(Kind.BAD_DATE) + 0.3 * column.share(Kind.WEEKDAY)
+    if named := _named(column, "due"):
+        return named * max(fit, 0.1 if column.filled else 0.3)
+    is_possible = _is_unnamed(column) or _named(column, "title") or plain(column.heading) in ("end", "ends", "time")
+    if not is_possible or names_another_date(column.heading):
+        return 0
+    if column.has_dates:
+        return 0.45 * fit * (0.5 + 0.5 * column.fullness)
+    return 0.02 * (column.share(Kind.WEEKDAY) > 0.5)
+
+
+def _choose_due(choice: Choice, columns: Sequence[Column]) -> None:
+    scores = {column: _due_score(column) for column in columns}
+    if not (best := _best(scores)):
+        return
+    likely = [column for column in columns if scores[column] >= _CLOSE * scores[best]]
+    if not _named(best, "due"):  # Work is set before it is due.
+        best = max(likely, key=lambda column: sum(_days_later(column, other) for other in likely))
+    alike = [column for column in likely if column is best or (column.has_dates and not _days_differ(column, best))]
+    best = max(alike, key=lambda column: (column.share_that(_has_a_time) > 0.5, scores[column]))
+    choice.columns["due"] = best
+    for other in [column for column in likely if column not in alike and column.has_dates][:2]:
+        choice.doubts.append(f"Both {best} and {other} have dates, and {best} is taken as the deadline.")
+
+
+def _doubt_a_passed_over_due(choice: Choice, columns: Sequence[Column]) -> None:
+    due = choice.columns["due"]
+    for other in choice.others(columns):
+        is_better_named = _named(other, "due") > max(_named(due, "due"), SURE)
+        if is_better_named and not other.has_dates and not _is_work_or_the_weekday(other, due):
+            doubt = f"{due} is taken as the deadline, since it has dates and {other} has few or none."
+            choice.doubts.append(doubt)
+
+
+def _has_a_time(cell: str) -> bool:
+    return bool(re.search(CLOCK, fold(cell))) and "00:00" not in cell[10:16]
+
+
+def _day(cell: str, now: datetime) -> date | None:
+    due = parsed(written(cell, now).day, now)
+    return due and due_day(due)
+
+
+def _pairs_of_days(one: Column, other: Column) -> Iterator[tuple[date, date]]:
+    for cells in [cells for cells in zip(one.cells, other.cells, strict=True) if all(cells)][:20]:
+        first, second = (_day(cell, one.now) for cell in cells)
+        if first and second:
+            yield first, second
+
+
+def _days_later(one: Column, other: Column) -> int:
+    return sum((first > second) - (first < second) for first, second in _pairs_of_days(one, other))
+
+
+def _days_differ(one: Column, other: Column) -> bool:
+    fill_the_same_rows = [*map(bool, one.cells)] == [*map(bool, other.cells)]
+    return not fill_the_same_rows or any(first != second for first, second in _pairs_of_days(one, other))
+
+
+def _is_work_or_the_weekday(column: Column, dates: Column) -> bool:
+    """Whether a column under "Due" says what is due on the dates, or only repeats their weekdays."""
+    if column.share_that(is_a_weekday) > 0.5:
+        return all(first.weekday() == second.weekday() for first, second in _pairs_of_days(column, dates))
+    return column.has_words and _named(column, "due") < 1
+
+
+# The title.
+
+
+def _title_score(column: Column, beside_topics: bool) -> float:
+    """Titles are words that differ from row to row. A course comes again, or is a code."""
+    if column.has_dates:
+        return 0.01 * _named(column, "title")
+    fit = 0.3 + 0.7 * column.share(Kind.WORDS)
+    if len(column.sample) > 2 and len({*column.sample}) == 1:
+        fit *= 0.5
+    # In a course's schedule, "Homework due" says what is due, and not when.
+    if column.has_words and _named(column, "due") >= SURE:
+        return fit * (0.95 if beside_topics else 0.68) * (0.9 if "read" in plain(column.heading) else 1)
+    if beside_topics and not names_a_topic(column.heading) and column.share_that(says_due) > 0.5:
+        return max(_named(column, "title"), 0.85)
+    codes = column.share_that(is_a_course)
+    if named := _named(column, "title"):
+        if named >= SURE:
+            return named * fit
+        return named * fit * (0.8 + 0.2 * column.variety) * (1 - 0.5 * codes * bool(_named(column, "course")))
+    if not column.has_words:
+        return 0
+    if not _is_unnamed(column):  # A timetable of exams may name only their courses.
+        return 0.01 * column.variety * bool(_named(column, "course") or _named(column, "kind"))
+    looks = 1 + 0.4 * column.share_that(looks_like_work) - 0.5 * column.share_that(lambda cell: len(cell) > 80)
+    return 0.2 * fit * looks * column.variety * (0.3 + 0.7 * column.fullness) * (1 - 0.7 * codes)
+
+
+def _choose_title(choice: Choice, columns: Sequence[Column]) -> None:
+    beside_topics = choice.sureness("due") < SURE and any(names_a_topic(column.heading) for column in columns)
+    scores = {column: _title_score(column, beside_topics) for column in columns}
+    if not (best := _best(scores)):
+        return
+    choice.columns["title"] = best
+    if _named(best, "due"):  # A schedule's other columns of work are read too.
+        return
+    rivals = {column: score for column, score in scores.items() if column is not best and column.has_words}
+    rival = _best({column: score for column, score in rivals.items() if {*fields_of(column.heading)} <= {"title"}})
+    if rival and scores[rival] > (0.95 if _named(best, "title") else _CLOSE) * scores[best]:
+        choice.doubts.append(f"Both {best} and {rival} could be the titles, and {best} is taken.")
+    elif not (_is_unnamed(best) or _named(best, "title") or best.share_that(says_due)):
+        choice.doubts.append(f"No column names the tasks, so {best} is taken for their titles.")
+
+
+# Fields that no heading names.
+
+
+def _choose_by_cells(choice: Choice, columns: Sequence[Column], chosen: set[str]) -> None:
+    """Beside headings that are known, one that is not means something else, unless its cells leave no doubt."""
+    is_unknown = "title" in choice.columns and _is_unnamed(choice.columns["title"])
+    for column in (column for column in choice.others(columns) if _is_unnamed(column) and column.filled):
+        name = _field_by_cells(column, is_unknown)
+        if name and name not in (*choice.columns, *chosen):
+            choice.columns[name] = column
+            if name == "done" and not column.share(Kind.STATUS):
+                choice.doubts.append(f"{column} says yes or no, which is taken as done or not done.")
+    if is_unknown and "course" not in (*choice.columns, *chosen):
+        _choose_course(choice, [column for column in choice.others(columns) if column.has_words])
+
+
+def _field_by_cells(column: Column, is_unknown: bool) -> str:
+    if column.share(Kind.STATUS) > 0.5:
+        return "done"
+    if column.share_that(is_a_course) > 0.5 and (is_unknown or column.variety < 1):
+        return "course"
+    if not is_unknown:
+        return ""
+    if column.share(Kind.YES_OR_NO) == 1:
+        return "done"
+    if column.share_that(is_a_type) > 0.5:
+        return "kind"
+    return next((name for name, kind in _PLAIN_FROM_CELLS.items() if column.share(kind) > 0.7), "")
+
+
+def _choose_course(choice: Choice, worded: Sequence[Column]) -> None:
+    """A course's name is short and comes again. A status that is not known is so too, but stands further right."""
+    names = [
+        column
+        for column in worded
+        if _is_unnamed(column)
+        and column.fullness > 0.5
+        and column.share_that(lambda cell: len(cell.split()) <= 3 and not re.search(r"\d", cell)) > 0.5
+        and (column.variety < 1 or len(worded) == 1)
+    ]
+    if not names:
+        return
+    course = choice.columns["course"] = names[0]
+    if names[1:]:
+        choice.doubts.append(f"Both {course} and {names[1]} could be the course, and {course} is taken.")
+    elif all(course.index > choice.columns[name].index for name in ("title", "due") if name in choice.columns):
+        choice.doubts.append(f"{course} is taken as the course, though no heading says so.")

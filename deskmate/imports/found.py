@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -58,6 +59,8 @@ class Entry:
     """What the list's other entries call it."""
     parent: str = ""
     """The id or title of the entry of which it is a step."""
+    row: tuple[str, ...] = ()
+    """In a table, all the cells of its row."""
     is_offered: bool = False
     """Whether it may as well be no task, as an event that lasts an hour may."""
 
@@ -76,6 +79,9 @@ class Sheet(NamedTuple):
 
 class NotAList(InvalidInput):
     """The file may hold deadlines, but not one to a row. A model can read it."""
+
+    sheets: Sequence[Sheet] = ()
+    """The tables in which the user could still choose the columns."""
 
 
 class Missed(NamedTuple):

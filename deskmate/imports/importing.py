@@ -15,12 +15,11 @@ from deskmate.errors import BadArgument, DeskmateError, InvalidInput, OutcomeUnk
 from deskmate.files.documents import MAX_TEXT_BYTES, Reader, read_bytes, read_start, text_of
 from deskmate.files.uploads import Upload, kept_upload
 from deskmate.imports import feed_health
-from deskmate.imports.checklist import ITEM, read_checklist
 from deskmate.imports.feed_health import Doubt
 from deskmate.imports.found import Found, find_parents, origin_of
-from deskmate.imports.markup import tables_in
 from deskmate.imports.matching import looks_like, origin
 from deskmate.imports.merge import Merge, merge
+from deskmate.imports.notes import read_notes
 from deskmate.imports.table import TableOptions, read_tables
 from deskmate.imports.task_json import MAX_JSON_BYTES, is_backup, read_backup, stream_backup
 from deskmate.language.deadlines import DateOrder
@@ -82,13 +81,7 @@ def read_list(file: PurePath, sections: Sequence[tuple[str, str]], options: Tabl
         return read_backup(text, origin, now)
     if path.suffix in (".csv", ".tsv", ".xlsx", ".ods"):
         return read_tables(sections, origin, options, now)
-    if ITEM.search(text):
-        return read_checklist(text, origin, now)
-    if tables := tables_in(text):
-        return read_tables(tables, origin, options, now, need_dates=len(tables) > 1)
-    if path.suffix in (".md", ".markdown"):
-        raise InvalidInput(f'{name} has no checklist or table. Write each task as "- [ ] Essay, due 15 March".')
-    return read_tables(sections, origin, options, now)
+    return read_notes(text, origin, options, now, may_be_a_table=path.suffix not in (".md", ".markdown"))
 
 
 class _Batch(TaskChanges):

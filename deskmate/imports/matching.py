@@ -15,10 +15,10 @@ from itertools import islice
 from typing import Any
 
 from deskmate.imports.found import MAX_WORDS, Found, origin_of
-from deskmate.imports.markup import plain, without_relations
+from deskmate.imports.markup import plain, without_links
 from deskmate.language.similar import alike
-from deskmate.tasks.task import Fields, Task, due_from_json, due_instant
-from deskmate.text import fold
+from deskmate.tasks.task import MAX_TITLE, Fields, Task, due_from_json, due_instant
+from deskmate.text import clip, fold
 
 NEXT_WEEK = timedelta(days=6)
 """A deadline that is this much later may be next week's, and not this week's moved."""
@@ -41,6 +41,7 @@ def match(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     pairing = _Pairing(found, stored)
     _pair_backup(pairing, found)
     _pair_within(pairing, {found.origin})
+    _pair_by_row(pairing, found)
 
     same_lists = _same_list_by_other_names(pairing)
     pairing.by("trace", lambda task: {"trace": _source(task).get("earlier")})
@@ -179,6 +180,33 @@ def _pair_within(pairing: _Pairing, origins: Collection[str]) -> None:
     )
 
 
+def _pair_by_row(pairing: _Pairing, found: Found) -> None:
+    """Pair rows with the tasks that were read from the same cells, when other columns were taken for their fields."""
+    by_title = defaultdict(list)
+    for task in pairing.free.values():
+        if origin(task) == found.origin:
+            by_title[_comparable(str(_source(task).get("title")))].append(task)
+    for index in pairing.unpaired if by_title else ():
+        entry = found.entries[index]
+        cells = [_comparable(clip(cell, MAX_TITLE)) for cell in entry.row if cell]
+        for task in (task for cell in cells for task in by_title.get(cell, [])[:_MAX_NAMESAKES]):
+            if task.id in pairing.free and _is_from(_source(task), cells, entry.fields):
+                pairing.pair(index, task)
+                break
+
+
+def _is_from(source: Fields, cells: list[str], fields: Fields) -> bool:
+    """Whether a task's course and the words of its deadline are among the cells of the row that now gives `fields`."""
+    said = _comparable(str(source.get("said") or "")).rpartition(" ")[0]  # The last word is the order of its date.
+    if _comparable(source.get("course") or "") not in ("", *cells):
+        return False
+    if not said:
+        return _sign(source, "title") == _sign(fields, "title")
+    if _sign(source, "title course") == _sign(fields, "title course") and any(map(str.isdigit, said)):
+        return False  # Only the date differs, so it may be the next of a series.
+    return any(said.startswith(cell) and said.removeprefix(cell).strip() in ("", *cells) for cell in cells)
+
+
 def _same_list_by_other_names(pairing: _Pairing) -> set[str]:
     """Return the lists that agree with this one on most entries: a file that was moved, a feed's earlier address."""
 
@@ -263,4 +291,4 @@ def _sign(fields: Fields | None, names: str) -> tuple[str, ...] | None:
 
 @lru_cache(maxsize=4_096)
 def _comparable(text: str) -> str:
-    return fold(plain(without_relations(text)))
+    return fold(plain(without_links(text)))

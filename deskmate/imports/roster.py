@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from deskmate.errors import InvalidInput
-from deskmate.imports.columns import SEPARATORS, Rows, split_rows, unguarded, whole_rows
+from deskmate.imports.rows import SEPARATORS, Rows, split_rows, unguarded, whole_rows
 from deskmate.text import fold, shorten
 
 _HEADINGS = {  # The best source of a user name comes first. Spaces and punctuation do not count.
@@ -217,12 +217,14 @@ def _merit(text: str, separator: str, column: str) -> tuple[int, int]:
 def _read_rows(roster: Roster, rows: Rows, layout: Layout) -> None:
     roster.remarks.append(layout.description)
     first_rows: dict[str, int] = {}
+    sections = _section_rows(rows, layout)
     for number, row in rows.items():
         where = f"Row {number + 1}"
         if layout.header and row == layout.header:
             continue
         who = _cells(row, layout.about_the_student)
-        if number < layout.first_row or not any(who) or any(_NO_STUDENT.fullmatch(fold(cell)) for cell in who):
+        is_no_student = not any(who) or number in sections or any(_NO_STUDENT.fullmatch(fold(cell)) for cell in who)
+        if number < layout.first_row or is_no_student:
             roster.remarks.append(f'{where} is passed over: "{shorten(" ".join(row), 40)}" is not a student.')
             continue
         name = _user_name(row, layout, where)
@@ -236,6 +238,21 @@ def _read_rows(roster: Roster, rows: Rows, layout: Layout) -> None:
                 f'Rows {earlier + 1} and {number + 1} would both be the user "{name}", as case does not count. '
                 "Change or delete one, or name another column with --column."
             )
+
+
+def _section_rows(rows: Rows, layout: Layout) -> set[int]:
+    """Return the rows such as "Waiting list": one cell that is like no user name, where students have three or more."""
+    below = {number: row for number, row in rows.items() if number >= layout.first_row}
+    full = [row for row in below.values() if sum(map(bool, row)) > 2]
+    lone = {number: row for number, row in below.items() if sum(map(bool, row)) == 1}
+    if 2 * len(full) < len(below) - len(lone) or not full:
+        return set()
+
+    def form(row: list[str]) -> list[tuple[bool, ...]]:
+        return [(bool(cell), is_email(cell), cell[:1].isupper(), *_form(cell)) for cell in _cells(row, layout.columns)]
+
+    forms = [form(row) for row in full]
+    return {number for number, row in lone.items() if form(row) not in forms}
 
 
 def _cells(row: list[str], columns: Sequence[int]) -> list[str]:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any, TextIO
 
 from deskmate.errors import InvalidInput
+from deskmate.imports.app_json import read_app_json
 from deskmate.imports.found import Entry, Found
 from deskmate.tasks.task import Fields, Task, due_to_json
 from deskmate.text import shorten
@@ -49,11 +50,13 @@ def stream_backup(file: TextIO, origin: str, now: datetime) -> Found:
 
 
 def read_backup(text: str, origin: str, now: datetime) -> Found:
-    """Read what `write_backup` or `list --json` wrote. The server checks the values' ranges."""
+    """Read what `write_backup` or `list --json` wrote, or an app's JSON. The server checks the values' ranges."""
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise _not_tasks(str(error)) from None
+    if found := read_app_json(content, origin, now):
+        return found
     if isinstance(content, dict):
         _check_format(content.get("format", FORMAT))
     rows = content.get("tasks") if isinstance(content, dict) else content
@@ -129,5 +132,5 @@ def _fields(task: Task, row: dict[str, Any], now: datetime) -> Fields:
 
 def _not_tasks(reason: str) -> InvalidInput:
     return InvalidInput(
-        f"This JSON is not a list of tasks ({shorten(reason, 150)}). Use a file that Deskmate exported."
+        f"This JSON is not a list of tasks ({shorten(reason, 150)}). Use a file that Deskmate or Trello exported."
     )

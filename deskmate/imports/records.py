@@ -1,0 +1,184 @@
+"""Turns the cells of a list's rows into tasks, whatever the list was written in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from deskmate.errors import InvalidInput
+from deskmate.imports import titles
+from deskmate.imports.apps import Cells
+from deskmate.imports.cell_dates import CLOCK, NUMERIC_DATE, date_order, is_a_time, written
+from deskmate.imports.cells import PRIORITIES, says_done, says_nothing
+from deskmate.imports.found import LOOK_BACK_DAYS, Found
+from deskmate.language.amounts import parse_hours
+from deskmate.language.deadlines import DateOrder, parse_deadline, parse_when
+from deskmate.language.quick_add import read_quick_add
+from deskmate.tasks.task import Due, due_day, due_from_json, due_instant
+from deskmate.text import fold, shorten
+
+_AS_WRITTEN = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
+
+
+class Record(NamedTuple):
+    """One task, still in the list's own words."""
+
+    where: str
+    cells: Cells
+    row: Sequence[str] = ()
+    """All of its row, used or not."""
+
+
+def tidy(found: Found, record: Record) -> None:
+    """Leave only the cells that say something, and under "said" the deadline as it was written."""
+    cells = record.cells
+    for gap in _gaps(cells):
+        found.remark(record.where, gap)
+    said = cells.get("said", f"{cells.get('due', '')} {cells.get('time', '')}")
+    for name in [name for name, text in cells.items() if name != "title" and says_nothing(text)]:
+        del cells[name]
+    cells["said"] = said
+
+
+def add_records(
+    found: Found, records: Sequence[Record], order: DateOrder | None, now: datetime, dates_are_typed: bool = False
+) -> None:
+    """Add each as a task, or note why it cannot be one."""
+    order, start_order = (order, order) if order else _date_orders(records)
+    for record in records:
+        tidy(found, record)
+        where, cells, row = record
+        start_said = f"{cells['start']} {start_order}" if "start" in cells else ""
+        _take_apart(found, where, cells, now)
+        try:
+            words = _words(cells, order, now)
+        except InvalidInput as error:
+            if not dates_are_typed:
+                found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
+                continue
+            found.remark(where, f'no deadline: "{shorten(cells["said"], 60)}" is unclear')
+            words = _words({name: text for name, text in cells.items() if name != "due"}, order, now)
+        due = due_from_json(words.get("due"), now.tzinfo)
+        if not (words["done"] or found.is_export) and is_placeholder(cells.get("mark", ""), due, now):
+            found.remark(where, f'no mark: "{words.pop("mark")}" stands for work that is still to come')
+        for name in (name for name in ("start", "ends") if name in cells):
+            try:
+                words[name] = _other_time(name, cells, due, start_order, now)
+            except InvalidInput as error:
+                found.remark(where, f"no {name.removesuffix('s')}: {str(error).partition('. ')[0]}")
+        ids, before = {name: cells.get(name, "") for name in ("key", "id", "parent")}, len(found.entries)
+        found.add(where, words, now, said=f"{cells['said']} {order}", start_said=start_said, **ids)
+        found.entries[before:] = [replace(entry, row=tuple(row)) for entry in found.entries[before:]]
+
+
+def _take_apart(found: Found, where: str, cells: Cells, now: datetime) -> None:
+    """Put what a deadline's cell says into the fields that it belongs to."""
+    if says_exam(cells) and "time" not in cells and is_a_time(cells.get("start", "")):
+        cells["time"] = cells.pop("start")  # In an exam timetable, "Start" is the time of day.
+    if "due" not in cells:
+        return
+    is_notions, (cells["due"], zone, first_day, aside) = "→" in cells["due"], written(cells["due"], now)
+    if zone:
+        cells["zone"] = zone
+    if is_notions and not titles.is_exam(cells["title"]):  # Any task may have a slot there.
+        cells.setdefault("kind", "task")
+    if first_day and first_day != cells["due"]:
+        cells.setdefault("start", first_day)
+    if aside:
+        found.remark(where, f'words beside its date that are not used, "{shorten(aside, 40)}"')
+
+
+def says_exam(cells: Cells) -> bool:
+    """Whether the row's type is an exam. A quiz is most often a deadline, unless it has a slot."""
+    kind = cells.get("kind", "")
+    if "ends" in cells and titles.is_exam(kind or cells["title"]):
+        return True
+    return titles.is_exam(kind) and "quiz" not in fold(kind)
+
+
+def is_placeholder(mark: str, due: Due | None, now: datetime) -> bool:
+    """Whether a mark is the zero that a formula shows for work to come. Taken as a mark, it would close the task."""
+    is_zero = re.fullmatch(r"0(?:[.,]0{1,9})? ?(?:%|/ ?[\d.,]{1,20})?", mark)
+    return bool(is_zero) and (due is None or due_instant(due, now.tzinfo) > now)
+
+
+def _gaps(cells: Cells) -> Iterator[str]:
+    """Yield what the task will lack, and take out an estimate that cannot be read."""
+    if fold(cells.get("due", "")).startswith("tb"):
+        yield f'no deadline yet ("{shorten(cells["due"], 10)}")'
+    if not says_nothing(cells.get("hours", "")):
+        try:
+            parse_hours(cells["hours"])
+        except InvalidInput:
+            yield f'no estimate: "{shorten(cells.pop("hours"), 20)}" is unclear'
+
+
+def _words(given: Cells, order: DateOrder | None, now: datetime) -> dict[str, Any]:
+    words: dict[str, Any] = {name: given.get(name) for name in _AS_WRITTEN} | {"exam": says_exam(given)}
+    if spent := parse_hours(given.get("spent", 0)):
+        words["log"] = [{"day": str(now.date()), "hours": spent}]
+    priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
+    words["priority"] = next((level for level, names in PRIORITIES.items() if priority in names), None)
+    words["done"] = says_done(given.get("done", ""), now) or None
+    with suppress(LookupError, ValueError, OSError):
+        now = now.astimezone(ZoneInfo(given["zone"]))
+    if "repeat" in given:
+        words |= _repeat(given["repeat"], now)
+    if "due" in given:
+        text = given["due"] + (f" {given['time']}" if "time" in given else "")
+        due, ends = _slot(text, order, now) or (parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS), None)
+        words["due"] = due.isoformat()
+        if ends and ("kind" not in given or titles.is_exam(given["kind"])):
+            words |= {"exam": True, "ends": ends.isoformat()}
+    return words
+
+
+def _repeat(text: str, now: datetime) -> dict[str, Any]:
+    """Split "every friday at 8am" into its rule and its first deadline. What is unclear stays as it is."""
+    if fold(text) in ("no", "never", "once", "false"):
+        return {"repeat": None}
+    with suppress(InvalidInput):
+        words = read_quick_add("Task " + re.sub(r"(?<!\bat) (?=\d\d?:\d\d)", " at ", text), now).words
+        if words["title"] == "Task" and "repeat" in words:
+            first_due = words.get("due") and parse_when(words["due"], now)[0].isoformat()
+            return {"repeat": words["repeat"], "due": first_due}
+    return {}
+
+
+def _slot(text: str, order: DateOrder | None, now: datetime) -> tuple[Due, datetime] | None:
+    """Return both ends of a cell such as "10/2/2027 14:00-16:00", or None if it is no slot."""
+    with suppress(InvalidInput):
+        if day := NUMERIC_DATE.match(text):
+            text = f"{parse_deadline(day[0], now, order=order, look_back=LOOK_BACK_DAYS)}{text[day.end() :]}"
+        begins, ends = parse_when(text, now, look_back=LOOK_BACK_DAYS)
+        if ends and re.search(rf"{CLOCK}|\dh", fold(text)):  # "March 10-12" is three days.
+            return begins, ends
+    return None
+
+
+def _other_time(name: str, cells: Cells, due: Due | None, order: DateOrder | None, now: datetime) -> str:
+    """Return a row's start, or the end of its exam."""
+    text = written(cells[name], now).day
+    if name == "ends" and not says_exam(cells):
+        raise InvalidInput("only an exam has one")
+    if is_a_time(text):
+        if name == "start" or due is None:
+            raise InvalidInput(f'"{shorten(text, 20)}" has no day')
+        text = f"{due_day(due)} {text}"
+    return parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS).isoformat()
+
+
+def _date_orders(records: Sequence[Record]) -> tuple[DateOrder | None, DateOrder | None]:
+    """Return the order of the deadlines and of the starts. Any other whole date in the list can decide it."""
+    dues, starts = ([(where, cells.get(name, "")) for where, cells, _ in records] for name in ("due", "start"))
+    try:
+        order = date_order(dues)
+    except InvalidInput:
+        others = [(where, cell) for where, _, row in records for cell in row if re.match(r"\d\d?/\d\d?/\d\d", cell)]
+        order = date_order(dues + starts + others)
+    with suppress(InvalidInput):  # Then each unclear start gets a remark.
+        return order, order or date_order(starts)
+    return order, None
