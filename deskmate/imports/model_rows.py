@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from deskmate.errors import InvalidInput
-from deskmate.imports.found import Found, NotAList
+from deskmate.imports.found import Found
 from deskmate.imports.table import TableOptions, read_tables
 from deskmate.language.busy import BusyTime, parse_busy
 from deskmate.text import clip, shorten
@@ -42,8 +42,8 @@ def read_rows(rows: Sequence[str], origin: str, known_as: str, now: datetime) ->
     csv.writer(text).writerows([_FIELDS, *table])
     try:
         read = read_tables([("", text.getvalue())], origin, TableOptions({name: name for name in _FIELDS}), now)
-    except NotAList:
-        raise InvalidInput("The model's rows cannot be read.", for_model=FORM) from None
+    except InvalidInput as error:
+        raise InvalidInput(f"The model's rows cannot be used. {error.problem}", for_model=FORM) from None
     seen = Counter[str]()
     for entry in read.entries:
         due = entry.fields.get("due") or ""

@@ -11,8 +11,8 @@ from deskmate.agent.list_reader import have_it_read, model_for_lists
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
 from deskmate.imports import feeds, importing
-from deskmate.imports.columns import FIELDS
 from deskmate.imports.found import NotAList
+from deskmate.imports.headings import FIELDS
 from deskmate.imports.preview import Preview, Row
 from deskmate.language.deadlines import DateOrder
 from deskmate.redaction import redact
