@@ -69,16 +69,15 @@ def test_the_model_is_told_the_tool(server, cli, model, unclear_list):
     assert "--date-order" not in told
 
 
-def test_the_page_is_given_a_link(page):
-    toast = drop(page, UNCLEAR_DATES)
-    expect(toast).to_contain_text("whether the day or the month comes first")
-    expect(toast).not_to_contain_text("--date-order")
-    toast.get_by_role("link", name="Say what 2/6 means").click()
-    expect(page.locator(":target")).to_contain_text("In a file, 2/6 means")
+def test_the_page_is_given_a_menu(page):
+    drop(page, UNCLEAR_DATES)
+    expect(page.get_by_label("In this file, 2/6 means")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("--date-order")
 
 
 def test_a_toasts_button_takes_the_step(page, tasks):
     toast = drop(page, "title,due\nQuiz,2026-12-01\nEssay,2027-02-01\nMap,2026-12-02\nLab,2026-12-03\n")
+    page.locator("#confirm").click()
     expect(toast).to_contain_text("Already past: 3 deadlines.")
     expect(toast).not_to_contain_text("deskmate done")
     toast.get_by_role("button", name="Mark the past ones as done").click()

@@ -10,7 +10,7 @@ import requests
 from deskmate import load_settings
 from deskmate.tasks.adding import quick_add
 from deskmate.web.site import Site
-from tests.support import command, free_port, interruptible, press_ctrl_c, wait_for
+from tests.support import calendar, command, free_port, interruptible, press_ctrl_c, wait_for
 
 
 @pytest.fixture
@@ -97,12 +97,14 @@ def test_a_change_that_broke_off_on_a_fault_is_not_made_again(site, tab, tasks, 
     assert "unexpectedly" in replies[0]["error"]
 
 
-def test_a_form_that_differs_in_any_way_is_another_change(site, tab, tasks):
-    for titles in ("Essay\nMap", "Essay\nMap\nNotes"):
-        tab.post(f"{site.url}/setup/file", {"once": "a"}, files={"file": ("list.csv", f"title\n{titles}\n")})
+def test_a_form_that_differs_in_any_way_is_another_change(site, tab, tasks, cli):
+    for day in ("28", "29"):
+        classes = calendar(f"UID:{day}|SUMMARY:Lecture|DTSTART:202612{day}T150000Z|DTEND:202612{day}T170000Z")
+        tab.post(f"{site.url}/setup/timetable/file", {"once": "a"}, files={"file": (f"{day}.ics", classes)})
     for line in ("Quiz", "Lab"):
         tab.post(f"{site.url}/today/add?line={line}", {"once": "a"})
-    assert sorted(tasks("title")) == ["Essay", "Lab", "Map", "Notes", "Quiz"]
+    assert sorted(tasks("title")) == ["Lab", "Quiz"]
+    assert len(cli.json("plan")["classes"]) == 2
 
 
 def test_the_advice_on_a_feeds_address_is_not_taken_for_a_secret(site, tab):

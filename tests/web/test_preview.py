@@ -137,6 +137,7 @@ def test_with_no_model_a_sheet_that_is_no_list_has_its_columns_chosen(page, task
     page.locator("#column-0-4").select_option("Title")
     page.locator("#column-0-5").select_option("Deadline")
     expect(page.locator("#new")).to_contain_text("Lab 2")
+    page.get_by_role("checkbox", name="PHYS 150").uncheck()
     confirm(page, "s.csv")
     assert tasks("title", "due") == [("Lab 1", "2027-02-11"), ("Lab 2", "2027-03-04")]
 

@@ -93,14 +93,15 @@ def test_a_new_student_goes_from_nothing_to_a_planned_term(page, lms, tasks, cli
 
 
 def test_a_file_is_chosen_or_dropped_and_never_doubles_its_tasks(page, tasks, home):
-    page.goto("./setup")
     chosen = {
         "name": "term.csv",
         "mimeType": "text/csv",
         "buffer": b"Title,Due\nEssay,2027-01-15\nQuiz,2027-01-29\nLab,2027-02-05",
     }
     for reply in ("3 added", "0 added, 0 updated, 3 unchanged"):
+        page.goto("./setup")
         page.get_by_label("a list of deadlines").set_input_files(chosen)
+        page.locator("#confirm").click()
         expect(page.get_by_role("status")).to_contain_text(reply)
         expect(page.locator("[aria-busy]")).to_have_count(0)
     for box, name, text, reply in (
@@ -112,11 +113,14 @@ def test_a_file_is_chosen_or_dropped_and_never_doubles_its_tasks(page, tasks, ho
         ),
         ("a timetable", "classes.ics", calendar(LECTURE), "less the classes in classes.ics"),
     ):
+        page.goto("./setup")
         dragged = page.evaluate_handle(
             "([name, text]) => { const all = new DataTransfer(); all.items.add(new File([text], name)); return all }",
             [name, text],
         )
         page.locator(".drop", has_text=box).dispatch_event("drop", {"dataTransfer": dragged})
+        if name.endswith(".csv"):
+            page.locator("#confirm").click()
         expect(page.get_by_role("status")).to_contain_text(reply)
         expect(page.locator("[aria-busy]")).to_have_count(0)
     page.get_by_role("button", name="Remove: Classes in classes.ics").click()
@@ -199,13 +203,16 @@ def upload(page, form, name, text):
     page.locator(f"form[action='./setup/{form}'] input[type=file]").set_input_files(file)
 
 
-@pytest.mark.parametrize(("answer", "due"), [("Yes", ["2027-02-08"]), ("No", ["2027-01-20", "2027-02-08"])])
+@pytest.mark.parametrize(("answer", "due"), [("replace", ["2027-02-08"]), ("add", ["2027-01-20", "2027-02-08"])])
 def test_another_list_under_the_same_name_gets_a_question(page, tasks, answer, due):
     page.goto("./setup")
     upload(page, "file", "Sheet1.csv", "Title,Due\nEssay,2027-01-20")
+    page.locator("#confirm").click()
     expect(page.get_by_role("status")).to_contain_text("Added #1")
+    page.goto("./setup")
     upload(page, "file", "Sheet1.csv", "Title,Due\nEssay,2027-02-08")
-    page.get_by_role("dialog").get_by_role("button", name=answer).click()
+    page.get_by_label("This file is").select_option(answer)
+    page.locator("#confirm").click()
     expect(page.get_by_role("status")).to_contain_text("8 Feb")
     assert tasks("due") == due
 
