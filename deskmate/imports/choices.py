@@ -40,7 +40,7 @@ class Choices:
     """These two are what a model made of the file."""
     content: str = ""
     origin: str = ""
-    """A digest of the text that the model read, and the list that its tasks follow."""
+    """A digest of the file that the model read, and the list that its tasks follow."""
 
     headings: list[str] = field(default_factory=list, compare=False)
     some_titles: list[str] = field(default_factory=list, compare=False)

@@ -1,11 +1,13 @@
 """Picks the reader for a list, applies the import as one turn, and reports on it."""
 
+import hashlib
 import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -14,7 +16,7 @@ from deskmate.advice import Advice, with_tools
 from deskmate.desk import Desk
 from deskmate.desk.desk import OUTSIDE_TEXT
 from deskmate.errors import BadArgument, DeskmateError, InvalidInput, OutcomeUnknown, ServerError
-from deskmate.files.documents import MAX_TEXT_BYTES, Reader, Section, Withheld, read_bytes, read_start, text_of
+from deskmate.files.documents import IMAGES, MAX_TEXT_BYTES, Reader, Section, Withheld, read_bytes, read_start, text_of
 from deskmate.files.names import would_be_private
 from deskmate.files.uploads import Upload, kept_upload
 from deskmate.imports import feed_health
@@ -57,12 +59,9 @@ class Source:
     """Its text, unless it is a calendar or a backup, which need no model."""
     may_have_namesakes: bool = False
     """Whether another list may have had its origin, as with an upload, of which only the name is known."""
+    digest: str = ""
+    """Of its bytes, so that a model's reading is not used once the file has changed."""
     address: str = ""
-
-    @property
-    def digest(self) -> str:
-        """What changes when its text does."""
-        return origin_of(repr(self.sections))
 
     @property
     def is_a_table(self) -> bool:
@@ -163,6 +162,12 @@ def open_file(desk: Desk, path: Path, *, is_an_upload: bool = False) -> Source:
     if kept_upload(desk.settings.home, path):  # A list is the same list, whether it is dropped on Ask or on Set-up.
         return open_upload(desk, Upload(path.name, path.read_bytes()))
     file, now, start = path.resolve(), desk.now, read_start(path, path.name, MAX_JSON_BYTES)
+    if path.suffix.lower() in IMAGES:
+        raise InvalidInput(
+            f"{path.name} is a picture, not a list, and is not imported. A model can look at it with a request.",
+            Advice("attach", path.name),
+            for_model="Look at it with read_file, and call add_study_tasks or busy_time.",
+        )
     names = path.name, origin_of_file(file), origin_of_file(PurePath(path.name))
     may_have_namesakes = is_an_upload or is_a_numbered_copy(path)
     if is_calendar(start.removeprefix("\ufeff")):
@@ -173,7 +178,8 @@ def open_file(desk: Desk, path: Path, *, is_an_upload: bool = False) -> Source:
     else:
         with Reader(desk.settings.home) as reader:
             sections = reader.read(path, path.name)
-        return Source(*names, lambda options: read_list(file, sections, options, now), sections, may_have_namesakes)
+        digest = hashlib.sha256(read_bytes(path, path.name, MAX_JSON_BYTES)).hexdigest()
+        return Source(*names, partial(read_list, file, sections, now=now), sections, may_have_namesakes, digest)
     return Source(*names, lambda _: found, may_have_namesakes=may_have_namesakes)
 
 

@@ -9,15 +9,18 @@ const shownList = () => document.querySelector(".preview")?.dataset.list;
 let sent = Promise.resolve();
 let unsent = 0;
 let list = shownList();
+let latest;
 
 function choose(control) {
   const value = control.type === "checkbox" ? (control.checked ? "yes" : "no") : control.value;
   const fields = { list, name: control.id, value };
+  latest = fields;
   control.dataset.keep = ""; // A drawing that is under way must not take back what was chosen since.
   unsent += 1;
   document.querySelector(".preview").ariaBusy = "true";
   sent = sent.then(async () => {
-    const { error } = await post("./setup/preview/choose", fields);
+    const isOvertaken = latest !== fields && latest.name === fields.name; // As when arrow keys run through a menu.
+    const { error } = isOvertaken ? {} : await post("./setup/preview/choose", fields);
     if (error) toast({ error });
     unsent -= 1;
     if (unsent) return;
