@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
@@ -44,11 +45,15 @@ _ZONES = {
     "Etc/GMT+12": "aoe",
 }
 _ZONE_OF = {name: zone for zone, names in _ZONES.items() for name in names.split()}
-_ZONE = re.compile(rf" \(?(?:(?P<name>{'|'.join(_ZONE_OF)})|(?P<offset>(?:gmt|utc)(?:[+-]\d\d?(?::\d\d)?)?))\b\)?")
+_ZONE = re.compile(
+    rf" \(?(?:(?P<name>{'|'.join(_ZONE_OF)})|"
+    r"(?:gmt|utc)(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?)\b\)?"
+)
 _SPAN = re.compile(r" ?(→) ?| [-–—] | to |–")
 _DAYS_OF_A_MONTH = re.compile(rf"((?:{MONTH})\.? )?(\d\d?)(?:st|nd|rd|th)? ?[-–] ?(\d\d?(?:st|nd|rd|th)?(?:,? .+)?)")
 _ASIDE = re.compile(
     r"\([^()]*\)|\b(?:in|before|during|(?:at |by )?(?:the )?(?:start|end) of)[ -](?:class|lecture)\b|[*†]"
+    r"|^week (?:of|\d\d?\b ?[:,–-]?)"
 )
 _EXCEL_EPOCH = date(1899, 12, 30)
 
@@ -59,6 +64,7 @@ class Written(NamedTuple):
     day: str
     """With its time or slot, if it has one."""
     zone: str = ""
+    """Its name, or an offset such as "+0530"."""
     first_day: str = ""
     """Where it gives a span of days. Then `day` is the last."""
     aside: str = ""
@@ -71,16 +77,24 @@ def written(cell: str, now: datetime) -> Written:
     text = re.sub(r"^(?:@|(?:due|deadline): ?)", "", text)
     if re.fullmatch(r"[345]\d{4}", text):  # A date that Excel saved as its day number.
         return Written(str(_EXCEL_EPOCH + timedelta(int(text))))
-    zone = offset = first_day = aside = ""
+    zone = first_day = aside = ""
     if named := _ZONE.search(text):
-        text, zone = _ZONE.sub("", text), _ZONE_OF.get(named["name"], "")
-        offset = f" {named['offset']}" if named["offset"] else ""
+        offset = f"{named['sign'] or '+'}{named['hours'] or '':0>2}{named['minutes'] or '00'}"
+        text, zone = _ZONE.sub("", text), _ZONE_OF.get(named["name"], offset)
     if not parsed(day := _without_midnight(text), now):
         first_day, day = _ends_of(" ".join(_ASIDE.sub(" ", text).split()).strip(" ,"), now)
         aside = " ".join(_ASIDE.findall(text))
         if not (DATE.search(day) or parsed(day, now)):
             return Written(text)
-    return Written(day + offset * bool(re.search(CLOCK, day)), zone, first_day, aside)
+    return Written(day, zone, first_day, aside)
+
+
+def in_zone(now: datetime, zone: str) -> datetime:
+    """Return the time there, or `now` if there is no such zone."""
+    with suppress(LookupError, ValueError, OSError):
+        if zone:
+            return now.astimezone(datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone))
+    return now
 
 
 def parsed(text: str, now: datetime) -> date | None:

@@ -56,15 +56,16 @@ def _is_a_grid(columns: Sequence[Column]) -> bool:
 
 def _meetings(columns: Sequence[Column], choice: Choice) -> Column | None:
     """Return a column of weekly times, or one of weekdays that has times beside it."""
+    due = choice.columns.get("due")
+    if due and due.has_dates and not (plain(due.heading).startswith("end") or "start" in choice.columns):
+        return None
     undated = [column for column in columns if column.share(Kind.DATE) < 0.5]
     if found := next((each for each in undated if each.share_that(lambda c: _MEETING.search(fold(c))) > 0.5), None):
         return found
-    due = choice.columns.get("due")
-    is_dated = due and due.has_dates and plain(due.heading) != "end date"
     times = [column for column in columns if column.share(Kind.TIME) > 0.5]
     has_slots = len(times) > 1 or any(column.share_that(lambda cell: re.match(SLOT, fold(cell))) for column in times)
     days = (column for column in undated if column.share_that(_names_weekdays) > 0.5)
-    return next(days, None) if has_slots and not is_dated else None
+    return next(days, None) if has_slots else None
 
 
 def _names_weekdays(cell: str) -> bool:
@@ -147,14 +148,20 @@ def _may_be_a_day(cell: str) -> bool:
     return bool(_MAY_BE_A_DAY.fullmatch(fold(cell))) and not is_a_length(fold(cell))
 
 
-def doubts_about_tasks(entries: Sequence[Entry], now: datetime) -> Iterator[str]:
-    """Yield why the entries of a list that does not say "task" or "due" may be no work to do."""
+def doubts_about_tasks(entries: Sequence[Entry], now: datetime, is_named: bool = False) -> Iterator[str]:
+    """Yield why the entries of a list that does not say "task" or "due" may be no work to do.
+
+    With `is_named`, a heading such as "Title" leaves only the doubt that they are classes.
+    """
     days = [date.fromisoformat(entry.fields["due"][:10]) for entry in entries if entry.fields.get("due")]
     names = [entry.fields["title"] for entry in entries]
     work = sum(map(looks_like_work, names))
-    is_weekly = len(days) > 5 and len({day.weekday() for day in days}) <= 3 and 3 * work < len(names)
-    if is_weekly or 2 * sum(map(titles.is_a_class, names)) > len(names):
+    on_three_weekdays = sum(times for _, times in Counter(day.weekday() for day in days).most_common(3))
+    is_weekly = len({*days}) > 5 and on_three_weekdays > 0.85 * len(days) and 2 * work < len(names)
+    if is_weekly or any(map(titles.is_holiday, names)) or 2 * sum(map(titles.is_a_class, names)) > len(names):
         yield f'This looks like a schedule of classes, and each, such as "{shorten(names[0], 40)}", would be a task.'
+    elif is_named:
+        return
     elif days and max(days) < now.date() and 3 * work < len(names):
         yield "Nothing says that these are tasks, and all their dates have passed."
     elif 2 * len(days) < len(names):

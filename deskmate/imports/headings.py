@@ -12,7 +12,10 @@ from deskmate.imports.rows import HEADER_ROWS, Rows
 from deskmate.text import fold, one_line
 
 _WORK = r"(?:task|assignment|assessment|homework|hw|deliverable|milestone|exam|quiz)s?"
-_TOPIC = r"(?:(?:lecture|class|session) )?(?:topic|th?em[ae])s?|(?:lecture|lesson|session)s?(?: title| name)?"
+_TOPIC = (
+    r"(?:\w+ )?(?:topic|th?em[ae])s?(?! (?:tag|id|link|slide))(?: \w+){0,2}"
+    r"|(?:lecture|lesson|session)s?(?: title| name)?"
+)
 _ABOUT_A_DATE = (
     r"creat|modif|updat|edit|complet|submitted|finish|done|assigned|releas|post|issu|remind|stamp|added|birth|graded"
     r"|start|begin|open|avail|\b(?:set|out|given|last|late|lock)\b|erstellt|erledigt|ausgabe|inicio|début"
@@ -96,6 +99,11 @@ def fields_of(heading: str) -> dict[str, float]:
         if sureness := next((value for pattern, value in patterns.items() if re.fullmatch(pattern, words)), 0):
             fields[field] = sureness
     return fields
+
+
+def names_work(heading: str) -> bool:
+    """Whether it says that its cells are work to do, as "Title" does not."""
+    return bool(re.search(rf"\b(?:{_WORK}|to ?do|aufgabe|tarea|tâche)\b", plain(heading)))
 
 
 def names_a_topic(heading: str) -> bool:

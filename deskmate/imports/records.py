@@ -6,12 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
 from deskmate.imports.apps import Cells
-from deskmate.imports.cell_dates import CLOCK, NUMERIC_DATE, date_order, is_a_time, written
+from deskmate.imports.cell_dates import CLOCK, NUMERIC_DATE, date_order, in_zone, is_a_time, written
 from deskmate.imports.cells import PRIORITIES, says_done, says_nothing
 from deskmate.imports.found import LOOK_BACK_DAYS, Found
 from deskmate.language.amounts import parse_hours
@@ -47,12 +46,12 @@ def add_records(
     found: Found, records: Sequence[Record], order: DateOrder | None, now: datetime, dates_are_typed: bool = False
 ) -> None:
     """Add each as a task, or note why it cannot be one."""
-    order, start_order = (order, order) if order else _date_orders(records)
     for record in records:
         tidy(found, record)
-        where, cells, row = record
+        _take_apart(found, record.where, record.cells, now)
+    order, start_order = (order, order) if order else _date_orders(records)
+    for where, cells, row in records:
         start_said = f"{cells['start']} {start_order}" if "start" in cells else ""
-        _take_apart(found, where, cells, now)
         try:
             words = _words(cells, order, now)
         except InvalidInput as error:
@@ -80,7 +79,10 @@ def _take_apart(found: Found, where: str, cells: Cells, now: datetime) -> None:
         cells["time"] = cells.pop("start")  # In an exam timetable, "Start" is the time of day.
     if "due" not in cells:
         return
-    is_notions, (cells["due"], zone, first_day, aside) = "→" in cells["due"], written(cells["due"], now)
+    is_notions = "→" in cells["due"]
+    day, zone, first_day, aside = written(cells["due"], now)
+    if day != fold(cells["due"]):
+        cells["due"] = day
     if zone:
         cells["zone"] = zone
     if is_notions and not titles.is_exam(cells["title"]):  # Any task may have a slot there.
@@ -123,8 +125,7 @@ def _words(given: Cells, order: DateOrder | None, now: datetime) -> dict[str, An
     priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
     words["priority"] = next((level for level, names in PRIORITIES.items() if priority in names), None)
     words["done"] = says_done(given.get("done", ""), now) or None
-    with suppress(LookupError, ValueError, OSError):
-        now = now.astimezone(ZoneInfo(given["zone"]))
+    now = in_zone(now, given.get("zone", ""))
     if "repeat" in given:
         words |= _repeat(given["repeat"], now)
     if "due" in given:
@@ -161,14 +162,14 @@ def _slot(text: str, order: DateOrder | None, now: datetime) -> tuple[Due, datet
 
 def _other_time(name: str, cells: Cells, due: Due | None, order: DateOrder | None, now: datetime) -> str:
     """Return a row's start, or the end of its exam."""
-    text = written(cells[name], now).day
+    text, zone, _, _ = written(cells[name], now)
     if name == "ends" and not says_exam(cells):
         raise InvalidInput("only an exam has one")
     if is_a_time(text):
         if name == "start" or due is None:
             raise InvalidInput(f'"{shorten(text, 20)}" has no day')
         text = f"{due_day(due)} {text}"
-    return parse_deadline(text, now, order=order, look_back=LOOK_BACK_DAYS).isoformat()
+    return parse_deadline(text, in_zone(now, zone), order=order, look_back=LOOK_BACK_DAYS).isoformat()
 
 
 def _date_orders(records: Sequence[Record]) -> tuple[DateOrder | None, DateOrder | None]:

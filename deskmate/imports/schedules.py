@@ -12,7 +12,7 @@ from deskmate.imports.markup import without_links
 from deskmate.text import fold
 
 _DUE = re.compile(r"\b(?:due|deadline)\b(?! (?:to|process|diligence))", re.I)
-_OWN_DAY = re.compile(r"(?P<title>.+?)[ ,:(–—-]+(?:is )?due:? (?:on |by )?(?P<day>[^()]+)\)?\.?", re.I)
+_OWN_DAY = re.compile(r"(?P<title>.+?)[ ,:(–—-]+(?:is )?due:? \(?(?:on |by )?(?P<day>[^()]+)\)?\.?", re.I)
 _HANDED_OUT = re.compile(r"^(?:out|released|assigned)\b|\b(?:out|released?|assigned|posted|available|opens)\W*$", re.I)
 _PARTS = re.compile(r"\n|; |(?<=\bdue)[,/] |(?<=\bout)[,/] |(?<=\breleased)[,/] ", re.I)
 

@@ -16,7 +16,7 @@ from deskmate.imports.cell_numbers import sort_out_times, to_percent
 from deskmate.imports.cells import CANCELLED, is_a_course
 from deskmate.imports.checks import doubts_about_deadlines, doubts_about_tasks, doubts_about_titles, is_the_header_again
 from deskmate.imports.found import Found, NotAList, check_size
-from deskmate.imports.headings import FIELDS, SURE, filled, names_a_topic, plain
+from deskmate.imports.headings import FIELDS, SURE, filled, names_a_topic, names_work, plain
 from deskmate.imports.layout import Table, lay_out
 from deskmate.imports.markup import without_links
 from deskmate.imports.records import Record, add_records, tidy
@@ -135,9 +135,9 @@ def _read_table(found: Found, prefix: str, table: Table, options: TableOptions, 
             not entry.fields.get("due") or _names_a_day(entry.fields["title"]) for entry in entries
         ):
             doubts.append(f"Some work in {fields['title']} has no day in {fields['due']}, or names another day.")
-    is_sure = max(table.choice.sureness("title"), table.choice.sureness("due")) >= SURE or table.is_a_schedule
+    is_sure = names_work(fields["title"].heading) or table.choice.sureness("due") >= SURE or table.is_a_schedule
     if "due" in fields and entries and not (doubts or is_sure or "title" in table.chosen):
-        doubts += doubts_about_tasks(entries, now)
+        doubts += doubts_about_tasks(entries, now, is_named=table.choice.sureness("title") >= SURE)
     return doubts
 
 

@@ -142,9 +142,11 @@ def test_a_course_above_its_rows_is_theirs():
         ("Task,Palautus\nEssay,8 helmikuuta", 'though "Palautus" seems to have dates'),
         ("Task,Start\nEssay,2027-02-08", 'though "Start" seems to have dates'),
         ("Payee,Booked\nBakery,2026-02-08\nRent,2026-03-01", "all their dates have passed"),
+        ("Title,Date\nJoins,2027-02-08\nNo class,2027-02-10", "schedule of classes"),
+        ("Date,Topic / Activity,Homework\nWeek 1 - Feb 8,Joins,Sheet 1", "may be set on that day"),
         ("Course,Date,Room\nBIO 120,2027-02-08,Gym", '"Course" is taken for their titles'),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_a_doubt_is_said(text, named):
     assert named in " ".join(read(text).doubts)
@@ -213,7 +215,7 @@ def test_choosing_the_columns_that_were_found_changes_nothing(name):
 
 
 def test_a_column_that_is_not_there_is_named():
-    with pytest.raises(InvalidInput, match='No column is "When". There are "Task", "Due"'):
+    with pytest.raises(InvalidInput, match=r'No column is "When"\. There are "Task", "Due"'):
         read("Task,Due\nEssay,2027-02-08", due="When")
 
 

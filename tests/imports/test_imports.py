@@ -188,12 +188,8 @@ def test_an_unsettled_date_order_is_asked_about(load, cli, tasks):
 
 
 def test_columns_can_be_named_and_bad_rows_are_reported(load, cli, tasks):
-    assert (
-        "--column"
-        in load(
-            "t.csv", "Thing,Until,Hours\nA,3 Feb 2027,1\nB,31 Feb 2027,1\n,3 Feb 2027,\nC,TBA,\nD,,lots\nE,1,2,3"
-        ).text
-    )
+    text = "Thing,Until,Hours\nA,3 Feb 2027,1\nB,31 Feb 2027,1\n,3 Feb 2027,\nC,TBA,\nD,,lots\nE,1,2,3"
+    assert "--column" in load("t.csv", text, "--column", "title=Task").text
     result = cli("import", "t.csv", "--column", "title=thing", "--column", "due=Until")
     assert tasks("title", "due") == [("A", "2027-02-03"), ("C", None), ("D", None)]
     assert all(
