@@ -124,7 +124,7 @@ def _trello(row: Row, now: datetime) -> Cells:
 
 def _todoist(row: Row, now: datetime) -> Cells:
     """Its date is when one means to work, unless there is no deadline, and it may be a repeat."""
-    label = r"(?<!\S)@[\w.-]*[\w-]"
+    label = r"(?<!\S)@[\w-]+"
     scheduled, repeat = row["date"], ""
     if re.match(r"every|ev!? |(?:dai|week|month|quarter|year)ly\b|after \d", fold(scheduled)):
         repeat, scheduled = re.sub(r"^ev(?:ery)?!? ", "every ", scheduled, flags=re.I), ""

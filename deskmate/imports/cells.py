@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
@@ -99,6 +99,7 @@ def has_a_date(row: list[str]) -> bool:
     return any(_starts_as_a_date(fold(cell[:60])) for cell in row)
 
 
+@lru_cache(maxsize=4_096)
 def kind_of(cell: str, now: datetime) -> Kind:
     """Judge a cell that says something."""
     text, word = fold(cell[:200]), _bare(cell[:200])

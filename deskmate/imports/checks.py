@@ -7,14 +7,14 @@ from datetime import date, datetime
 from itertools import groupby
 
 from deskmate.imports import titles
-from deskmate.imports.cell_dates import CLOCK, SLOT, is_a_weekday
+from deskmate.imports.cell_dates import CLOCK, SLOT, is_a_weekday, written
 from deskmate.imports.cells import Column, Kind, has_a_date, is_a_course, is_a_length, looks_like_work
 from deskmate.imports.columns import Choice
 from deskmate.imports.found import Entry
 from deskmate.imports.headings import SURE, count_known, fields_of, filled, names_a_topic, names_another_date, plain
 from deskmate.imports.rows import Rows
 from deskmate.imports.schedules import heads_what_is_due, is_plain_about_its_day
-from deskmate.language.words import WEEKDAY
+from deskmate.language.words import MONTH, WEEKDAY
 from deskmate.text import fold, shorten
 
 _DAYS = rf"\b(?:{WEEKDAY}s?|(?:mo|tu|we|th|fr|[mtwrf]){{1,5}})\b"
@@ -138,10 +138,28 @@ def doubts_about_deadlines(columns: Sequence[Column], choice: Choice) -> Iterato
             yield f"No task has a deadline, though {dated[0]} seems to have dates."
     elif due.share(Kind.WEEKDAY) > 0.5 and due.share_that(is_a_weekday) > 0.5 and len(due.sample) > 2:
         yield f"{due} has only weekdays, so every task would be due within the next seven days."
+    elif choice.sureness("due") < SURE and due.share_that(lambda cell: _is_a_span(cell, due.now)):
+        yield f"{due} has spans of days, and the last day of each is taken as the deadline."
     elif choice.sureness("title") and not choice.sureness("due"):
         yield f"{due} is taken as the deadline of the tasks in {choice.columns['title']}, though no heading says so."
     elif plain(due.heading) == "end date" and any(plain(column.heading) == "start time" for column in columns):
         yield f"These look like a calendar's events, and each is taken as due when it ends, by {due}."
+
+
+def doubts_about_a_schedule(choice: Choice, entries: Sequence[Entry]) -> Iterator[str]:
+    """Yield why the work in a schedule may not be due on the day of its row."""
+    title, due = choice.columns["title"], choice.columns["due"]
+    names_a_day = re.compile(rf"\b{WEEKDAY}\b|\d/\d|\b{MONTH} \d", re.I)
+    if any(not entry.fields.get("due") or names_a_day.search(entry.fields["title"]) for entry in entries):
+        yield f"Some work in {title} has no day in {due}, or names another day."
+    exams = Counter(entry.fields["title"] for entry in entries if entry.fields.get("kind") == "exam")
+    for name in [name for name, times in exams.items() if times > 1][:1]:
+        yield f'"{shorten(name, 40)}" stands on several days in {due}, and each is taken as an exam.'
+
+
+def _is_a_span(cell: str, now: datetime) -> bool:
+    """Notion's arrow is plain enough: the work goes on until the last day."""
+    return "→" not in cell and bool(written(cell, now).first_day)
 
 
 def _may_be_a_day(cell: str) -> bool:

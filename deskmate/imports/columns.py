@@ -18,6 +18,7 @@ from deskmate.text import fold
 
 _CLOSE = 0.8
 """A column with this share of the best score is likely too."""
+_MOST_RIVALS = 4
 _FITS = {
     "time": (Kind.TIME,),
     "hours": (Kind.LENGTH, Kind.NUMBER, Kind.TIME),
@@ -110,6 +111,7 @@ def _choose_due(choice: Choice, columns: Sequence[Column]) -> None:
     if not (best := _best(scores)):
         return
     likely = [column for column in columns if scores[column] >= _CLOSE * scores[best]]
+    likely = sorted(likely, key=scores.__getitem__, reverse=True)[:_MOST_RIVALS]
     if not _named(best, "due"):  # Work is set before it is due.
         best = max(likely, key=lambda column: sum(_days_later(column, other) for other in likely))
     alike = [column for column in likely if column is best or (column.has_dates and not _days_differ(column, best))]

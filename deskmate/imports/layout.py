@@ -19,7 +19,7 @@ from deskmate.imports.rows import HEADER_ROWS, SEPARATORS, Rows, split_rows, who
 from deskmate.imports.schedules import is_a_schedule
 from deskmate.text import fold, shorten
 
-MAX_COLUMNS = 200
+MAX_COLUMNS = 100
 
 
 @dataclass
@@ -100,7 +100,7 @@ def _merit(text: str, separator: str) -> tuple[int, ...]:
         rows = list(islice(filter(any, split_rows(text[:50_000], separator)), HEADER_ROWS))
         header = max(rows, key=count_known, default=[])
         known = count_known(header) if len(header) > 1 else 0
-        dated = sum(len(row) > 1 and has_a_date(row) for row in rows)
+        dated = sum(len(row) > 1 and has_a_date(row[:MAX_COLUMNS]) for row in rows)
         if not (known or dated) and rows and len(rows[0]) == 1 and count_known(rows[0]):
             return 0, 0, -sum(len(row) > 1 for row in rows), 1  # Under "Task" alone, a comma separates nothing.
         lengths = Counter(len(row) for row in rows if len(row) > 1)

@@ -186,10 +186,12 @@ def _pair_by_row(pairing: _Pairing, found: Found) -> None:
     for task in pairing.free.values():
         if origin(task) == found.origin:
             by_title[_comparable(str(_source(task).get("title")))].append(task)
+    listed = {_comparable(entry.fields["title"]) for entry in found.entries if by_title}
     for index in pairing.unpaired if by_title else ():
         entry = found.entries[index]
         cells = [_comparable(clip(cell, MAX_TITLE)) for cell in entry.row if cell]
-        for task in (task for cell in cells for task in by_title.get(cell, [])[:_MAX_NAMESAKES]):
+        titles = [cell for cell in cells if cell not in listed or cell == _comparable(entry.fields["title"])]
+        for task in (task for title in titles for task in by_title.get(title, [])[:_MAX_NAMESAKES]):
             if task.id in pairing.free and _is_from(_source(task), cells, entry.fields):
                 pairing.pair(index, task)
                 break
@@ -200,11 +202,9 @@ def _is_from(source: Fields, cells: list[str], fields: Fields) -> bool:
     said = _comparable(str(source.get("said") or "")).rpartition(" ")[0]  # The last word is the order of its date.
     if _comparable(source.get("course") or "") not in ("", *cells):
         return False
-    if not said:
-        return _sign(source, "title") == _sign(fields, "title")
     if _sign(source, "title course") == _sign(fields, "title course") and any(map(str.isdigit, said)):
         return False  # Only the date differs, so it may be the next of a series.
-    return any(said.startswith(cell) and said.removeprefix(cell).strip() in ("", *cells) for cell in cells)
+    return not said or any(said.startswith(cell) and said.removeprefix(cell).strip() in ("", *cells) for cell in cells)
 
 
 def _same_list_by_other_names(pairing: _Pairing) -> set[str]:

@@ -11,12 +11,17 @@ from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
 from deskmate.imports.apps import Cells
-from deskmate.imports.cell_dates import is_a_weekday, written
 from deskmate.imports.cell_numbers import sort_out_times, to_percent
 from deskmate.imports.cells import CANCELLED, is_a_course
-from deskmate.imports.checks import doubts_about_deadlines, doubts_about_tasks, doubts_about_titles, is_the_header_again
-from deskmate.imports.found import Found, NotAList, check_size
-from deskmate.imports.headings import FIELDS, SURE, filled, names_a_topic, names_work, plain
+from deskmate.imports.checks import (
+    doubts_about_a_schedule,
+    doubts_about_deadlines,
+    doubts_about_tasks,
+    doubts_about_titles,
+    is_the_header_again,
+)
+from deskmate.imports.found import Entry, Found, NotAList, check_size
+from deskmate.imports.headings import FIELDS, SURE, fields_of, filled, names_a_topic, names_work, plain
 from deskmate.imports.layout import Table, lay_out
 from deskmate.imports.markup import without_links
 from deskmate.imports.records import Record, add_records, tidy
@@ -113,8 +118,6 @@ def _read_table(found: Found, prefix: str, table: Table, options: TableOptions, 
         sort_out_times(found, fields, records)
     if not table.is_deskmates:
         to_percent(found, fields, records)
-    spans = [cells["due"] for _, cells, _ in records if "→" not in cells.get("due", "→")]
-    span = next((text for text in spans[:100] if written(text, now).first_day), "")
     before = len(found.entries)
     add_records(found, records, options.order, now, bool(table.app and table.app.dates_are_typed))
     entries = found.entries[before:]
@@ -123,26 +126,28 @@ def _read_table(found: Found, prefix: str, table: Table, options: TableOptions, 
     lost, rows = broken + len(records) - len(entries), broken + len(records)
     if 3 * lost > rows:
         doubts.append(f"{lost:,} of its {count(rows, 'row')} cannot be read as tasks.")
-    if table.app or table.is_deskmates:
-        return doubts
+    if not (table.app or table.is_deskmates):
+        doubts += _doubts_about_the_columns(table, entries) or _doubts_about_the_tasks(table, entries, now)
+    return doubts
+
+
+def _doubts_about_the_columns(table: Table, entries: Sequence[Entry]) -> list[str]:
+    """What the user has chosen is not in doubt."""
+    doubts: list[str] = []
     if "title" not in table.chosen:
         doubts += doubts_about_titles(table.columns, table.choice, table.is_a_schedule)
     if "due" not in table.chosen:
         doubts += doubts_about_deadlines(table.columns, table.choice)
-        if span and table.choice.sureness("due") < SURE:
-            doubts.append(f'{fields["due"]} has spans such as "{shorten(span, 30)}", and the last day is taken.')
-        if table.is_a_schedule and any(
-            not entry.fields.get("due") or _names_a_day(entry.fields["title"]) for entry in entries
-        ):
-            doubts.append(f"Some work in {fields['title']} has no day in {fields['due']}, or names another day.")
-    is_sure = names_work(fields["title"].heading) or table.choice.sureness("due") >= SURE or table.is_a_schedule
-    if "due" in fields and entries and not (doubts or is_sure or "title" in table.chosen):
-        doubts += doubts_about_tasks(entries, now, is_named=table.choice.sureness("title") >= SURE)
+        doubts += doubts_about_a_schedule(table.choice, entries) if table.is_a_schedule else ()
     return doubts
 
 
-def _names_a_day(title: str) -> bool:
-    return any(map(is_a_weekday, re.findall(r"\w+", title))) or bool(re.search(rf"\d/\d|\b{MONTH} \d", fold(title)))
+def _doubts_about_the_tasks(table: Table, entries: Sequence[Entry], now: datetime) -> list[str]:
+    choice = table.choice
+    is_sure = names_work(choice.columns["title"].heading) or choice.sureness("due") >= SURE or table.is_a_schedule
+    if is_sure or "title" in table.chosen or "due" not in choice.columns or not entries:
+        return []
+    return list(doubts_about_tasks(entries, now, is_named=choice.sureness("title") >= SURE))
 
 
 def _say_what_is_used(found: Found, prefix: str, table: Table) -> None:
@@ -167,6 +172,7 @@ def _records(found: Found, prefix: str, table: Table, now: datetime) -> tuple[li
     course = next((name for number, name in sections.items() if number in table.above), "")
     beside = [column for name, column in table.choice.columns.items() if name == "notes"]
     beside += [column for column in table.choice.others(table.columns) if column.has_words]
+    beside = [column for column in beside if "course" not in fields_of(column.heading)]  # A module may be "Midterm".
     for place, (number, row) in enumerate(table.rows.items()):
         where = f"{prefix}row {number + 1}"
         if is_the_header_again(row, table.header):
@@ -239,6 +245,8 @@ def _cells(table: Table, place: int) -> Cells:
         cells = {name: text if name == "notes" else without_links(text) for name, text in cells.items()}
     if fold(cells.get("due", "")).startswith("every ") and not cells.get("repeat"):
         cells["repeat"] = f"{cells.pop('due')} {cells.pop('time', '')}".strip()
+    if re.fullmatch("[-–—]{1,2}", cells["title"]):
+        cells["title"] = ""
     if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
         raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
     if fold(cells.get("done", "")) in CANCELLED:

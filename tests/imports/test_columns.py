@@ -111,6 +111,11 @@ def test_titles_and_deadlines_are_found_with_no_doubt(text):
     assert found.doubts == []
 
 
+def test_a_module_of_a_schedule_is_no_course_and_no_exam():
+    found = read("Date,Module,Due\n2027-02-08,Midterm exam,Essay\n2027-03-15,Midterm exam,Sheet 2")
+    assert fields(found, "title", "course") == [("Essay", None), ("Sheet 2", None)]
+
+
 def test_a_date_with_a_time_says_more_than_the_same_date():
     found = read("Task,Due date,Deadline\nEssay,2027-02-08,2027-02-08 17:00")
     assert fields(found, "due") == [("2027-02-08T16:00:00Z",)]
