@@ -7,14 +7,14 @@ from datetime import date, datetime
 from itertools import groupby
 
 from deskmate.imports import titles
-from deskmate.imports.cell_dates import CLOCK, SLOT, is_a_weekday
+from deskmate.imports.cell_dates import CLOCK, SLOT, is_a_weekday, written
 from deskmate.imports.cells import Column, Kind, has_a_date, is_a_course, is_a_length, looks_like_work
 from deskmate.imports.columns import Choice
 from deskmate.imports.found import Entry
 from deskmate.imports.headings import SURE, count_known, fields_of, filled, names_a_topic, names_another_date, plain
 from deskmate.imports.rows import Rows
 from deskmate.imports.schedules import heads_what_is_due, is_plain_about_its_day
-from deskmate.language.words import WEEKDAY
+from deskmate.language.words import MONTH, WEEKDAY
 from deskmate.text import fold, shorten
 
 _DAYS = rf"\b(?:{WEEKDAY}s?|(?:mo|tu|we|th|fr|[mtwrf]){{1,5}})\b"
@@ -56,15 +56,16 @@ def _is_a_grid(columns: Sequence[Column]) -> bool:
 
 def _meetings(columns: Sequence[Column], choice: Choice) -> Column | None:
     """Return a column of weekly times, or one of weekdays that has times beside it."""
+    due = choice.columns.get("due")
+    if due and due.has_dates and not (plain(due.heading).startswith("end") or "start" in choice.columns):
+        return None
     undated = [column for column in columns if column.share(Kind.DATE) < 0.5]
     if found := next((each for each in undated if each.share_that(lambda c: _MEETING.search(fold(c))) > 0.5), None):
         return found
-    due = choice.columns.get("due")
-    is_dated = due and due.has_dates and plain(due.heading) != "end date"
     times = [column for column in columns if column.share(Kind.TIME) > 0.5]
     has_slots = len(times) > 1 or any(column.share_that(lambda cell: re.match(SLOT, fold(cell))) for column in times)
     days = (column for column in undated if column.share_that(_names_weekdays) > 0.5)
-    return next(days, None) if has_slots and not is_dated else None
+    return next(days, None) if has_slots else None
 
 
 def _names_weekdays(cell: str) -> bool:
@@ -137,24 +138,48 @@ def doubts_about_deadlines(columns: Sequence[Column], choice: Choice) -> Iterato
             yield f"No task has a deadline, though {dated[0]} seems to have dates."
     elif due.share(Kind.WEEKDAY) > 0.5 and due.share_that(is_a_weekday) > 0.5 and len(due.sample) > 2:
         yield f"{due} has only weekdays, so every task would be due within the next seven days."
+    elif choice.sureness("due") < SURE and due.share_that(lambda cell: _is_a_span(cell, due.now)):
+        yield f"{due} has spans of days, and the last day of each is taken as the deadline."
     elif choice.sureness("title") and not choice.sureness("due"):
         yield f"{due} is taken as the deadline of the tasks in {choice.columns['title']}, though no heading says so."
     elif plain(due.heading) == "end date" and any(plain(column.heading) == "start time" for column in columns):
         yield f"These look like a calendar's events, and each is taken as due when it ends, by {due}."
 
 
+def doubts_about_a_schedule(choice: Choice, entries: Sequence[Entry]) -> Iterator[str]:
+    """Yield why the work in a schedule may not be due on the day of its row."""
+    title, due = choice.columns["title"], choice.columns["due"]
+    names_a_day = re.compile(rf"\b{WEEKDAY}\b|\d/\d|\b{MONTH} \d", re.I)
+    if any(not entry.fields.get("due") or names_a_day.search(entry.fields["title"]) for entry in entries):
+        yield f"Some work in {title} has no day in {due}, or names another day."
+    exams = Counter(entry.fields["title"] for entry in entries if entry.fields.get("kind") == "exam")
+    for name in [name for name, times in exams.items() if times > 1][:1]:
+        yield f'"{shorten(name, 40)}" stands on several days in {due}, and each is taken as an exam.'
+
+
+def _is_a_span(cell: str, now: datetime) -> bool:
+    """Notion's arrow is plain enough: the work goes on until the last day."""
+    return "→" not in cell and bool(written(cell, now).first_day)
+
+
 def _may_be_a_day(cell: str) -> bool:
     return bool(_MAY_BE_A_DAY.fullmatch(fold(cell))) and not is_a_length(fold(cell))
 
 
-def doubts_about_tasks(entries: Sequence[Entry], now: datetime) -> Iterator[str]:
-    """Yield why the entries of a list that does not say "task" or "due" may be no work to do."""
+def doubts_about_tasks(entries: Sequence[Entry], now: datetime, is_named: bool = False) -> Iterator[str]:
+    """Yield why the entries of a list that does not say "task" or "due" may be no work to do.
+
+    With `is_named`, a heading such as "Title" leaves only the doubt that they are classes.
+    """
     days = [date.fromisoformat(entry.fields["due"][:10]) for entry in entries if entry.fields.get("due")]
     names = [entry.fields["title"] for entry in entries]
     work = sum(map(looks_like_work, names))
-    is_weekly = len(days) > 5 and len({day.weekday() for day in days}) <= 3 and 3 * work < len(names)
-    if is_weekly or 2 * sum(map(titles.is_a_class, names)) > len(names):
+    on_three_weekdays = sum(times for _, times in Counter(day.weekday() for day in days).most_common(3))
+    is_weekly = len({*days}) > 5 and on_three_weekdays > 0.85 * len(days) and 2 * work < len(names)
+    if is_weekly or any(map(titles.is_holiday, names)) or 2 * sum(map(titles.is_a_class, names)) > len(names):
         yield f'This looks like a schedule of classes, and each, such as "{shorten(names[0], 40)}", would be a task.'
+    elif is_named:
+        return
     elif days and max(days) < now.date() and 3 * work < len(names):
         yield "Nothing says that these are tasks, and all their dates have passed."
     elif 2 * len(days) < len(names):
