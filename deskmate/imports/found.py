@@ -111,7 +111,7 @@ class Found:
     is_export: bool = False
     """Whether Deskmate wrote it, from tasks that may be here still."""
 
-    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", **more: str) -> None:
+    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", **more: Any) -> None:
         """Take in a row as a task, or note why it cannot be one. `more` has the rest of its `Entry`."""
         check_size(len(self.entries) + len(self.skipped) + 1)
         words = words | {
@@ -139,11 +139,6 @@ class Found:
                 self.remark(where, f"no {_DETAILS[name]}: {str(error).partition('. ')[0]}")
         more = {name: text[-MAX_WORDS:] for name, text in more.items()}
         return self.entries.append(Entry(where, fields, key[:200], **more))
-
-    def use_spares(self, stored_keys: set[Any]) -> None:
-        """Make entries of the spares that have a task, unless that is to become the task of another entry."""
-        self.entries += [spare for key, spare in self.spares if {key, spare.key} <= stored_keys]
-        self.spares = []
 
     def remark(self, where: str, gap: str, *advice: Advice) -> None:
         """Note what a task will lack."""

@@ -5,7 +5,7 @@ has left it at that value. The exceptions are a deadline that comes earlier than
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from deskmate.imports.found import Entry, Found, origin_of
@@ -53,17 +53,19 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     """Work out the changes. `stored` includes deleted tasks, so that those stay deleted."""
     unreadable = {missed.key for missed in found.missed if missed.key} - {entry.key for entry in found.entries}
     own = [task for task in stored if origin(task) == found.origin]
-    found.use_spares({(task.source or {}).get("key") for task in own})
+    listed, found = len(found.entries), _with_spares(found, own)
     waiting = {task.id for task in own if (task.source or {}).get("key") in unreadable}
     matches = match(found, [task for task in stored if task.id not in waiting], now, other_feeds)
     # Some feeds have new ids at every download. Those are not worth storing.
     keys_last = found.keys_last or any(
         found.entries[index].key == (task.source or {}).get("key") for index, task in matches.tasks.items()
     )
-    result = Merge(matches=matches.tasks)
+    result = Merge(matches={index: task for index, task in matches.tasks.items() if index < listed})
     result.unreadable = {(task.source or {})["key"]: task for task in own if task.id in waiting}
     for index, entry in enumerate(found.entries):
         task, source = matches.tasks.get(index), _source(entry, found.origin)
+        if task is None and index >= listed:
+            continue
         if task is None:
             result.new.append({"source": source} | entry.fields)
             result.new_entries.append(index)
@@ -83,6 +85,12 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     present = waiting | {task.id for task in matches.tasks.values()}
     result.vanished = [task for task in own if task.id not in present and task.is_open and not task.deleted]
     return result
+
+
+def _with_spares(found: Found, own: Sequence[Task]) -> Found:
+    """Add the spares that have a task, unless that is to become the task of another entry."""
+    keys = {(task.source or {}).get("key") for task in own}
+    return replace(found, entries=found.entries + [spare for key, spare in found.spares if {key, spare.key} <= keys])
 
 
 def _source(entry: Entry, origin: str) -> Fields:
