@@ -1,22 +1,23 @@
-"""What the to-do apps export: one description each, by which their tables are known and read."""
+"""What the to-do apps export: a description of each one's table, and readers for Trello's and To Do's JSON."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from deskmate.errors import InvalidInput
 from deskmate.imports.cells import is_a_course, says_done
+from deskmate.imports.found import Found, check_size
 from deskmate.imports.headings import plain
-from deskmate.language.repeats import parse_repeat
-from deskmate.text import fold
+from deskmate.imports.records import Cells, Record, add_records
+from deskmate.text import fold, shorten
 
 Row = Mapping[str, str]
 """A row's cells, by their headings as `plain` spells them. A heading that the table lacks has ""."""
-Cells = dict[str, str]
-"""A row's text by field."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class App:
             if re.fullmatch(pattern, fold(row[heading])):
                 raise InvalidInput(reason.format(fold(row[heading]) or "blank"))
         cells = {name: row[heading] for name, heading in self.columns.items()}
-        decoded = {name: meanings.get(fold(cells[name]), "") for name, meanings in self.codes.items()}
+        decoded = {  # A spreadsheet may have saved 5 as 5.0.
+            name: meanings.get(re.sub(r"[.,]0+$", "", cells[name]), "") for name, meanings in self.codes.items()
+        }
         return cells | decoded | self.rewrite(row, now)
 
 
@@ -72,28 +75,20 @@ def _ticktick(row: Row, now: datetime) -> Cells:
         "due": due,
         "start": "" if start == due else start,
         "course": "" if fold(row["list name"]) == "inbox" else row["list name"],
-        "repeat": rule_in_words(row["repeat"], due, now),
+        "repeat": row["repeat"] and _repeat(row["repeat"], due, now),
     }
 
 
-def rule_in_words(rule: str, due: str, now: datetime) -> str:
-    """Return "every 2 weeks on mon" for iCalendar's rule. One that cannot be said so stays as it is."""
-    parts = dict(re.findall(r"(\w+)=([^;]*)", rule[:200]))
-    unit = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}.get(parts.pop("FREQ", ""))
-    interval, until, times = parts.pop("INTERVAL", "1"), parts.pop("UNTIL", ""), parts.pop("COUNT", "")
-    names = {name[:2].upper(): name for name in ("mon", "tue", "wed", "thu", "fri", "sat", "sun")}
-    days = ", ".join(names.get(code, code) for code in parts.pop("BYDAY", "").split(","))
-    on = days or (f"day {parts.pop('BYMONTHDAY')}" if "BYMONTHDAY" in parts else "")
-    if not unit or parts.keys() - {"WKST", "TT_SKIP"}:
-        return rule
-    words = (f"every {unit}" if interval == "1" else f"every {interval} {unit}s") + (on and f" on {on}")
-    try:
-        repeat = parse_repeat(words, now)
-        if times:
-            return f"{words} until {repeat.last_of(min(int(times), 1_000), date.fromisoformat(due[:10]))}"
-        return f"{words} until {date.fromisoformat(until[:8])}" if until else words
-    except ValueError:
-        return rule
+def _repeat(rule: str, due: str, now: datetime) -> str:
+    """Return iCalendar's rule in words. One that cannot be said so stays as it is, to be named in a remark."""
+    from icalendar import vRecur
+
+    from deskmate.imports.series import rule_in_words
+
+    with suppress(LookupError, ValueError):
+        parts = vRecur.from_ical(re.sub(r"^RRULE:|;TT_SKIP=[^;]*", "", rule[:200]))
+        return rule_in_words(parts, date.fromisoformat(due[:10]) if due else now.date(), now) or rule
+    return rule
 
 
 def _outlook(row: Row, now: datetime) -> Cells:
@@ -177,3 +172,114 @@ TODOIST = App(
 )
 APPS = (TICKTICK, OUTLOOK, TRELLO, TODOIST)
 """Notion has no headings of its own. Its relations and spans of days are read in the cells of any table."""
+
+
+# Exports as JSON.
+
+
+def read_app_json(content: Any, origin: str, now: datetime) -> Found | None:
+    """Return None for JSON of any other shape."""
+    if not isinstance(content, dict):
+        return None
+    if {"cards", "lists"} <= content.keys():
+        app, read = "Trello", _trello_board
+    elif "todo" in str(content.get("@odata.context")).lower() and "value" in content:
+        app, read = "Microsoft To Do", _to_do_list
+    else:
+        return None
+    found = Found(origin, remarks=[f"Read as an export of {app}"])
+    try:
+        records = [
+            Record(where, {name: str(text or "") for name, text in cells.items()})
+            for where, cells in read(content, found, now)
+        ]
+    except InvalidInput:
+        raise
+    except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
+        raise InvalidInput(
+            f"This JSON is from {app}, but parts of it are missing or changed. Export it again."
+        ) from None
+    check_size(len(records))
+    add_records(found, records, None, now)
+    return found
+
+
+def _trello_board(board: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
+    """Each card becomes a row of Trello's own table. The items of its checklists are its steps."""
+    check_size(len(board["cards"]))
+    lists = {each["id"]: each for each in board["lists"]}
+    steps = defaultdict(list)
+    for checklist in board.get("checklists", ()):
+        steps[checklist["idCard"]] += checklist["checkItems"]
+    for number, card in enumerate(board["cards"], 1):
+        where, its_list = f'card {number} "{shorten(card["name"], 40)}"', lists.get(card.get("idList"), {})
+        row = {
+            "card id": card["id"],
+            "card name": card["name"],
+            "card url": card.get("shortUrl"),
+            "card description": card.get("desc"),
+            "labels": ",".join(label.get("name") or "" for label in card.get("labels", ())),
+            "due date": card.get("due"),
+            "start date": card.get("start"),
+            "due complete": card.get("dueComplete"),
+            "list name": its_list.get("name"),
+            "board name": board.get("name"),
+            "archived": card.get("closed") or its_list.get("closed"),
+        }
+        try:
+            cells = TRELLO.cells({heading: str(value or "") for heading, value in row.items()}, now)
+        except InvalidInput as reason:
+            found.skip(where, str(reason))
+            continue
+        yield where, cells | {"id": card["id"]}
+        for step in steps[card["id"]]:
+            done = cells["done"] or step.get("state")
+            own = {"title": step["name"], "due": step.get("due"), "done": done, "key": step.get("id")}
+            yield f"a step of {where}", own | {"course": cells["course"], "parent": card["id"]}
+
+
+def _to_do_list(content: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
+    check_size(len(content["value"]))
+    for number, task in enumerate(content["value"], 1):
+        due, is_done = _day(task.get("dueDateTime"), now), task.get("status") == "completed"
+        start = _day(task.get("startDateTime"), now)
+        yield (
+            f"task {number}",
+            {
+                "title": task["title"],
+                "due": due,
+                "start": "" if start == due else start,
+                "done": "yes" if is_done else "",
+                "priority": task.get("importance"),
+                "course": next(iter(task.get("categories") or ()), ""),
+                "notes": (task.get("body") or {}).get("content"),
+                "repeat": _rule(task["recurrence"], due, now) if task.get("recurrence") else "",
+                "key": task.get("id"),
+                "id": str(number),
+            },
+        )
+        for step in task.get("checklistItems") or ():
+            done = "yes" if is_done or step.get("isChecked") else ""
+            yield f"a step of task {number}", {"title": step["displayName"], "done": done, "parent": str(number)}
+
+
+def _day(value: Any, now: datetime) -> str:
+    """To Do knows only whole days. It gives one as its midnight, which it has often turned into UTC."""
+    if not value:
+        return ""
+    moment = datetime.fromisoformat(value["dateTime"][:19])
+    if value.get("timeZone", "UTC") == "UTC" and (moment.hour or moment.minute):
+        moment = moment.replace(tzinfo=UTC).astimezone(now.tzinfo) + timedelta(hours=12)
+    return str(moment.date())
+
+
+def _rule(recurrence: Any, due: str, now: datetime) -> str:
+    pattern, span = recurrence["pattern"], recurrence.get("range") or {}
+    rule = f"FREQ={pattern['type'].removeprefix('absolute').upper()};INTERVAL={pattern.get('interval', 1)}"
+    if pattern["type"] == "weekly" and pattern.get("daysOfWeek"):
+        rule += f";BYDAY={','.join(day[:2].upper() for day in pattern['daysOfWeek'])}"
+    if span.get("type") == "endDate":
+        rule += f";UNTIL={span['endDate'].replace('-', '')}"
+    elif span.get("type") == "numbered":
+        rule += f";COUNT={span['numberOfOccurrences']}"
+    return _repeat(rule, due, now)

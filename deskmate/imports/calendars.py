@@ -20,10 +20,9 @@ from deskmate.imports.activities import Item, as_tasks
 from deskmate.imports.found import FIELD_PROPERTIES, KIND_PROPERTY, Found, Missed
 from deskmate.imports.ical import UNREADABLE, lasts, local, parse_calendar, status_of, text_of
 from deskmate.imports.lengths import LONGEST_SITTING, Lengths
-from deskmate.imports.series import UNNAMED, is_endless, prepare, rules_of, where_it_stands
+from deskmate.imports.series import UNNAMED, is_endless, prepare, rule_in_words, rules_of, where_it_stands
 from deskmate.language.busy import Busy
-from deskmate.language.repeats import parse_repeat
-from deskmate.language.words import WEEKDAYS, Days
+from deskmate.language.words import Days
 from deskmate.tasks.task import MAX_BATCH, MAX_NOTES, Due, due_day, due_instant, show_due
 from deskmate.text import count, fold, shorten
 
@@ -33,7 +32,6 @@ TAKES_TIME = "it takes time, like a class"
 _BRACKETED_COURSE = re.compile(r"(.*\S)\s*\[([^\[\]]+)\]")
 _ASSIGNMENT = re.compile(r"[/#=]assign(?:ments?)?[/_]")
 _BRIGHTSPACE_LINK = re.compile(r"^View event - (https?://\S+)", re.M)
-_FREQUENCIES = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}
 _MANY_VAGUE = 20
 _MANY_PAST = 50
 _LONG_AGO = timedelta(31)
@@ -80,16 +78,14 @@ def words_of(item: Any, now: datetime, is_brightspace: bool, lengths: Lengths) -
     rank = item["PRIORITY"] if isinstance(item.get("PRIORITY"), int) else 0
     notes, place = str(item.get("DESCRIPTION", "")), text_of(item, "LOCATION")
     link_in_notes = _BRIGHTSPACE_LINK.search(notes)
-    repeats = item.name == "VTODO" and "RRULE" in item
+    rule = item.get("RRULE") if item.name == "VTODO" else None
     return {name: moment.isoformat() for name, moment in times.items()} | {
         "title": titles.without_ending(title),
         "course": course,
         "notes": notes,
         "priority": "high" if 0 < rank < 5 else "low" if rank > 5 else None,
         "done": _is_done(item) or None,
-        "repeat": _repeat(item["RRULE"], times.get("due") or times.get("start") or now.date(), now)
-        if repeats
-        else None,
+        "repeat": rule_in_words(rule, times.get("due") or times.get("start") or now.date(), now) if rule else None,
         "exam": item.name == "VEVENT" and _is_exam(item, title),
         "place": None if place == course else place,
         "link": text_of(item, "URL") or (link_in_notes and link_in_notes[1]),
@@ -153,25 +149,6 @@ def _times_of_to_do(item: Any) -> dict[str, Due]:
     return times
 
 
-def _repeat(rule: Any, due: Due, now: datetime) -> str | None:
-    """Return a to-do's rule in Deskmate's words, if it can be said in them."""
-    days = [name for name in WEEKDAYS if name[:2].upper() in rule.get("BYDAY", ())]
-    is_plain = rule.keys() <= {"FREQ", "INTERVAL", "BYDAY", "UNTIL", "COUNT", "WKST"}
-    if not is_plain or len(days) != len(rule.get("BYDAY", ())):
-        return None
-    text = f"every {rule.get('INTERVAL', [1])[0]} {_FREQUENCIES.get(rule['FREQ'][0])}"
-    try:
-        repeat = parse_repeat(text + (f" on {', '.join(days)}" if days else ""), now).anchored(due)
-    except InvalidInput:
-        return None
-    last = (
-        repeat.last_of(min(rule["COUNT"][0], 1_000), due_day(due)) if "COUNT" in rule else rule.get("UNTIL", [None])[0]
-    )
-    if isinstance(last, datetime) and isinstance(due, datetime) and last.tzinfo and due.tzinfo:
-        last = last.astimezone(due.tzinfo)
-    return str(replace(repeat, until=last and due_day(last)))
-
-
 def read_calendar(text: str, origin: str, now: datetime) -> Found:
     """Return the to-dos, the exams and the deadlines. An event that may be one is offered."""
     with _readable():
@@ -184,7 +161,7 @@ def read_calendar(text: str, origin: str, now: datetime) -> Found:
         past = past if found.doubts or len(past) < len(items) else set()
         for item in items:
             if item in past:
-                found.skip(item.where, "it took time, and is over")
+                found.skip(item.where, "it is over, and may have been no deadline")
                 _keep_as_spares(found, item.key, [item], now)
             else:
                 _add(found, item, now)

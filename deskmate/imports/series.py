@@ -8,6 +8,7 @@ import calendar
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 from itertools import islice
 from typing import Any
@@ -17,6 +18,7 @@ from icalendar import vRecur
 
 from deskmate.errors import InvalidInput
 from deskmate.language.repeats import parse_repeat
+from deskmate.language.words import WEEKDAYS
 from deskmate.tasks.task import YEARS, Due, due_day, due_instant
 
 MAX_STEPS = 400_000
@@ -27,6 +29,7 @@ MAX_ZONE_LINES = 3_000
 
 _MOST_LEFT_OUT = 60
 """So many dates fit into the text of a repeat."""
+_FREQUENCIES = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month"}
 _DAYS = {"DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 365}
 _FILTERS = {"BYMONTH", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO", "BYSETPOS", "BYDAY", "BYWEEKDAY", "BYEASTER"}
 _SEARCH_STEPS = {"DAILY": 10_000, "WEEKLY": 4_000, "MONTHLY": 500, "YEARLY": 500}
@@ -178,6 +181,29 @@ def name_series(events: Sequence[Any]) -> None:
     for uid, sharing in by_uid.items():
         if len(sharing) > 1:
             _split(uid, sharing)
+
+
+def rule_in_words(rule: Any, due: Due, now: datetime) -> str | None:
+    """Return the rule of a to-do in Deskmate's words, if it can be said in them."""
+    days = [name for name in WEEKDAYS if name[:2].upper() in rule.get("BYDAY", ())]
+    is_plain = rule.keys() <= {"FREQ", "INTERVAL", "BYDAY", "BYMONTHDAY", "UNTIL", "COUNT", "WKST"}
+    if not is_plain or len(days) != len(rule.get("BYDAY", ())):
+        return None
+    if "BYMONTHDAY" in rule:
+        if days or len(rule["BYMONTHDAY"]) > 1 or rule["BYMONTHDAY"][0] < 1:
+            return None
+        days = [f"day {rule['BYMONTHDAY'][0]}"]
+    text = f"every {rule.get('INTERVAL', [1])[0]} {_FREQUENCIES.get(rule['FREQ'][0])}"
+    try:
+        repeat = parse_repeat(text + (f" on {', '.join(days)}" if days else ""), now).anchored(due)
+    except InvalidInput:
+        return None
+    last = (
+        repeat.last_of(min(rule["COUNT"][0], 1_000), due_day(due)) if "COUNT" in rule else rule.get("UNTIL", [None])[0]
+    )
+    if isinstance(last, datetime) and isinstance(due, datetime) and last.tzinfo and due.tzinfo:
+        last = last.astimezone(due.tzinfo)
+    return str(replace(repeat, until=last and due_day(last)))
 
 
 def where_it_stands(to_do: Any, words: dict[str, Any], exceptions: Sequence[Any], now: datetime) -> dict[str, Any]:

@@ -10,8 +10,6 @@ from itertools import pairwise
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
-from deskmate.imports.apps import Cells
-from deskmate.imports.cell_numbers import sort_out_times, to_percent
 from deskmate.imports.cells import CANCELLED, is_a_course
 from deskmate.imports.checks import (
     doubts_about_a_schedule,
@@ -24,7 +22,7 @@ from deskmate.imports.found import Entry, Found, NotAList, check_size
 from deskmate.imports.headings import FIELDS, SURE, fields_of, filled, names_a_topic, names_work, plain
 from deskmate.imports.layout import Table, lay_out
 from deskmate.imports.markup import without_links
-from deskmate.imports.records import Record, add_records, tidy
+from deskmate.imports.records import Cells, Record, add_records, sort_out_times, tidy, to_percent
 from deskmate.imports.rows import unguarded
 from deskmate.imports.schedules import is_an_exam, work_in
 from deskmate.language.deadlines import DateOrder

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any, TextIO
 
 from deskmate.errors import InvalidInput
-from deskmate.imports.app_json import read_app_json
+from deskmate.imports.apps import read_app_json
 from deskmate.imports.found import Entry, Found
 from deskmate.tasks.task import Fields, Task, due_to_json
 from deskmate.text import shorten
