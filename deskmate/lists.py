@@ -1,4 +1,4 @@
-"""Takes a list in from a file. It asks where there is a doubt, and stores tasks, classes and choices as one turn."""
+"""Takes a list in. It asks where there is a doubt, and stores tasks, classes and choices as one turn."""
 
 from pathlib import Path
 
@@ -6,10 +6,10 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import Declined, InvalidInput
 from deskmate.files.parts import split_into_parts
-from deskmate.imports import importing
+from deskmate.imports import feeds, importing
 from deskmate.imports.found import NotAList
 from deskmate.imports.model_rows import FORM
-from deskmate.imports.preview import Preview
+from deskmate.imports.preview import Preview, left_out_of_feed
 from deskmate.imports.table import TableOptions
 from deskmate.language.busy import BusyTime
 from deskmate.planning import busy, saved_week
@@ -27,14 +27,29 @@ def import_for_a_model(desk: Desk, path: Path, options: TableOptions, rows: list
         allow_links(desk, [row.edit for row in preview.effect(desk).rows])
     elif isinstance(preview.problem, NotAList):
         raise InvalidInput(preview.problem.problem, for_model=_how_to_go_on(desk, preview))
-    elif preview.doubts and preview.sheets and can_go_on:
+    elif preview.doubts and preview.sheets and can_go_on and not preview.has_named_columns:
         problem = f"{preview.name} was not imported yet. {'. '.join(doubt.rstrip('.') for doubt in preview.doubts)}."
         raise InvalidInput(problem, for_model=_how_to_go_on(desk, preview))
     return ask_and_store(desk, preview, is_new_reading=bool(rows or classes))
 
 
+def import_feed(desk: Desk, address: str, *, afresh: bool = False) -> None:
+    """Import a feed, and remember it. Only about a new one is the user asked."""
+    preview = feeds.preview_feed(desk, address, afresh=afresh)
+    if afresh or preview.source.address not in feeds.saved_feeds(desk):
+        if preview.doubts:
+            _ask(desk, preview)
+        preview.ask_about_offers(desk)
+    else:
+        preview.untick(left_out_of_feed(desk, preview.found))
+    feeds.store_feed(desk, preview)
+
+
 def store(desk: Desk, preview: Preview) -> str:
     """Store what the preview shows, and the choices that led to it."""
+    if preview.source.address:
+        feeds.store_feed(desk, preview)
+        return ""
     classes = new_classes(desk, preview)
     told = [preview.store_tasks(desk)]
     if wanted := [entry for name, entry in classes.items() if name not in preview.unticked]:
@@ -76,7 +91,7 @@ def ask_and_store(desk: Desk, preview: Preview, *, is_new_reading: bool) -> str:
 
 
 def _ask(desk: Desk, preview: Preview) -> None:
-    if desk.policy.yes or not desk.policy.allows_changes:
+    if desk.policy.yes or not desk.policy.allows_changes or (preview.has_named_columns and not preview.is_a_models):
         desk.remark(preview.doubts)
         return
     shown = "\n".join(preview.in_words(desk))
@@ -84,12 +99,14 @@ def _ask(desk: Desk, preview: Preview) -> None:
     answer = desk.output.approve(f"Import {whose}{preview.name} like this?", shown)
     has_columns = preview.sheets and not preview.is_a_models
     ways = [*by_hand(preview), Advice("have it read")] if has_columns else [Advice("untick rows")]
-    if answer is None:
+    if answer is None and preview.found.is_feed:  # Syncs go on unasked too, and a missed deadline costs more.
+        desk.remark(preview.doubts)
+    elif answer is None:
         desk.output.note(shown)
         raise Declined(
             "Nothing was imported: this needs a look, and there is nobody to ask.", Advice("take as shown"), *ways
         )
-    if not answer:
+    elif not answer:
         raise Declined("Nothing was imported.", *ways, for_model="The user said no. Do not try another way.")
 
 
@@ -105,11 +122,12 @@ def _how_to_go_on(desk: Desk, preview: Preview) -> str:
     if preview.problem:
         lines = [f"Read its text below, and call import_tasks again with this path, and rows or classes. {FORM}"]
     else:
-        columns = ", ".join(f'"{name}={heading}"' for name, heading in dict.fromkeys(preview.columns_used()))
+        used = {"title": "", "due": ""} | dict(preview.columns_used())
+        columns = ", ".join(f'"{name}={heading}"' for name, heading in used.items())
         lines = [
             f"It would be read with columns=[{columns}], as:",
             *preview.in_words(desk)[len(preview.doubts) :],
-            "Check that against its text below. Call import_tasks again with this path and the right columns, "
+            "Check that against its text below. Call import_tasks again with this path and all the right columns, "
             f"be they the same. If no columns will do, give rows or classes instead. {FORM}",
         ]
         parts = split_into_parts(preview.source.text_for_a_model(), min(desk.reading.room // 2, 8_000))

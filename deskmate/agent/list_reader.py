@@ -2,10 +2,9 @@
 
 from deskmate.advice import Advice
 from deskmate.agent.conversation import Conversation
-from deskmate.agent.models import choose_provider
+from deskmate.agent.models import GEMINI_TERMS, SET_UP_WITH, choose_provider
 from deskmate.agent.models.base import Provider, Usage
 from deskmate.agent.models.history import MORE_ROOM, Exchange
-from deskmate.agent.no_model import needs_a_model
 from deskmate.agent.turn import Turn
 from deskmate.desk import Desk, Policy
 from deskmate.desk.current import working_at
@@ -34,8 +33,8 @@ def model_for_lists(settings: Settings, name: str = "", model: str = "") -> Prov
     """Return the model that would read a file, or raise an error that says how to set one up."""
     provider = choose_provider(settings, name, model)
     if provider is None:
-        error = needs_a_model(settings)
-        raise NoModel("A model could read it, but none is set up.", error.advice[0])
+        way = f"{SET_UP_WITH['gemini']}.\n{GEMINI_TERMS}"
+        raise NoModel("A model could read it, but none is set up.", Advice("set up model", settings.file, way))
     if not provider.is_large:
         raise SettingsError(
             f"A model could read it, but {provider.model} is too small, and would make up dates.",

@@ -118,7 +118,7 @@ def import_(
             raise click.UsageError("Name the file to read." if by_model else "Name the file or the feed's address.")
         if source:
             try:
-                feeds.import_feed(desk, source, afresh=afresh)
+                lists.import_feed(desk, source, afresh=afresh)
                 went_well = True
             except DeskmateError as error:
                 desk.report_failure(error)

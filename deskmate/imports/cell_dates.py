@@ -77,6 +77,10 @@ def written(cell: str, now: datetime) -> Written:
     text = re.sub(r"^(?:@|(?:due|deadline): ?)", "", text)
     if re.fullmatch(r"[345]\d{4}", text):  # A date that Excel saved as its day number.
         return Written(str(_EXCEL_EPOCH + timedelta(int(text))))
+    if re.fullmatch(r"20\d{6}(?:t\d{4,6}(?:z|[+-]\d{4})?)?", text):  # ISO 8601 with no separators.
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text.upper())
+            return Written(f"{moment:%Y-%m-%d %H:%M}" if "t" in text else str(moment.date()), f"{moment:%z}")
     zone = first_day = aside = ""
     if named := _ZONE.search(text):
         offset = f"{named['sign'] or '+'}{named['hours'] or '':0>2}{named['minutes'] or '00'}"

@@ -17,7 +17,11 @@ from deskmate.language.words import MONTH, WEEKDAY
 from deskmate.text import fold, shorten
 
 NO_VALUE = ("", "-", "--", "---", "–", "—", "?", "n/a", "na", "#n/a", "none", "null", "nan", "tba", "tbd", "tbc")
-PRIORITIES = {"high": ("high", "highest", "very high", "urgent", "1", "p1"), "low": ("low", "lowest", "very low")}
+PRIORITIES = {
+    "high": ("high", "highest", "very high", "urgent", "1", "p1"),
+    "normal": ("normal", "medium"),
+    "low": ("low", "lowest", "very low"),
+}
 CANCELLED = ("cancelled", "canceled", "dropped")
 COURSE_CODE = re.compile(
     r"(?!week|unit|lab|quiz|test|exam|room|hall|hw|fall|page|set|task)[a-z]{2,5}[ _-]?(?!202\d|203\d)\d{3,5}[a-z]?\b"
@@ -26,7 +30,8 @@ COURSE_CODE = re.compile(
 _SAMPLE = 40
 """How many of a column's cells are judged."""
 _DONE = re.compile(
-    r"done|completed?|finished|submitted|graded|turned in|handed in|erledigt|fertig|abgegeben|terminée?|fait|rendu"
+    r"(?:done|completed?|finished|submitted|graded|turned in|handed in)(?: late| early| on time)?"
+    r"|erledigt|fertig|abgegeben|terminée?|fait|rendu"
     r"|hech[oa]|(?:complet|termin|entreg)ad[oa]|conclu[ií]d[oa]|feit[oa]|entregue|fatto|completato|klaar|готово|сдано"
 )
 _OPEN = re.compile(

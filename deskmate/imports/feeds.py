@@ -24,17 +24,6 @@ def saved_feeds(desk: Desk) -> list[str]:
     return list(desk.database.rows("feed").values())
 
 
-def import_feed(desk: Desk, address: str, *, afresh: bool = False) -> None:
-    """Import a feed, and remember it. About the offered events of a new one, the user is asked."""
-    preview = preview_feed(desk, address, afresh=afresh)
-    if afresh or preview.source.address not in saved_feeds(desk):
-        desk.remark(preview.doubts)
-        preview.ask_about_offers(desk)
-    else:
-        preview.untick(left_out_of_feed(desk, preview.found))
-    store_feed(desk, preview)
-
-
 def preview_feed(desk: Desk, address: str, *, afresh: bool = False) -> Preview:
     """Download a feed, and store nothing of it yet."""
     url, name = _stored_form(address)

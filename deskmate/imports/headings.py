@@ -66,7 +66,7 @@ _HEADINGS: dict[str, dict[str, float]] = {
     "place": {r"place|location|room|venue|where|ort|raum": 1},
     "link": {r"links?|url": 1},
     "weight": {
-        r"(grade )?(weight|weighting|weightage)( percent)?|worth|(percent )?of (final |course )?grade|gewicht": 1
+        r"(grade )?(weight|weighting|weightage)( percent| pct)?|worth|(percent )?of (final |course )?grade|gewicht": 1
     },
     "mark": {
         r"(my )?score|(points|marks) (earned|received|obtained)|earned": 1,

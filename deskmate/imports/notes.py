@@ -25,6 +25,8 @@ _NO_DEADLINE = re.compile(
 )
 _LONGEST_ITEM = 14
 """In words, without the date. A longer line is a sentence."""
+_PLAIN = 7
+"""The level of a line that is neither a heading nor an item."""
 
 
 class _Line(NamedTuple):
@@ -37,6 +39,7 @@ class _Line(NamedTuple):
     words: str
     date: str
     is_struck: bool
+    says_due: bool
 
 
 def read_notes(text: str, origin: str, options: TableOptions, now: datetime, may_be_a_table: bool) -> Found:
@@ -114,10 +117,11 @@ def _lines(text: str, now: datetime) -> Iterator[_Line]:
         if in_code or line.count("|") > 1 or not re.search(r"\w", words):
             continue
         is_struck = bool(re.fullmatch(r"~~[^~]+~~", words))
+        is_due = says_due(words)
         words, date = _split_off_date(words.strip("~") if is_struck else re.sub(r"~~.{1,100}?~~ ?", "", words), now)
         check_size(dated := dated + bool(date))
-        level = len(marker["heading"]) if marker["heading"] else 10 + marker.start("bullet") if marker["bullet"] else 8
-        yield _Line(number, level, bool(marker["bullet"]), words, date, is_struck)
+        level = len(marker["heading"] or "") or (_PLAIN + 1 + marker.start("bullet") if marker["bullet"] else _PLAIN)
+        yield _Line(number, level, bool(marker["bullet"]), words, date, is_struck, is_due)
 
 
 def _split_off_date(line: str, now: datetime) -> tuple[str, str]:
@@ -152,12 +156,13 @@ def _read_lines(lines: list[_Line], origin: str, options: TableOptions, now: dat
     """A line with only a date is that of the line above it, or else of the items below it."""
     found, records, passed, sentences = Found(origin), [], [], []
     above: list[_Line] = []
+    has_bullets = any(line.is_an_item and line.date for line in lines)
     for line, below in zip(lines, [*lines[1:], None], strict=True):
         above = [each for each in above if each.level < line.level]
         heads = bool(below and below.level > line.level)
         day_above = next((each.date for each in reversed(above) if each.date and not each.words), "")
         title, date = line.words, line.date or (day_above if line.is_an_item else "")
-        if not title and not (heads and line.level != 8) and above:
+        if not title and not (heads and line.level != _PLAIN) and above:
             title = above[-1].words
         where = f"line {line.number}"
         if date and _NO_DEADLINE.fullmatch(title):
@@ -166,10 +171,12 @@ def _read_lines(lines: list[_Line], origin: str, options: TableOptions, now: dat
             sentences.append(line.number)
             found.skip(where, "it is a sentence, and not a task with its date")
         elif title and date:
-            course = next((each.words for each in reversed(above) if each.level < 8 and is_a_course(each.words)), "")
+            course = next(
+                (each.words for each in reversed(above) if each.level < _PLAIN and is_a_course(each.words)), ""
+            )
             cells = {"title": title, "due": date, "course": course, "done": "yes" if line.is_struck else ""}
-            records.append(Record(where, cells | ({"kind": title} if is_an_exam(title) else {})))
-        elif line.is_an_item and not heads:
+            records.append(Record(where, cells | ({"kind": title} if is_an_exam(title) and not line.says_due else {})))
+        elif not heads and (line.is_an_item or (line.level == _PLAIN and not has_bullets)):
             passed.append(str(line.number))
         above.append(line)
     if len(sentences) >= len(records):
@@ -179,7 +186,7 @@ def _read_lines(lines: list[_Line], origin: str, options: TableOptions, now: dat
         raise NotAList(f"None of its deadlines can be read. {found.skipped[-1]}.")
     if passed:
         numbers = ", ".join(first(passed, 10))
-        found.remarks.append(f"Passed over {count(len(passed), 'list item')} with no date, at line {numbers}")
+        found.remarks.append(f"Passed over {count(len(passed), 'line')} with no date, at line {numbers}")
     found.doubts += doubts_about_tasks(found.entries, now)
     lost = len(passed) + len(found.skipped)
     if sentences or 3 * lost > lost + len(found.entries):

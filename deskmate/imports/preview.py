@@ -10,6 +10,7 @@ from typing import NamedTuple
 from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
+from deskmate.files.extract import UNREADABLE_LETTERS
 from deskmate.imports import importing
 from deskmate.imports.choices import Choices, headings_of, places_left_out, recall, remember, signs_of
 from deskmate.imports.found import Found, Missed, NotAList, Sheet, find_parents, origin_of
@@ -59,6 +60,8 @@ class Preview:
         self.namesake: Namesake | None = None
         self.replaces_namesake = False
         self.is_remembered = False
+        self.has_named_columns = given is not None and {"title", "due"} <= given.columns.keys()
+        """Whether the titles and the deadlines were both named just now. Then a doubt is said, and not asked about."""
         self._key = ""
         self._earlier = recall(desk, source.known_as)
         self._ids: list[str] = []
@@ -85,13 +88,13 @@ class Preview:
                 self.choices = earlier
                 self.take_reading(earlier.rows, earlier.classes, now)
             else:
-                is_checked = bool(given.columns) or (earlier.is_checked and earlier.headings == headings_of(self.found))
+                is_checked = earlier.is_checked and earlier.headings == headings_of(self.found)
                 self.choices = replace(self.choices, is_checked=is_checked)
                 self._drop_an_outdated_order(given)
             self.is_remembered = True
             return self._untick_as_before()
         self.sheets = []
-        return self._read(Choices(dict(given.columns), given.order, is_checked=bool(given.columns)))
+        return self._read(Choices(dict(given.columns), given.order))
 
     def _drop_an_outdated_order(self, given: TableOptions) -> None:
         """By now the list's own dates may show that the order is the other one."""
@@ -134,6 +137,8 @@ class Preview:
                 found.skip(f'the class "{shorten(line, 60)}"', error.problem.partition(". Write")[0])
         for line in left_out:
             found.skip("by the model", line)
+        if lost := [label for label, text in source.sections if text.endswith(UNREADABLE_LETTERS)]:
+            found.remarks.append(f"The model did not get all the letters of {', '.join(first(lost, 10))}. Check those")
         if not (found.entries or self.classes):
             problem = f"The model found no deadline or class in {self.name}. {' '.join(first(found.skipped, 3))}"
             raise InvalidInput(problem.strip())

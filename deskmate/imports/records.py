@@ -11,13 +11,13 @@ from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
 from deskmate.imports.cell_dates import CLOCK, NUMERIC_DATE, date_order, in_zone, is_a_time, written
-from deskmate.imports.cells import PRIORITIES, Column, is_a_length, says_done, says_nothing
+from deskmate.imports.cells import PRIORITIES, Column, Kind, is_a_length, kind_of, says_done, says_nothing
 from deskmate.imports.found import LOOK_BACK_DAYS, Found
 from deskmate.language.amounts import parse_hours
 from deskmate.language.deadlines import DateOrder, parse_deadline, parse_when
 from deskmate.language.quick_add import read_quick_add
 from deskmate.tasks.task import Due, due_day, due_from_json, due_instant
-from deskmate.text import fold, shorten
+from deskmate.text import first, fold, shorten
 
 _AS_WRITTEN = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
 _NUMBER = re.compile(r"(?:\d{0,6}[.,]\d{1,20}|\d{1,6})(?:[eE][+-]0?\d)?")
@@ -57,6 +57,7 @@ def add_records(
     for record in records:
         tidy(found, record)
         _take_apart(found, record.where, record.cells, now)
+    _name_unknown_values(found, records, now)
     order, start_order = (order, order) if order else _date_orders(records)
     for where, cells, row in records:
         start_said = f"{cells['start']} {start_order}" if "start" in cells else ""
@@ -64,7 +65,7 @@ def add_records(
             words = _words(cells, order, now)
         except InvalidInput as error:
             if not dates_are_typed:
-                found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}")
+                found.skip(where, f"{shorten(cells['title'], 40)}: {str(error).partition('. ')[0]}".removeprefix(": "))
                 continue
             found.remark(where, f'no deadline: "{shorten(cells["said"], 60)}" is unclear')
             words = _words({name: text for name, text in cells.items() if name != "due"}, order, now)
@@ -79,6 +80,25 @@ def add_records(
         ids, before = {name: cells.get(name, "") for name in ("key", "id", "parent")}, len(found.entries)
         found.add(where, words, now, said=f"{cells['said']} {order}", start_said=start_said, **ids)
         found.entries[before:] = [replace(entry, row=tuple(row)) for entry in found.entries[before:]]
+
+
+def _name_unknown_values(found: Found, records: Sequence[Record], now: datetime) -> None:
+    """A list has its own words for a status and a priority, so one remark names all that are not understood."""
+    statuses = dict.fromkeys(cells["done"] for _, cells, _ in records if "done" in cells)
+    priorities = dict.fromkeys(cells["priority"] for _, cells, _ in records if "priority" in cells)
+    known = (Kind.STATUS, Kind.YES_OR_NO, Kind.NUMBER)
+    unknown = {
+        "not done": [text for text in statuses if not says_done(text, now) and kind_of(text, now) not in known],
+        "normal priority": [text for text in priorities if not _priority(text)],
+    }
+    for meaning, texts in unknown.items():
+        if quoted := [f'"{shorten(text, 30)}"' for text in texts]:
+            found.remarks.append(f"Not understood, and taken as {meaning}: {', '.join(first(quoted, 6))}")
+
+
+def _priority(text: str) -> str | None:
+    words = " ".join(re.findall(r"\w+", fold(text)))
+    return next((level for level, names in PRIORITIES.items() if words in names), None)
 
 
 def _take_apart(found: Found, where: str, cells: Cells, now: datetime) -> None:
@@ -130,8 +150,7 @@ def _words(given: Cells, order: DateOrder | None, now: datetime) -> dict[str, An
     words: dict[str, Any] = {name: given.get(name) for name in _AS_WRITTEN} | {"exam": says_exam(given)}
     if spent := parse_hours(given.get("spent", 0)):
         words["log"] = [{"day": str(now.date()), "hours": spent}]
-    priority = " ".join(re.findall(r"\w+", fold(given.get("priority", ""))))
-    words["priority"] = next((level for level, names in PRIORITIES.items() if priority in names), None)
+    words["priority"] = _priority(given.get("priority", ""))
     words["done"] = says_done(given.get("done", ""), now) or None
     now = in_zone(now, given.get("zone", ""))
     if "repeat" in given:

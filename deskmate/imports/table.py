@@ -10,7 +10,7 @@ from itertools import pairwise
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
-from deskmate.imports.cells import CANCELLED, is_a_course
+from deskmate.imports.cells import CANCELLED, Kind, has_a_date, is_a_course
 from deskmate.imports.checks import (
     doubts_about_a_schedule,
     doubts_about_deadlines,
@@ -143,7 +143,8 @@ def _doubts_about_the_columns(table: Table, entries: Sequence[Entry]) -> list[st
 def _doubts_about_the_tasks(table: Table, entries: Sequence[Entry], now: datetime) -> list[str]:
     choice = table.choice
     is_sure = names_work(choice.columns["title"].heading) or choice.sureness("due") >= SURE or table.is_a_schedule
-    if is_sure or "title" in table.chosen or "due" not in choice.columns or not entries:
+    has_statuses = "done" in choice.columns and choice.columns["done"].share(Kind.STATUS) > 0.5
+    if is_sure or has_statuses or "title" in table.chosen or "due" not in choice.columns or not entries:
         return []
     return list(doubts_about_tasks(entries, now, is_named=choice.sureness("title") >= SURE))
 
@@ -178,12 +179,16 @@ def _records(found: Found, prefix: str, table: Table, now: datetime) -> tuple[li
         if number in sections:
             course = sections[number] or course
             found.skip(where, f'"{shorten("".join(row), 40)}" heads the rows below it')
+        elif row[0].startswith("# ") and not has_a_date(row):
+            found.skip(where, "it is a comment")
         elif any(row[max(len(table.columns), len(table.header)) :]):
             broken += 1
             found.skip(where, "it has more cells than the header. Put quotes round a cell that holds the separator")
         else:
             try:
                 cells = _apps_cells(table, row, now) if table.app else _cells(table, place)
+                if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
+                    raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
             except InvalidInput as reason:
                 found.skip(where, str(reason))
                 continue
@@ -245,14 +250,14 @@ def _cells(table: Table, place: int) -> Cells:
         cells["repeat"] = f"{cells.pop('due')} {cells.pop('time', '')}".strip()
     if re.fullmatch("[-–—]{1,2}", cells["title"]):
         cells["title"] = ""
-    if _NOT_A_TASK.fullmatch(fold(cells["title"])) and not cells.get("due"):
-        raise InvalidInput(f'"{shorten(cells["title"], 20)}" is a total or a rule, not a task')
     if fold(cells.get("done", "")) in CANCELLED:
         raise InvalidInput("it is cancelled")
     if re.fullmatch(r"[\d.,]+", cells.get("hours", "")) and "min" in fold(fields["hours"].heading):
         cells["hours"] += " minutes"
     if names_a_topic(fields["title"].heading) and is_an_exam(cells["title"]):
         cells.setdefault("kind", cells["title"])
+    if "due" in fields and plain(fields["due"].heading) == "exam date" and table.choice.sureness("title") < SURE:
+        cells.setdefault("kind", "exam")
     return cells
 
 

@@ -283,8 +283,8 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 
 def differences(before: Task | None, after: Task, unsaid: Collection[str] = ()) -> str:
-    """Return the end of a receipt: each field that changed, and what it was. Of a new task, its link and notes."""
-    parts = []
+    """Return the end of a receipt: each field that changed, and what it was. Of a new task, what its line lacks."""
+    parts = ["already done"] if after.done and not before else []
     for key, (name, show) in _FIELDS.items():
         if before and key not in unsaid and (old := getattr(before, key)) != getattr(after, key):
             parts.append(f"had no {name}" if old is None else f"{name} was {show(old)}")

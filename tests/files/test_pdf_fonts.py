@@ -42,5 +42,10 @@ def test_the_user_is_told_whatever_the_model_says(cli, nameless, model):
     assert "a.pdf, page 2, some letters could not be read" in cli("what is due in a.pdf?").text
 
 
+def test_the_user_is_told_when_the_model_reads_it_for_an_import(cli, server, nameless, model):
+    model.will(call("give_list", rows=["Quiz | 9 Feb 2027"]))
+    assert "did not get all the letters of page 2" in cli("import", "a.pdf", "--yes").out
+
+
 def test_other_pages_get_no_remark(cli, nameless):
     assert "could not be read" not in str(read_file("a.pdf", pages="1"))

@@ -46,6 +46,13 @@ def test_ticktick_s_repeats_steps_and_rows_that_are_no_tasks(load, tasks):
     assert "FREQ=YEARLY" in result.out
 
 
+def test_an_export_that_went_through_a_spreadsheet(load, tasks):
+    rows = "Art,Rent,TEXT,,2027-02-14T23:00:00+0000,FREQ=MONTHLY;BYMONTHDAY=15,0.0,Europe/Berlin,true,false,1,\n"
+    load("t.csv", TICKTICK + rows + "Art,Pay,TEXT,,,,2.0,,,,2,\nArt,Buy,TEXT,,,,0.0,,,,3,\n,Total,,,,,,,,,,")
+    assert tasks("title", "done") == [("Rent", False), ("Pay", True), ("Buy", False)]
+    assert tasks("repeat")[0] == "every month on day 15"
+
+
 def test_outlook(load, tasks):
     header = "Subject,Start Date,Due Date,Date Completed,% Complete,Total Work,Categories,Status\n"
     load("o.csv", header + "Form,,2/3/2027,12/14/2026,1.000,0,Red;LAW 101,Erledigt\nMemo,,1/1/4501,,0.5,90,,")

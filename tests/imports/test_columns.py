@@ -96,6 +96,8 @@ def test_a_section_of_a_roster_is_no_student(text, names):
         "Tarea,Fecha\nEssay,8 de febrero de 2027\nSheet 2,lunes 15 de marzo",
         "Essay,8 février 2027\nSheet 2,15 марта 2027 г.",
         "課題,締切\nEssay,2027年2月8日\nSheet 2,3月15日(月)",
+        "Task,Due\nEssay,20270208\nSheet 2,20270315",
+        "date,title\n# Optics\n2027-02-08,Essay\n# Logic (weeks 5, 7, 9)\n# to be checked\n2027-03-15,Sheet 2",
         "Task,Due\nEssay,M 2/8\nSheet 2,~~3/14~~ 3/15 (extended)",
         "Task,Due\nEssay,Feb 1-8\nSheet 2,1 March - 15 March",
         "Task,Due\nWeek 1,\nEssay,2027-02-08\nWeek 6,\nSheet 2,2027-03-15",
@@ -103,7 +105,7 @@ def test_a_section_of_a_roster_is_no_student(text, names):
         "Date,Topic,Homework due,Lab due\nFeb 8,Joins,Essay,\nFeb 9,The Turing test,,\nMar 15,Locks,,Sheet 2",
         "Date,Topic,Work\nFeb 1,Joins,Essay (due Feb 8)\nFeb 9,Keys,Sheet 2 out; Sheet 2 due 15 March",
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_titles_and_deadlines_are_found_with_no_doubt(text):
     found = read(text)
@@ -124,6 +126,34 @@ def test_a_date_with_a_time_says_more_than_the_same_date():
 
 def test_a_named_zone_counts():
     assert fields(read("Task,Due\nEssay,Feb 8 11:59pm ET"), "due") == [("2027-02-09T04:59:00Z",)]
+
+
+def test_a_time_with_no_separators_keeps_its_zone():
+    assert fields(read("Task,Due\nEssay,20270208T235959-0500"), "due") == [("2027-02-09T04:59:00Z",)]
+
+
+def test_a_timetable_of_exams_has_their_hours():
+    found = read("Course,Exam date,Start,End\nMATH 101,2027-05-10,09:00,11:00")
+    assert fields(found, "kind", "due", "ends") == [("exam", "2027-05-10T07:00:00Z", "2027-05-10T09:00:00Z")]
+
+
+def test_a_status_or_priority_that_is_not_understood_is_named():
+    found = read("Task,Status,Priority\nA,Submitted late,High\nB,Graded (A),3\nC,In progress,Medium\nD,Graded (A),")
+    assert fields(found, "done") == [(True,), (None,), (None,), (None,)]
+    assert found.remarks[1:] == [
+        'Not understood, and taken as not done: "Graded (A)"',
+        'Not understood, and taken as normal priority: "3"',
+    ]
+
+
+def test_a_final_deadline_is_no_exam():
+    found = read("Final deadline: 17 April\nFinal: 20 April", "n.md")
+    assert fields(found, "kind") == [(None,), ("exam",)]
+
+
+def test_a_plain_line_with_no_date_is_named():
+    found = read("Essay - Feb 8\nRead chapter four\nQuiz 2 - 15 March", "n.txt")
+    assert found.remarks == ["Passed over 1 line with no date, at line 2"]
 
 
 def test_a_course_above_its_rows_is_theirs():

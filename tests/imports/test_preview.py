@@ -22,6 +22,7 @@ LECTURE = "HIST 210, room 12 | every Monday and Wednesday 4pm to 5:30pm from 1 F
 QUIZ = "UID:1|SUMMARY:Sheet 1|DTSTART:20270118T120000Z"
 PORTFOLIO = "UID:2|SUMMARY:Portfolio page|DTSTART:20270214T130000Z|DTEND:20270214T140000Z"
 POSTER = "UID:3|SUMMARY:Poster|DTSTART:20270216T130000Z|DTEND:20270216T140000Z"
+LAST_YEAR = [f"UID:{number}|SUMMARY:Sheet {number} due|DTSTART:20260118T120000Z" for number in range(60)]
 
 
 # Doubts in the terminal.
@@ -63,6 +64,16 @@ def test_a_chosen_column_settles_the_doubt(load, user, tasks):
     load("t.csv", DOUBTFUL, "--column", "due=column 2")
     assert user.asked == []
     assert tasks("due") == ["2027-01-11", "2027-03-08"]
+
+
+def test_a_chosen_column_settles_no_doubt_about_another(load, user, tasks):
+    load("t.csv", DOUBTFUL, "--column", "title=column 1")
+    assert "is taken as the deadline" in user.asked[0]
+    assert tasks() == []
+
+
+def test_a_receipt_says_that_a_task_came_in_done(load):
+    assert "Essay · due Mon 1 Feb 2027 (already done)" in load("t.csv", "Task,Due,Done\nEssay,2027-02-01,yes").out
 
 
 def test_chosen_columns_last_until_they_are_forgotten(load, cli, tasks, folder):
@@ -126,6 +137,17 @@ def test_a_new_feed_asks_once_and_syncs_follow_the_answer(cli, feeds, user, task
     cli("import", address)
     assert len(user.asked) == 1
     assert tasks("title") == titles
+
+
+def test_a_new_feed_that_is_in_doubt_is_shown_first(cli, feeds, user, tasks):
+    cli("import", feeds.publish("old", calendar(*LAST_YEAR)))
+    assert "would be overdue" in user.asked[0]
+    assert tasks() == []
+
+
+def test_with_nobody_to_ask_a_feed_in_doubt_is_taken_with_its_doubt(cli, feeds, tasks):
+    assert "would be overdue" in cli("import", feeds.publish("old", calendar(*LAST_YEAR))).out
+    assert len(tasks()) == len(LAST_YEAR)
 
 
 def test_a_new_event_that_a_sync_leaves_out_is_named(cli, feeds, user):
@@ -242,6 +264,17 @@ def test_a_refused_table_takes_one_more_call(cli, model, tasks, folder):
     assert "Quiz,2027-03-08,2027-02-15" in report["calls"][0]["result"]
     assert report["ok"]
     assert tasks("due") == ["2027-01-11", "2027-03-08"]
+
+
+def test_a_doubt_that_no_column_settles_does_not_hold_the_model_up_twice(cli, model, tasks, folder):
+    plant(folder, {"t.csv": "Task,Due\nEssay,2027-02-01\nQuiz,week six"})
+    model.will(
+        call("import_tasks", path="t.csv"),
+        call("import_tasks", path="t.csv", columns=["title=Task", "due=Due"]),
+        "Done.",
+    )
+    assert "1 of its 2 rows cannot be read" in cli.json("Import my list")["calls"][1]["result"]
+    assert tasks("title") == ["Essay"]
 
 
 def test_a_no_to_the_models_rows_stores_nothing(cli, model, user, tasks, folder):

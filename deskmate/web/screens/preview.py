@@ -151,10 +151,7 @@ def confirm(page: ThePage) -> Response:
 
     def work(desk: Desk) -> None:
         with waiting.using(list_id) as preview:
-            if preview.source.address:
-                feeds.store_feed(desk, preview)
-            else:
-                lists.store(desk, preview)
+            lists.store(desk, preview)
             waiting.finish(preview, f"Imported {preview.name}.")
 
     return page.change(f"import {source.name if source and not source.address else '(feed)'}", work)
@@ -209,9 +206,7 @@ def _contents(page: Page, desk: Desk, preview: Preview, is_stale: bool) -> dict[
 def _details(edit: TaskEdit, task: Task) -> str:
     """Return what its receipt will say, after the title and the course."""
     line = edit.describe(task).removeprefix(task.label).removeprefix(f" · {task.course}").removeprefix(" · ")
-    is_done = task.done and not edit.task
-    parts = ["" if task.due else "no deadline", line.strip(), "done" if is_done else ""]
-    return shorten(" · ".join(filter(None, parts)), 600)
+    return shorten(" · ".join(filter(None, ["" if task.due else "no deadline", line.strip()])), 600)
 
 
 def _problem(preview: Preview) -> str:

@@ -4,7 +4,7 @@ import { post } from "./changes.js";
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 
-const shownList = () => document.querySelector(".preview")?.dataset.list;
+const shownList = () => document.querySelector(".importing")?.dataset.list;
 
 let sent = Promise.resolve();
 let unsent = 0;
@@ -17,7 +17,7 @@ function choose(control) {
   latest = fields;
   control.dataset.keep = ""; // A drawing that is under way must not take back what was chosen since.
   unsent += 1;
-  document.querySelector(".preview").ariaBusy = "true";
+  document.querySelector(".importing").ariaBusy = "true";
   sent = sent.then(async () => {
     const isOvertaken = latest !== fields && latest.name === fields.name; // As when arrow keys run through a menu.
     const { error } = isOvertaken ? {} : await post("./setup/preview/choose", fields);
