@@ -62,7 +62,7 @@ class Entry:
     row: tuple[str, ...] = ()
     """In a table, all the cells of its row."""
     is_offered: bool = False
-    """Whether it may as well be no task, as an event that lasts an hour may."""
+    """Whether it may as well be no task, as a meeting or a birthday in a calendar may."""
 
 
 class Sheet(NamedTuple):

@@ -164,7 +164,7 @@ def open_file(desk: Desk, path: Path, *, is_an_upload: bool = False) -> Source:
     file, now, start = path.resolve(), desk.now, read_start(path, path.name, MAX_JSON_BYTES)
     if path.suffix.lower() in IMAGES:
         raise InvalidInput(
-            f"{path.name} is a picture, not a list, and is not imported. A model can look at it with a request.",
+            f"{path.name} is a picture, not a list, and is not imported. A model can read it if you attach it.",
             Advice("attach", path.name),
             for_model="Look at it with read_file, and call add_study_tasks or busy_time.",
         )

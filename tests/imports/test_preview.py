@@ -273,7 +273,7 @@ def test_a_doubt_that_no_column_settles_does_not_hold_the_model_up_twice(cli, mo
         call("import_tasks", path="t.csv", columns=["title=Task", "due=Due"]),
         "Done.",
     )
-    assert "1 of its 2 rows cannot be read" in cli.json("Import my list")["calls"][1]["result"]
+    assert "1 of its 2 rows cannot be read" in cli("Import my list").text
     assert tasks("title") == ["Essay"]
 
 

@@ -107,6 +107,16 @@ def test_each_file_gets_its_turn_and_a_second_try_is_read_anew(page, tasks):
     assert tasks("title") == ["Essay", "Quiz"]
 
 
+def test_with_many_columns_and_no_doubt_the_tasks_come_first(page):
+    others = "".join(f",Extra {letter}" for letter in "ABCDEFGHIJKLMNOPQRSTUV")
+    choose(page, {"t.csv": f"Task,Due{others}\nEssay,2027-02-01"})
+    expect(page.get_by_role("checkbox", name="Essay")).to_be_in_viewport()
+    page.get_by_text("2 of 24 used").click()
+    page.get_by_label("Due", exact=True).select_option("Not used")
+    expect(page.locator("#new")).to_contain_text("no deadline")
+    expect(page.get_by_label("Extra A")).to_be_visible()
+
+
 def test_a_long_list_is_shown_in_pages_and_ticked_as_a_whole(page, tasks):
     choose(page, {"t.csv": "Title,Due\n" + "".join(f"Sheet {number},2027-02-01\n" for number in range(1, 251))})
     expect(page.get_by_role("checkbox")).to_have_count(100)
