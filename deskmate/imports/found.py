@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -57,6 +58,29 @@ class Entry:
     """What the list's other entries call it."""
     parent: str = ""
     """The id or title of the entry of which it is a step."""
+    row: tuple[str, ...] = ()
+    """In a table, all the cells of its row."""
+    is_offered: bool = False
+    """Whether it may as well be no task, as a meeting or a birthday in a calendar may."""
+
+
+class Sheet(NamedTuple):
+    """How one table was read."""
+
+    label: str
+    headings: list[str]
+    """A name for each column, by which the user can choose it."""
+    examples: list[str]
+    """A cell of each column."""
+    columns: dict[str, int]
+    """The column of each field."""
+
+
+class NotAList(InvalidInput):
+    """The file may hold deadlines, but not one to a row. A model can read it."""
+
+    sheets: Sequence[Sheet] = ()
+    """The tables in which the user could still choose the columns."""
 
 
 class Missed(NamedTuple):
@@ -79,13 +103,20 @@ class Found:
     advice: dict[str, tuple[Advice, ...]] = field(default_factory=dict)
     """The next steps after some of the lines in `skipped` and `remarks`."""
     missed: list[Missed] = field(default_factory=list)
+    sheets: list[Sheet] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Why another reading is likely too. With any, the user sees the tasks before they are stored."""
     is_feed: bool = False
+    spares: list[tuple[str, Entry]] = field(default_factory=list)
+    """Entries that make no task, but keep one that they have. The key is that of the work they tell of."""
+    reopened: set[str] = field(default_factory=set)
+    """The keys of entries that are open, and still bear a sign of having been finished."""
     keys_last: bool = False
     """Whether an earlier copy is known to have had these ids too."""
     is_export: bool = False
     """Whether Deskmate wrote it, from tasks that may be here still."""
 
-    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", **more: str) -> None:
+    def add(self, where: str, words: dict[str, Any], now: datetime, key: str = "", **more: Any) -> None:
         """Take in a row as a task, or note why it cannot be one. `more` has the rest of its `Entry`."""
         check_size(len(self.entries) + len(self.skipped) + 1)
         words = words | {

@@ -5,7 +5,7 @@ has left it at that value. The exceptions are a deadline that comes earlier than
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from deskmate.imports.found import Entry, Found, origin_of
@@ -53,20 +53,25 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     """Work out the changes. `stored` includes deleted tasks, so that those stay deleted."""
     unreadable = {missed.key for missed in found.missed if missed.key} - {entry.key for entry in found.entries}
     own = [task for task in stored if origin(task) == found.origin]
+    listed, found = len(found.entries), _with_spares(found, own)
     waiting = {task.id for task in own if (task.source or {}).get("key") in unreadable}
     matches = match(found, [task for task in stored if task.id not in waiting], now, other_feeds)
     # Some feeds have new ids at every download. Those are not worth storing.
     keys_last = found.keys_last or any(
         found.entries[index].key == (task.source or {}).get("key") for index, task in matches.tasks.items()
     )
-    result = Merge(matches=matches.tasks)
+    result = Merge(matches={index: task for index, task in matches.tasks.items() if index < listed})
     result.unreadable = {(task.source or {})["key"]: task for task in own if task.id in waiting}
     for index, entry in enumerate(found.entries):
         task, source = matches.tasks.get(index), _source(entry, found.origin)
+        if task is None and index >= listed:
+            continue
         if task is None:
             result.new.append({"source": source} | entry.fields)
             result.new_entries.append(index)
-        elif "source" not in entry.fields and index not in matches.copies and _is_listed_again(task, source, now):
+        elif (
+            "source" not in entry.fields and index not in matches.copies and _is_listed_again(task, source, found, now)
+        ):
             result.listed_again.append((task, _show(source["due"], now)))
             result.unchanged += 1
         elif task.deleted or "source" in entry.fields:  # A backup never overrides what is stored.
@@ -82,6 +87,12 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
     return result
 
 
+def _with_spares(found: Found, own: Sequence[Task]) -> Found:
+    """Add the spares that have a task, unless that is to become the task of another entry."""
+    keys = {(task.source or {}).get("key") for task in own}
+    return replace(found, entries=found.entries + [spare for key, spare in found.spares if {key, spare.key} <= keys])
+
+
 def _source(entry: Entry, origin: str) -> Fields:
     source = {"origin": origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
     if entry.start_said and entry.fields.get("start"):
@@ -91,9 +102,11 @@ def _source(entry: Entry, origin: str) -> Fields:
     return source | {name: value for name, value in _details(entry.fields).items() if value != _DETAILS[name]}
 
 
-def _is_listed_again(task: Task, source: Fields, now: datetime) -> bool:
+def _is_listed_again(task: Task, source: Fields, found: Found, now: datetime) -> bool:
     """It may be an extension that the user does not need, or next week's work under this week's id."""
     before, is_closed = task.source or {}, task.deleted or not task.is_open
+    if task.done and before.get("done") and source["key"] in found.reopened:
+        return True
     has_moved = not source["said"] or source["said"] != before.get("said")
     return is_closed and has_moved and not source["done"] and may_be_the_next(source["due"], before.get("due"), now)
 
