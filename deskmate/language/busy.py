@@ -67,7 +67,9 @@ def read_busy(text: str, now: datetime) -> tuple[list[BusyTime], list[str]]:
         is_weekly = are_listed and find(phrases, "HOURS") and not find(phrases, "DAY|PERIOD")
         is_a_timetable = bool(is_weekly and (_A_CLASS.search(sentence.rest) or "/" in text))
         entries = entries_of(sentence, phrases, repeats=is_a_timetable)
-    if is_weekly and all(entry.last for entry in entries):
+    if is_a_timetable and not find(phrases, "EVERY|until"):
+        sentence.remarks.append("That is for each week. For once, give the dates.")
+    if is_weekly and not is_a_timetable and all(entry.last for entry in entries):
         sentence.remarks.append('That is for once. For each week, say "every" before the days.')
     if find(phrases, "WEEKDAY") and any(entry.first == entry.last == now.date() + timedelta(7) for entry in entries):
         sentence.remarks.append(f'That is next week\'s {now:%A}. For this one, say "today".')
@@ -148,9 +150,9 @@ def _titled(sentence: Sentence, clauses: list[Clause]) -> list[tuple[Clause, str
     joints = [match.start() for match in re.finditer(r"[,;]| and ", rest)]
     cuts = [max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:]]
     starts = [0, *cuts]
-    if all(title_of(rest[start : clause.start]) for start, clause in zip(starts, clauses, strict=True)):
-        if len(set(starts)) == len(starts):
-            return [(each, title_of(rest[a:b])) for each, a, b in zip(clauses, starts, [*cuts, None], strict=True)]
+    have_titles = (title_of(rest[start : clause.start]) for start, clause in zip(starts, clauses, strict=True))
+    if all(have_titles) and len(set(starts)) == len(starts):
+        return [(each, title_of(rest[a:b])) for each, a, b in zip(clauses, starts, [*cuts, None], strict=True)]
     return [(clause, title_of(rest) or "Busy") for clause in clauses]
 
 

@@ -37,6 +37,8 @@ def take_phrases(sentence: Sentence) -> list[Token]:
     """Take all that is about time, and return it with the words that link it. What is left is the title."""
     phrases = [EDGE]
     has_hours = any(token.kind == "HOURS" and token.sure > WEAK for token in sentence.tokens)
+    has_days = any(token.is_a("DAY|PERIOD") and token.sure for token in sentence.tokens)
+    usable = "HOURS|PART|CLOCK" if has_days else "HOURS|PART|CLOCK|weekend"  # Even if they are weak.
     for start, end, named in sentence.find(f"link={_LINKS}? on|at|in|over? about? the? next? phrase={ABOUT_TIME}"):
         token, before, after = named["phrase"], sentence[start - 1], sentence[end]
         is_led = end - start > 1 and not sentence[start].is_a("the|-|--")
@@ -44,9 +46,7 @@ def take_phrases(sentence: Sentence) -> list[Token]:
             token.kind == "VAGUE" or (token.kind == "HOURS" and not token.sure and before.kind == "LABEL")
         ):
             sentence.keep(start, end)  # As in "after school club 3-5pm", and in "room 2-14".
-        elif token.kind == "VAGUE" or (
-            token.sure == WEAK and not is_led and not token.is_a("HOURS|PART|CLOCK|weekend")
-        ):
+        elif token.kind == "VAGUE" or (token.sure == WEAK and not is_led and not token.is_a(usable)):
             continue
         else:
             follows_a_time = before.is_a("TAKEN|and|,|;")
@@ -91,10 +91,10 @@ def take_exceptions(phrases: list[Token]) -> list[tuple[int, Weekdays]]:
     exceptions = []
     while found := find(phrases, "except days=WEEKDAY|EVERY|PERIOD"):
         # The hours in "weekdays except Thursday 9 to 6" are the weekdays', which have none yet.
-        after, lacks_times = phrases[found.end], phrases[found.start - 1].is_a("WEEKDAY|EVERY")
-        if after.is_a("PART|CLOCK|after|before") or (after.is_a("HOURS|from") and not lacks_times and found.start > 1):
-            if not after.is_a("from") or phrases[found.end + 1].kind == "HOURS":
-                raise Unclear(WHOLE_DAYS)
+        lacks_times = found.start == 1 or phrases[found.start - 1].is_a("WEEKDAY|EVERY")
+        has_hours = match("from? HOURS", phrases, found.end)
+        if phrases[found.end].is_a("PART|CLOCK|after|before") or (has_hours and not lacks_times):
+            raise Unclear(WHOLE_DAYS)
         exceptions.append((found.start, weekdays_of(found.named["days"])))
         del phrases[found.start : found.end]
     return exceptions

@@ -36,6 +36,7 @@ class Written(NamedTuple):
     month: int | None = None
     year: int | None = None
     weekday: Weekdays = ()
+    is_month_first: bool = False
 
     def since(self, earliest: date) -> date:
         """Return the first such day from `earliest` on. With a year there is only one."""
@@ -115,12 +116,14 @@ def _year(digits: str) -> int:
     f"(EDGE) YEAR MONTH {_DAY}",
     f"the? {_DAY} day? of MONTH",
     "the? day=ORDINAL -|/? MONTH",
-    f"!LABEL {_DAY} MONTH (NUMBER) ({TO})",
-    f"MONTH the|-|/? {_DAY}",
-    f"the? {_DAY} .|-|/? MONTH",
+    f"!LABEL {_DAY} MONTH (NUMBER) ({TO}) !MONTH",
 )
 def _with_its_month(_: Context, day: str, month: int, year: str = "") -> Written:
     return Written(int(day), month, _year(year) if year else None)
+
+
+DATES.add("DATE", f"MONTH the|-|/? {_DAY}")(lambda _, day, month: Written(int(day), month, is_month_first=True))
+DATES.add("DATE", f"the? {_DAY} .|-|/? MONTH")(_with_its_month)
 
 
 @DATES.add("DATE", f"the? {_DAY} day? of? the? SHIFT month", f"SHIFT month ,? on? the? {_DAY}")
@@ -181,6 +184,8 @@ def _dates(
     """The last day is found first, since a run may have begun already."""
     opening = first if isinstance(first, Written) else Written(int(first), weekday=weekday)
     closing = last if isinstance(last, Written) else Written(int(last), year=int(year) if year else None)
+    if isinstance(first, str) and closing.is_month_first:  # "Homework 3 - Jan 15"
+        return None
     if isinstance(last, str) and opening.month and closing.day <= opening.day:
         return None
     if not closing.month and closing.day > opening.day:

@@ -214,6 +214,10 @@ def take_repeat(sentence: Sentence, start: int, end: int, rule: Repeat, first: d
         while run := match(",? and? first=DAY|PERIOD", sentence.tokens, place):
             rule, place = rule.without([days_of(run.named["first"], today)]), run.end
         sentence.take(found.start, place)
+    for place, token in enumerate(sentence.tokens):  # Of "from Jan 12 to March 30", the first day is left to take.
+        if token.kind == "PERIOD" and token.value and token.value.name == "dates" and not rule.until:
+            rule = replace(rule, until=token.value.last)
+            sentence.tokens[place] = token._replace(kind="DAY", value=token.value.first)
     return rule
 
 

@@ -69,6 +69,7 @@ RULES = Rules()
 _COUNT = "count=NUMBER|BIG|YEAR|DECIMAL|COUNT|a"
 
 RULES.fixed("NAME", "", "(MONTH) (NUMBER) day|week|month|year", sure=WEAK)  # "Jan 5 day out" is not five days.
+RULES.add("ORDINAL", "(every) NUMBER (UNIT)")(lambda _, number: number)  # Every 3 days is every third day.
 RULES.fixed("COUNT", "0.5", "a? half of? a? -? (UNIT)")
 RULES.fixed("COUNT", "0.75", "three quarters of? a? (UNIT)")
 RULES.fixed("COUNT", "0.25", "a? quarter of? a? (UNIT)")

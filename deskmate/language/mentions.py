@@ -15,7 +15,7 @@ _NEXT_PART = ",|--|-? due? on|at|by|before|from|of|in|for? about? the?"
 _NAMES_A_THING = "the|a|of|about|since|after|last|my|black|good|cyber|palm|easter|ash|bloody|super|usa|i|we|-|/"
 _GOES_ON = (
     "in|at|on|to|for|with|about|re|and|then|from|before|after|via|or|if|so|please|room|due|by|until|starting|period"
-    f"|block|as|called|named|titled|i|i'm|we|that|because|when|is|TAG|EVERY|LENGTH|VAGUE|{_OPENS}"
+    f"|block|as|called|named|titled|i|i'm|we|that|because|when|is|TAG|NUMBER|BIG|YEAR|EVERY|LENGTH|VAGUE|{_OPENS}"
 )
 _IS_NUMBERED = "LABEL|grade|got|score|scored"
 
@@ -55,7 +55,8 @@ def mentions_in(sentence: Sentence) -> list[Mention]:
         roles = [word for word in words if word in ("due", "starting", "by", "before", "until", "from", "for")]
         phrases, end = {FIELDS[first.kind]: first}, lead.end
         # A weak phrase needs a word before it. So "Twelfth Night tomorrow" keeps its night.
-        while (first.sure > WEAK or start < lead.end - 1) and (more := _next_part(sentence, end, phrases)):
+        is_led = start < lead.end - 1 or sentence[start - 1].kind == "TAKEN"
+        while (first.sure > WEAK or is_led) and (more := _next_part(sentence, end, phrases)):
             phrases[FIELDS[sentence[more - 1].kind]], end = sentence[more - 1], more
         role = roles[0].replace("before", "by") if roles else ""
         found.append(Mention(start, end, "" if role == "from" and first.kind == "HOURS" else role, phrases))
@@ -69,10 +70,15 @@ def _next_part(sentence: Sentence, place: int, phrases: dict[str, Token]) -> int
         return 0
     if token.kind == "LENGTH":
         is_a_slot = sentence[found.end - 2].is_a("for") and "time" in phrases and phrases["time"].kind == "CLOCK"
-        return found.end if is_a_slot and token.value and token.value.is_short else 0
+        return found.end if is_a_slot and is_short(token) else 0
     if token.is_a("SOON|STAMP") or any(each.is_a("SOON|STAMP") for each in phrases.values()):
         return 0
     return found.end if token.sure > WEAK or token.kind == "PART" or _ends_well(sentence, found.end) else 0
+
+
+def is_short(token: Token) -> bool:
+    """Whether it is a length in hours or minutes."""
+    return bool(token.kind == "LENGTH" and token.value and token.value.is_short)
 
 
 def _ends_well(sentence: Sentence, end: int) -> bool:
@@ -94,6 +100,8 @@ def stands_apart(sentence: Sentence, mention: Mention) -> bool:
         return before.is_a("-") and sentence[mention.start - 2].kind != "WORD"
     if day and day.kind == "DAY" and day.value and day.value.year < sentence.now.year - 1:
         return False
+    if day and re.search("later|after", day.word) and sentence.text[day.start : day.end].istitle():
+        return False  # "28 Days Later"
     if mention.role == "from":
         return ends_well and not before.is_a("notes|slides|lecture|lectures|recording|feedback|email|data|class")
     if mention.sure == LIKELY:
@@ -110,10 +118,10 @@ def is_half_a_moment(sentence: Sentence, mention: Mention) -> bool:
         between = (
             sentence.tokens[mention.end : place] if place >= mention.end else sentence.tokens[place + 1 : mention.start]
         )
-        is_joined = len(between) <= 1 and all(token.is_a("or|and|at|-") for token in between)
+        is_joined = len(between) <= 2 and all(token.is_a("or|and|at|-") for token in between)
         token = sentence[place]
         could_belong = token.sure > WEAK or (place >= mention.end and sentence.is_a_break(place + 1))
         is_set_off = place < mention.start and mention.role in ("due", "by")
-        if is_joined and could_belong and not is_set_off and not token.is_a("VAGUE|EVERY"):
+        if is_joined and could_belong and not is_set_off and not token.is_a("VAGUE|EVERY") and not is_short(token):
             return True
     return False

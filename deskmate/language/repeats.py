@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
 from deskmate.language.days import Days, Weekdays
-from deskmate.language.lengths import UNITS, Length, add_months
+from deskmate.language.lengths import add_months
 from deskmate.language.rules import Context, Rules, Unclear
 from deskmate.language.tokens import day_code
 from deskmate.language.words import WEEKDAYS
@@ -154,7 +154,7 @@ RULES.add("PLURAL", "!LABEL CODE (:|,|from|at)? (HOURS)", "(HOURS) (,|on)? CODE"
 RULES.add("PLURAL", "CODE (:|,|from|at|after|before)? (CLOCK|PART)")(lambda _, code: code if len(code) > 1 else None)
 
 RULES.add("WEEKDAY", "first=WEEKDAY - middle=WEEKDAY - last=WEEKDAY")(_listed)
-RULES.add("WEEKDAY", "first=WEEKDAY -|--|to|until last=WEEKDAY")(_through)
+RULES.add("WEEKDAY", "!since first=WEEKDAY -|--|to|until last=WEEKDAY")(_through)
 RULES.add("PLURAL", f"first={_DAYS} -|--|to last={_DAYS}")(_through)
 RULES.add(
     "WEEKDAY",
@@ -177,7 +177,7 @@ RULES.unclear(
     "NUMBER times|x a_day|a_week|a_month|a_year",
     "NUMBER times every UNIT",
     "2x|3x|4x|5x|2_days|3_days|4_days|5_days|two_days|three_days|four_days|five_days a_day|a_week|a_month",
-    "every term|semester",
+    "every term|semester|LENGTH",
     "hourly|quarterly|bimonthly",
 )
 
@@ -195,13 +195,17 @@ def _monthly(_: Context, day: str | int) -> Repeat | None:
     return Repeat("month", day_of_month=number) if 1 <= number <= 31 else None
 
 
-@RULES.add("EVERY", "every nth=other|ORDINAL? UNIT", "every|once LENGTH", "(LENGTH) length=a_day|a_week")
-def _every_so_long(_: Context, nth: str = "1", unit: str = "", length: Length | None = None) -> Repeat:
-    months, days, _minutes = length or UNITS[unit].times(2 if nth == "other" else int(nth))
-    name, interval = ("month", months) if months else ("day", days) if days % 7 else ("week", days / 7)
-    if interval not in range(1, 100):
-        raise Unclear("a repeat goes by whole days, weeks or months")
-    return Repeat(name, int(interval))
+@RULES.add("EVERY", "every nth=other|ORDINAL? UNIT")
+def _every_so_long(_: Context, unit: str, nth: str = "1") -> Repeat:
+    unit, size = {"fortnight": ("week", 2), "year": ("month", 12)}.get(unit, (unit, 1))
+    interval = size * (2 if nth == "other" else int(nth))
+    if unit not in ("day", "week", "month") or not 0 < interval < 100:
+        raise Unclear("a repeat goes by days, weeks or months")
+    return Repeat(unit, interval)
+
+
+for _unit in ("day", "week", "fortnight", "month", "year"):
+    RULES.fixed("EVERY", _every_so_long(Context(), _unit), f"once a_{_unit}", f"(LENGTH) a_{_unit}")
 
 
 @RULES.add("EVERY", f"every nth=other|ORDINAL? days={_DAYS}", "days=PLURAL")

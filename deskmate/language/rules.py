@@ -140,6 +140,8 @@ def apply(rules: Iterable[Rule], tokens: list[Token], context: Context) -> list[
 
 
 def _phrase(rule: Rule, parts: list[Token], found: Match, context: Context) -> Token | None:
+    if [part.kind for part in parts] == [rule.kind]:  # It has been made already.
+        return None
     value, problem = None, next((part.problem for part in (*parts, *found.named.values()) if part.problem), "")
     try:
         if not problem:

@@ -27,8 +27,8 @@ _MIDDLE_OF_A_DAY = 15 * 60
 _ANY_DAY = datetime(2001, 1, 1, tzinfo=UTC)
 
 _ONLY_A_SENTENCE = re.compile(
-    r"\b(?:i|i['’]?m|am|is|are|my|me|the|a|and|also|plus|on|in|at|from|to|for|can|will|be|have|like|prefer|usually|only"
-    r"|free|available|availability|study|studying|revise|time|times|hours|anytime|any|both)\b|\W",
+    r"\b(?:i['’]?m|i|am|is|are|my|me|the|a|and|also|plus|on|in|at|from|to|for|can|will|be|have|like|prefer|usually|only"
+    r"|free|available|availability|study|studying|revise|time|times|hours|both)\b|\W",
     re.I,
 )
 

@@ -23,7 +23,8 @@ _SHAPES = {
     "ORDINAL": r"\d\d?(?:st|nd|rd|th)(?!\w)",
     "DECIMAL": r"(?:\d{1,6} ?)?[½¼¾]|\d{1,6}\.\d{1,12}(?!\d)|(?<!\S)\.\d{1,6}|\d{1,3},\d\d?(?= ?[h%])",
     # Letters with digits, such as "CS246" and "7B", are one word, unless they are like "feb9" or "5pm".
-    "NAME": rf"(?<![^\W\d])(?!(?:{MONTH}|{WEEKDAY}|mwf?|tth|tr|to|[ap]m|h)\d)[^\W\d]{{1,40}}\d\w*|\d{{3,}}[apdw](?!\w)"
+    "NAME": rf"(?<![^\W\d])(?!(?:{MONTH}|{WEEKDAY}|mwf?|tth|tr|to|[ap]m|h)\d)[^\W\d]{{1,40}}\d\w*|\d{{3,}}[dw](?!\w)"
+    r"|(?:1[3-9]|[2-9]\d|\d{3,})[ap](?!\w)"
     rf"|(?<!\d)\d+(?!(?:{_UNITS}|{MONTH}|[ap]m?|[dw]|mo|to|noon)(?![a-z]))[^\W\d]\w*|\d{{7,}}",
     "YEAR": r"(?:19|20|21)\d\d(?!\d)",
     "BIG": r"\d{3,6}",

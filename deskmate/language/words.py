@@ -100,7 +100,8 @@ _SPELLINGS = {
     "by": "no later than",
     "before": "prior to, ahead of, in advance of, in advance, beforehand",
     "due": "is due, are due, due date, due date is, deadline, deadline is, closes, 📅",
-    "starting": "start, starts, starting from, begins, beginning, commencing, opens, opening, available from, not before",
+    "starting": "start, starts, starting from, begins, beginning, commencing, opens, opening, available from, "
+    "not before",
     "except": "except for, but not, apart from, other than, excluding",
     "every": "each",
     "every other": "alternate, alternating",
@@ -120,7 +121,7 @@ _SPELLINGS = {
     "today": "later today",
     "today night": "tonight, tonite, later tonight",
     "yesterday night": "last night",
-    "all-day": "all day, all - day, all day long, the whole day, rest of the day, the rest of the day",
+    "all-day": "all day, all - day, anytime, any time, the whole day, rest of the day, the rest of the day",
     "eod": "end of day, end of the day, the end of the day",
     "noon": "midday, 12 noon, 12:00 noon, twelve noon",
     "midnight": "12 midnight, 12:00 midnight",

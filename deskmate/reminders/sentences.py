@@ -136,6 +136,8 @@ def parse_sentences(text: str, now: datetime) -> list[ParsedReminder]:
     if isinstance(times[0], Lead) and about:  # "An hour before the exam to pack a pen"
         about, _, said = about.partition(" to ")
         about = _IS_DUE.sub("", about)
+    if not joint and subject.isalpha() and not any(Sentence(words, now).find("DAY|WEEKDAY|SOON|LENGTH|UNIT")):
+        raise InvalidInput(f'Is "{subject}" a day, or what to say? Put "to" or "about" before what to say.')
     return [ParsedReminder(when, about, said, tuple(sentence.remarks)) for when in times]
 
 

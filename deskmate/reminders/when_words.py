@@ -8,7 +8,7 @@ from deskmate.language.clocks import DAY, NOON, Clock, Hours, time_of
 from deskmate.language.days import coming
 from deskmate.language.deadlines import EXACT, When
 from deskmate.language.lengths import UNITS, Length
-from deskmate.language.mentions import Mention, is_half_a_moment, mentions_in, stands_apart
+from deskmate.language.mentions import Mention, is_half_a_moment, is_short, mentions_in, stands_apart
 from deskmate.language.rules import Match, Unclear
 from deskmate.language.sentence import A_DAY, Sentence, explained, value_of
 from deskmate.language.tokens import Token
@@ -63,10 +63,13 @@ def take_times(sentence: Sentence) -> list[Moment | Lead]:
     for start, end in sentence.left_over():
         words = sentence.typed(start, end)
         if sentence[start].kind == "EVERY":
+            first = start - sentence[start - 1].is_a("of")
+            if sentence[first - 1].kind == "TAKEN":
+                sentence.take(first, end)
             sentence.remarks.append(
                 f'"{words}" was not used: the reminder comes once. For more, add a task that repeats.'
             )
-        elif not leads:
+        elif not leads and not is_short(sentence[start]):
             sentence.remarks.append(f'"{words}" is part of what the reminder says, and not of when it comes.')
     return times
 
@@ -88,6 +91,11 @@ def _take_moment(sentence: Sentence, *, is_needed: bool) -> dict[str, Token]:
     free = [each for each in mentions if each not in front and _says_when(sentence, each)]
     if front and sentence[front[0].end].is_a("that"):
         free = []
+    if not (front or free):  # "Set a reminder to call mum for tomorrow at 5pm"
+        free = [each for each in mentions[-1:] if each.role == "for" and "time" in each.phrases and each.sure > WEAK]
+        sentence.remarks += [
+            f'"{sentence.typed(each.start, each.end)}" was taken as when to remind you.' for each in free
+        ]
     chosen: list[Mention] = []
     phrases: dict[str, Token] = {}
     for mention in [*front, *free]:
