@@ -13,6 +13,7 @@ from deskmate.errors import InvalidInput
 from deskmate.imports.cells import is_a_course, says_done
 from deskmate.imports.found import Found, check_size
 from deskmate.imports.headings import plain
+from deskmate.imports.markup import first_link, without_links
 from deskmate.imports.records import Cells, Record, add_records
 from deskmate.text import fold, shorten
 
@@ -127,7 +128,8 @@ def _todoist(row: Row, now: datetime) -> Cells:
     if unit == "day" and amount.isdecimal() and len(amount) < 10:
         amount, unit = str(int(amount) * 24), "hour"
     return {
-        "title": re.sub(label, "", row["content"]),
+        "title": without_links(re.sub(label, "", row["content"])),
+        "link": first_link(row["content"]) or "",
         "notes": "\n".join(filter(None, (row["description"], " ".join(re.findall(label, row["content"]))))),
         "due": row["deadline"] or scheduled,
         "zone": row["timezone"],
@@ -139,7 +141,7 @@ def _todoist(row: Row, now: datetime) -> Cells:
 
 TICKTICK = App(
     "TickTick",
-    {"list name", "title", "is all day", "timezone"},
+    {"list name", "title", "start date", "due date", "repeat"},
     {"title": "title", "due": "due date", "course": "list name", "priority": "priority", "done": "status"}
     | {"notes": "content", "repeat": "repeat", "start": "start date", "parent": "parent id", "id": "task id"},
     _ticktick,

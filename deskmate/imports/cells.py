@@ -74,6 +74,12 @@ def says_done(cell: str, now: datetime) -> bool:
     return bool(_DONE.fullmatch(word) or _YES.fullmatch(word)) or bool(DATE.match(word) and parsed(word, now))
 
 
+def says_open(cell: str) -> bool:
+    """Whether it plainly says that the work is not done, or how much of it is."""
+    word = _bare(cell)
+    return bool(_OPEN.fullmatch(word) or _NO.fullmatch(word) or re.fullmatch(r"0(?:[.,]\d+)?|\d\d? ?%", word))
+
+
 def is_a_length(text: str) -> bool:
     """Whether it is a length of time, with its unit."""
     try:

@@ -11,7 +11,7 @@ from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
 from deskmate.imports import titles
 from deskmate.imports.cell_dates import CLOCK, NUMERIC_DATE, date_order, in_zone, is_a_time, written
-from deskmate.imports.cells import PRIORITIES, Column, Kind, is_a_length, kind_of, says_done, says_nothing
+from deskmate.imports.cells import PRIORITIES, Column, is_a_length, says_done, says_nothing, says_open
 from deskmate.imports.found import LOOK_BACK_DAYS, Found
 from deskmate.language.amounts import parse_hours
 from deskmate.language.deadlines import DateOrder, parse_deadline, parse_when
@@ -86,9 +86,8 @@ def _name_unknown_values(found: Found, records: Sequence[Record], now: datetime)
     """A list has its own words for a status and a priority, so one remark names all that are not understood."""
     statuses = dict.fromkeys(cells["done"] for _, cells, _ in records if "done" in cells)
     priorities = dict.fromkeys(cells["priority"] for _, cells, _ in records if "priority" in cells)
-    known = (Kind.STATUS, Kind.YES_OR_NO, Kind.NUMBER)
     unknown = {
-        "not done": [text for text in statuses if not says_done(text, now) and kind_of(text, now) not in known],
+        "not done": [text for text in statuses if not (says_done(text, now) or says_open(text))],
         "normal priority": [text for text in priorities if not _priority(text)],
     }
     for meaning, texts in unknown.items():

@@ -112,6 +112,16 @@ def test_todoist_s_steps(load, tasks):
     assert tasks("parent") == [None, 1, 2, 1, None]
 
 
+def test_a_link_in_todoist_s_title(load, tasks):
+    load("t.csv", "TYPE,CONTENT\ntask,Read [the brief](https://example.edu/b)")
+    assert tasks("title", "link") == [("Read the brief", "https://example.edu/b")]
+
+
+def test_ticktick_with_no_zones(load, tasks):
+    load("t.csv", "List Name,Title,Start Date,Due Date,Repeat,Priority,Status\nArt,Sketch,,2027-02-08,,5,2")
+    assert tasks("due", "priority", "done") == [("2027-02-08", "high", True)]
+
+
 def test_notion_s_spans_and_slots(load, tasks):
     rows = [
         'Paper,"February 1, 2027 → February 8, 2027"',
