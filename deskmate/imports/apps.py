@@ -206,14 +206,14 @@ def read_app_json(content: Any, origin: str, now: datetime) -> Found | None:
     return found
 
 
-def _trello_board(board: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
+def _trello_board(content: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
     """Each card becomes a row of Trello's own table. The items of its checklists are its steps."""
-    check_size(len(board["cards"]))
-    lists = {each["id"]: each for each in board["lists"]}
-    steps = defaultdict(list)
-    for checklist in board.get("checklists", ()):
+    check_size(len(content["cards"]))
+    lists = {each["id"]: each for each in content["lists"]}
+    steps: dict[str, list[Any]] = defaultdict(list)
+    for checklist in content.get("checklists", ()):
         steps[checklist["idCard"]] += checklist["checkItems"]
-    for number, card in enumerate(board["cards"], 1):
+    for number, card in enumerate(content["cards"], 1):
         where, its_list = f'card {number} "{shorten(card["name"], 40)}"', lists.get(card.get("idList"), {})
         row = {
             "card id": card["id"],
@@ -225,7 +225,7 @@ def _trello_board(board: Any, found: Found, now: datetime) -> Iterator[tuple[str
             "start date": card.get("start"),
             "due complete": card.get("dueComplete"),
             "list name": its_list.get("name"),
-            "board name": board.get("name"),
+            "board name": content.get("name"),
             "archived": card.get("closed") or its_list.get("closed"),
         }
         try:
@@ -254,7 +254,7 @@ def _to_do_list(content: Any, found: Found, now: datetime) -> Iterator[tuple[str
                 "done": "yes" if is_done else "",
                 "priority": task.get("importance"),
                 "course": next(iter(task.get("categories") or ()), ""),
-                "notes": (task.get("body") or {}).get("content"),
+                "notes": (task.get("body") or {}).get("content", ""),
                 "repeat": _rule(task["recurrence"], due, now) if task.get("recurrence") else "",
                 "key": task.get("id"),
                 "id": str(number),

@@ -1,6 +1,9 @@
 """Reads Markdown and plain text: its checkboxes, its tables, or else its lines that each give a deadline."""
 
+import csv
+import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -10,7 +13,7 @@ from deskmate.imports.cells import Kind, is_a_course, kind_of
 from deskmate.imports.checklist import ITEM, read_checklist
 from deskmate.imports.checks import doubts_about_tasks
 from deskmate.imports.found import Found, NotAList, check_size
-from deskmate.imports.markup import lines_of, plain, tables_in, without_links
+from deskmate.imports.markup import lines_of, plain, without_links
 from deskmate.imports.records import Record, add_records
 from deskmate.imports.schedules import is_an_exam, says_due
 from deskmate.imports.table import TableOptions, read_tables
@@ -23,6 +26,9 @@ _BEFORE_A_DATE = re.compile(r"(?i)(?:(?:^|[ (])(?:is|due|deadline|date|by|on|unt
 _NO_DEADLINE = re.compile(
     r"(?i)(?:last )?(?:updated|modified|generated|created|released?|assigned|posted|out|opens|starts?)(?: date| on)?"
 )
+_HTML_TABLE = re.compile(r"<table\b.*?(?:</table>|\Z)", re.I | re.S)
+_BAR = re.compile(r"(?<!\\)\|")
+_RULE_CELL = re.compile(r":?-+:?")
 _LONGEST_ITEM = 14
 """In words, without the date. A longer line is a sentence."""
 _PLAIN = 7
@@ -44,7 +50,7 @@ class _Line(NamedTuple):
 
 def read_notes(text: str, origin: str, options: TableOptions, now: datetime, may_be_a_table: bool) -> Found:
     """Raise NotAList if it has none of the three. With `may_be_a_table`, the whole text is tried as one."""
-    tables = tables_in(text)
+    tables = _tables_in(text)
     if ITEM.search(text):
         found = read_checklist(text, origin, now)
         for label, _ in tables:
@@ -194,3 +200,59 @@ def _read_lines(lines: list[_Line], origin: str, options: TableOptions, now: dat
     if twice := next((entry for entry in found.entries if DATE.search(entry.fields["title"])), None):
         found.doubts.append(f"{twice.where.capitalize()} has two dates, and either may be its deadline.")
     return found
+
+
+# Finding the tables.
+
+
+def _tables_in(text: str) -> list[tuple[str, str]]:
+    """Return each table outside a code block as a label and CSV."""
+    tables: dict[int, list[list[str]]] = {}
+    above, start, size = "", 0, 0
+    for number, line, in_code in lines_of(text):
+        if in_code or "|" not in line:
+            line, start = "", 0
+        elif start:
+            check_size(size := size + 1)
+            tables[start].append(_cells(line))
+        elif above and "-" in line and all(map(_RULE_CELL.fullmatch, _cells(line))):
+            check_size(len(tables) + 1)
+            start = number - 1
+            tables[start] = [_cells(above)]
+        above = line
+    tables |= _html_tables(text)
+    return [(f"the table at line {start}", _as_csv(tables[start])) for start in sorted(tables)]
+
+
+def _html_tables(text: str) -> dict[int, list[list[str]]]:
+    if "<table" not in text.lower():
+        return {}
+    from deskmate.files.extract.web_pages import html_text
+
+    text = "\n".join("" if in_code else line for _, line, in_code in lines_of(text))
+    tables: dict[int, list[list[str]]] = {}
+    start, position = 1, 0
+    for table in _HTML_TABLE.finditer(text):
+        check_size(len(tables) + 1)
+        start, position = start + text.count("\n", position, table.start()), table.start()
+        source = re.sub(r"(?i)</?a\b[^<>]{0,2000}>", "", table[0]).replace("|", "¦")
+        lines = html_text(re.sub(r"(?i)<br ?/?>|</(?:li|p)>", "¶", source), Counter()).splitlines()
+        tables[start] = [
+            [_tidy(cell.replace("¶", "\n").replace("¦", "|")) for cell in line.split("|")] for line in lines
+        ]
+    return tables
+
+
+def _cells(line: str) -> list[str]:
+    inner = line[:5_000].strip().removeprefix("|").removesuffix("|")
+    return [_tidy(re.sub(r"<br ?/?>", "\n", cell).replace("\\|", "|")) for cell in _BAR.split(inner)]
+
+
+def _tidy(cell: str) -> str:
+    return plain(cell.replace("&nbsp;", " ").strip())
+
+
+def _as_csv(rows: list[list[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()

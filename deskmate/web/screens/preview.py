@@ -82,7 +82,8 @@ def add_feed(page: ThePage) -> Response:
     def work(desk: Desk) -> GoTo | None:
         preview = feeds.preview_feed(desk, address)
         if not (preview.doubts or preview.unticked or preview.new_offers(desk)):
-            return feeds.store_feed(desk, preview)
+            lists.store(desk, preview)
+            return None
         page.site.lists.add([preview], [])
         return _HERE
 
