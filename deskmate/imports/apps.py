@@ -33,7 +33,7 @@ class App:
     rewrite: Callable[[Row, datetime], Cells]
     """Gives the fields that take more than one cell, as a homemade table would have them."""
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For some fields, what each of the app's codes means. Any other means nothing."""
+    """For some fields, what each of the app's codes means."""
     no_tasks: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """A heading and a pattern for its cell, with the reason why such a row is no task."""
     dates_are_typed: bool = False
@@ -45,10 +45,9 @@ class App:
             if re.fullmatch(pattern, fold(row[heading])):
                 raise InvalidInput(reason.format(fold(row[heading]) or "blank"))
         cells = {name: row[heading] for name, heading in self.columns.items()}
-        decoded = {  # A spreadsheet may have saved 5 as 5.0.
-            name: meanings.get(re.sub(r"[.,]0+$", "", cells[name]), "") for name, meanings in self.codes.items()
-        }
-        return cells | decoded | self.rewrite(row, now)
+        for name, meanings in self.codes.items():  # A spreadsheet may have saved 5 as 5.0.
+            cells[name] = meanings.get(re.sub(r"[.,]0+$", "", fold(cells[name])), cells[name])
+        return cells | self.rewrite(row, now)
 
 
 def app_with(headings: Iterable[str]) -> App | None:
@@ -145,7 +144,7 @@ TICKTICK = App(
     {"title": "title", "due": "due date", "course": "list name", "priority": "priority", "done": "status"}
     | {"notes": "content", "repeat": "repeat", "start": "start date", "parent": "parent id", "id": "task id"},
     _ticktick,
-    codes={"priority": {"5": "high", "1": "low"}, "done": {"1": "yes", "2": "yes"}},
+    codes={"priority": {"5": "high", "3": "", "1": "low", "0": ""}, "done": {"0": "", "1": "yes", "2": "yes"}},
     no_tasks={("status", "-1"): "it is abandoned", ("kind", "note"): "it is a note"},
 )
 OUTLOOK = App(
@@ -168,7 +167,7 @@ TODOIST = App(
     {"type", "content"},
     {"title": "content", "due": "date", "hours": "duration", "priority": "priority", "notes": "description"},
     _todoist,
-    codes={"priority": {"1": "high", "2": "high"}},
+    codes={"priority": {"1": "high", "2": "high", "3": "", "4": ""}},
     no_tasks={("content", r"\* .*"): "it is a Todoist heading row", ("type", "(?!task$).*"): "it is a Todoist {} row"},
     dates_are_typed=True,
 )

@@ -77,6 +77,20 @@ def test_by_keyboard_a_menu_keeps_the_focus_and_gives_back_what_it_passed(page, 
     assert tasks("title", "due") == [("Quiz", "2027-02-03")]
 
 
+def test_what_is_chosen_before_the_script_has_loaded_counts(page, tasks):
+    choose(page, {"t.csv": TRACKER})
+    held = []
+    page.route("**/preview.js", lambda route: held.append(route))
+    with page.expect_request("**/preview.js"):
+        page.reload(wait_until="commit")
+    page.get_by_label("Aim").select_option("Deadline")
+    page.get_by_role("checkbox", name="Quiz").uncheck()
+    held[0].continue_()
+    page.wait_for_load_state()
+    confirm(page, "t.csv")
+    assert tasks("title", "due") == [("Essay", "2027-01-25")]
+
+
 def test_an_open_order_of_dates_has_a_menu(page, tasks):
     choose(page, {"t.csv": "Title,Due\nEssay,2/6/2027\n"})
     expect(page.locator("main")).not_to_contain_text("--")

@@ -211,6 +211,7 @@ def test_another_list_under_the_same_name_gets_a_question(page, tasks, answer, d
     expect(page.get_by_role("status")).to_contain_text("Added #1")
     page.goto("./setup")
     upload(page, "file", "Sheet1.csv", "Title,Due\nEssay,2027-02-08")
+    page.wait_for_url("**/setup/preview")
     page.get_by_label("This file is").select_option(answer)
     page.locator("#confirm").click()
     expect(page.get_by_role("status")).to_contain_text("8 Feb")

@@ -1,6 +1,7 @@
 // Runs on every screen: sends its forms, and notices changes that were made elsewhere.
 
 import { approve, change, isBusy } from "./changes.js";
+import "./preview.js"; // No form may be sent before the choices that belong to it.
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 

@@ -33,6 +33,12 @@ document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-choice]")) choose(target);
 });
 
+// What was chosen while this script was still loading.
+for (const control of document.querySelectorAll("input[data-choice], select[data-choice]")) {
+  const drawn = control.querySelector("option[selected]") ?? control.options?.[0];
+  if (drawn ? !drawn.selected : control.checked !== control.defaultChecked) choose(control);
+}
+
 document.addEventListener("click", ({ target }) => {
   if (target.matches("button[data-choice]")) choose(target);
 });
