@@ -13,6 +13,7 @@ from deskmate.errors import InvalidInput
 from deskmate.imports.cells import is_a_course, says_done
 from deskmate.imports.found import Found, check_size
 from deskmate.imports.headings import plain
+from deskmate.imports.markup import first_link, without_links
 from deskmate.imports.records import Cells, Record, add_records
 from deskmate.text import fold, shorten
 
@@ -32,7 +33,7 @@ class App:
     rewrite: Callable[[Row, datetime], Cells]
     """Gives the fields that take more than one cell, as a homemade table would have them."""
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For some fields, what each of the app's codes means. Any other means nothing."""
+    """For some fields, what each of the app's codes means."""
     no_tasks: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """A heading and a pattern for its cell, with the reason why such a row is no task."""
     dates_are_typed: bool = False
@@ -44,10 +45,9 @@ class App:
             if re.fullmatch(pattern, fold(row[heading])):
                 raise InvalidInput(reason.format(fold(row[heading]) or "blank"))
         cells = {name: row[heading] for name, heading in self.columns.items()}
-        decoded = {  # A spreadsheet may have saved 5 as 5.0.
-            name: meanings.get(re.sub(r"[.,]0+$", "", cells[name]), "") for name, meanings in self.codes.items()
-        }
-        return cells | decoded | self.rewrite(row, now)
+        for name, meanings in self.codes.items():  # A spreadsheet may have saved 5 as 5.0.
+            cells[name] = meanings.get(re.sub(r"[.,]0+$", "", fold(cells[name])), cells[name])
+        return cells | self.rewrite(row, now)
 
 
 def app_with(headings: Iterable[str]) -> App | None:
@@ -127,7 +127,8 @@ def _todoist(row: Row, now: datetime) -> Cells:
     if unit == "day" and amount.isdecimal() and len(amount) < 10:
         amount, unit = str(int(amount) * 24), "hour"
     return {
-        "title": re.sub(label, "", row["content"]),
+        "title": without_links(re.sub(label, "", row["content"])),
+        "link": first_link(row["content"]) or "",
         "notes": "\n".join(filter(None, (row["description"], " ".join(re.findall(label, row["content"]))))),
         "due": row["deadline"] or scheduled,
         "zone": row["timezone"],
@@ -139,11 +140,11 @@ def _todoist(row: Row, now: datetime) -> Cells:
 
 TICKTICK = App(
     "TickTick",
-    {"list name", "title", "is all day", "timezone"},
+    {"list name", "title", "start date", "due date", "repeat"},
     {"title": "title", "due": "due date", "course": "list name", "priority": "priority", "done": "status"}
     | {"notes": "content", "repeat": "repeat", "start": "start date", "parent": "parent id", "id": "task id"},
     _ticktick,
-    codes={"priority": {"5": "high", "1": "low"}, "done": {"1": "yes", "2": "yes"}},
+    codes={"priority": {"5": "high", "3": "", "1": "low", "0": ""}, "done": {"0": "", "1": "yes", "2": "yes"}},
     no_tasks={("status", "-1"): "it is abandoned", ("kind", "note"): "it is a note"},
 )
 OUTLOOK = App(
@@ -166,7 +167,7 @@ TODOIST = App(
     {"type", "content"},
     {"title": "content", "due": "date", "hours": "duration", "priority": "priority", "notes": "description"},
     _todoist,
-    codes={"priority": {"1": "high", "2": "high"}},
+    codes={"priority": {"1": "high", "2": "high", "3": "", "4": ""}},
     no_tasks={("content", r"\* .*"): "it is a Todoist heading row", ("type", "(?!task$).*"): "it is a Todoist {} row"},
     dates_are_typed=True,
 )
@@ -204,14 +205,14 @@ def read_app_json(content: Any, origin: str, now: datetime) -> Found | None:
     return found
 
 
-def _trello_board(board: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
+def _trello_board(content: Any, found: Found, now: datetime) -> Iterator[tuple[str, Cells]]:
     """Each card becomes a row of Trello's own table. The items of its checklists are its steps."""
-    check_size(len(board["cards"]))
-    lists = {each["id"]: each for each in board["lists"]}
-    steps = defaultdict(list)
-    for checklist in board.get("checklists", ()):
+    check_size(len(content["cards"]))
+    lists = {each["id"]: each for each in content["lists"]}
+    steps: dict[str, list[Any]] = defaultdict(list)
+    for checklist in content.get("checklists", ()):
         steps[checklist["idCard"]] += checklist["checkItems"]
-    for number, card in enumerate(board["cards"], 1):
+    for number, card in enumerate(content["cards"], 1):
         where, its_list = f'card {number} "{shorten(card["name"], 40)}"', lists.get(card.get("idList"), {})
         row = {
             "card id": card["id"],
@@ -223,7 +224,7 @@ def _trello_board(board: Any, found: Found, now: datetime) -> Iterator[tuple[str
             "start date": card.get("start"),
             "due complete": card.get("dueComplete"),
             "list name": its_list.get("name"),
-            "board name": board.get("name"),
+            "board name": content.get("name"),
             "archived": card.get("closed") or its_list.get("closed"),
         }
         try:
@@ -252,7 +253,7 @@ def _to_do_list(content: Any, found: Found, now: datetime) -> Iterator[tuple[str
                 "done": "yes" if is_done else "",
                 "priority": task.get("importance"),
                 "course": next(iter(task.get("categories") or ()), ""),
-                "notes": (task.get("body") or {}).get("content"),
+                "notes": (task.get("body") or {}).get("content", ""),
                 "repeat": _rule(task["recurrence"], due, now) if task.get("recurrence") else "",
                 "key": task.get("id"),
                 "id": str(number),
