@@ -20,15 +20,15 @@ from deskmate.tasks.task import show_due
 from deskmate.text import fold, shorten
 
 MAX_LENGTH = 300
-EXACT = '"TITLE YYYY-MM-DD HH:MM-HH:MM" or "TITLE every Mon, Wed HH:MM-HH:MM until YYYY-MM-DD"'
+EXACT = "TITLE YYYY-MM-DD HH:MM-HH:MM"
 
 # Wider than the same words in study times: an evening out leaves none of the evening.
 _HOURS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
 PARTS = {name: (start * 60, end * 60) for name, (start, end) in _HOURS.items()}
 
 _FILLER = (
-    r"(?:i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|are|on|at|in|of|and|or|also|for|all|can't|cant"
-    r"|cannot|can|not|no|won't|study|studying|busy|free|available|unavailable|onwards?|meets?|held)"
+    r"(?:(?:can'?t|cannot|not|no) study(?:ing)?|i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|are|on|at|in|of|and|or|also|for|all|can't|cant"
+    r"|cannot|can|not|no|won't|busy|free|available|unavailable|onwards?|meets?|held)"
 )
 _AT_THE_ENDS = re.compile(rf"^(?:{_FILLER}(?![\w'])|[^\w\"“#])+|(?:(?<![\w'])(?:{_FILLER})|[^\w\"”])+$", re.I)
 _DUTY = r"(?:work(?:ing)?|shifts?|job|class(?:es)?|lectures?|labs?|school|uni|practice|training|busy|away|going)"
@@ -97,7 +97,7 @@ def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Senten
     unused = [start for start, _ in sentence.left_over()]
     unused += [found.start for found in sentence.find("week|term (TAKEN)") if not has_a_run]  # "Reading week Feb 15"
     unused += [found.start for found in sentence.find("CODE|NUMERIC") if not find(phrases, f"{A_DAY}|EVERY")]
-    unused += [found.start for found in sentence.find("until|except|every|since")]
+    unused += [found.start for found in sentence.find("HOURS|until|except|every|since")]
     for place in unused:
         raise Unclear(f'"{sentence.typed(place, place + 1)}" looks like part of a day or a time, but does not make one')
     return sentence, phrases

@@ -16,7 +16,7 @@ WHOLE_DAYS = "an exception can only be whole days, so give that day's own times 
 _LINKS = f"{TO}|from|starting|since|after|before|for|except"
 _FROM = "from|starting|since"
 _TIMES = (
-    "from? HOURS",
+    "from|for? HOURS",
     "from|starting? CLOCK for? LENGTH",
     "after first=CLOCK and? before|until last=CLOCK",
     "way=after|from|starting|before|until CLOCK",
@@ -42,13 +42,11 @@ def take_phrases(sentence: Sentence) -> list[Token]:
     for start, end, named in sentence.find(f"link={_LINKS}? on|at|in|over? about? the? next? phrase={ABOUT_TIME}"):
         token, before, after = named["phrase"], sentence[start - 1], sentence[end]
         is_led = end - start > 1 and not sentence[start].is_a("the|-|--")
-        if has_hours and (
-            token.kind == "VAGUE" or (token.kind == "HOURS" and not token.sure and before.kind == "LABEL")
-        ):
+        counts_things = token.kind == "HOURS" and after.kind == "WORD" and after.word.endswith("s") and not is_led
+        is_a_number = token.sure == WEAK and (counts_things or (has_hours and before.kind == "LABEL"))
+        if has_hours and (token.kind == "VAGUE" or is_a_number):
             sentence.keep(start, end)  # As in "after school club 3-5pm", and in "room 2-14".
-        elif token.kind == "VAGUE" or (token.sure == WEAK and not is_led and not token.is_a(usable)):
-            continue
-        else:
+        elif not (token.kind == "VAGUE" or is_a_number) and (token.sure or is_led or token.is_a(usable)):
             follows_a_time = before.is_a("TAKEN|and|,|;")
             phrases += [Token("JOINT", before.word)] if before.is_a("and|,|;|also|plus|or") and phrases[1:] else []
             link = named.get("link")
@@ -57,7 +55,7 @@ def take_phrases(sentence: Sentence) -> list[Token]:
             )
             phrases += [link, token] if link and not is_only_a_dash else [token]
             # The night of "night shift" says when, and is part of the title too.
-            is_in_a_name = not (follows_a_time or is_led) and "WORD" in (before.kind, after.kind)
+            is_in_a_name = not (follows_a_time or is_led) and (before.is_a("WORD|ORDINAL") or after.kind == "WORD")
             stays = token.is_a("morning|afternoon|evening|night") and is_in_a_name and not before.is_a("busy|free")
             sentence.take(start, end + after.is_a("'s"), stays_in_title=stays)
     return [*phrases, EDGE]
@@ -118,7 +116,7 @@ class Clause:
 
 
 def clauses_of(phrases: list[Token]) -> list[Clause]:
-    """A clause ends when what opened it comes round again, or when "and" stands between days and times."""
+    """A clause ends when what opened it comes round again, or at a joint before a new pair of days and times."""
     phrases = list(phrases)
     hint = _take_hint(phrases)
     clauses, place, days_first, was_days = [Clause()], 1, False, False
@@ -134,7 +132,8 @@ def clauses_of(phrases: list[Token]) -> list[Clause]:
             raise Unclear(f'"{rest}" does not fit with the rest')
         clause, is_days = clauses[-1], not times
         is_complete = clause.days and clause.times
-        opens_a_pair = joint and is_days and _first_match(_TIMES, phrases, found.end)
+        partner = _first_match(_TIMES if is_days else _DAYS, phrases, found.end)
+        opens_a_pair = joint and partner and (is_days or not _first_match(_TIMES, phrases, partner.end))
         if (is_complete and (is_days == days_first or opens_a_pair)) or (joint == "and" and is_days != was_days):
             clauses.append(clause := Clause())
         days_first, was_days = days_first if clause.days or clause.times else is_days, is_days

@@ -103,19 +103,19 @@ def _clock(said: Clock | str, half: str = "") -> Clock:
     """Read "9", "9:30", "9.30", "9h30" or "0930"."""
     if isinstance(said, Clock):
         return said._replace(half=said.half or half)
-    parts = re.fullmatch(r"(\d\d?)(?:[:.h]?([0-5]\d)(?::\d\d[.\d]*)?)?", said) or re.fullmatch(r"(\d)([0-5]\d)", said)
-    hour, minute = (int(parts[1]), parts[2] and int(parts[2])) if parts else (99, None)
-    if not parts or hour * 60 + (minute or 0) > DAY or (hour > 12 and half == "am"):
+    parts = re.fullmatch(r"(\d\d?)[:.h]?([0-5]\d)?(?::\d\d[.\d]*)?", said)
+    hour, minute = (int(parts[1]), int(parts[2]) if parts[2] else None) if parts else (99, None)
+    if hour * 60 + (minute or 0) > DAY or (hour > 12 and half == "am"):
         raise Unclear("that time does not exist")
     is_24_hour = hour > 12 or (
         not half and (said.startswith("0") or "h" in said or (len(said) == 4 and said.isdigit()))
     )
-    return Clock(hour, int(parts[2]) if parts[2] else None, "24" if is_24_hour else half)
+    return Clock(hour, minute, "24" if is_24_hour else half)
 
 
 def _is_a_clock(said: Clock | str) -> bool:
     return isinstance(said, Clock) or bool(
-        re.fullmatch(r"([01]?\d|2[0-4])([:.h][0-5]\d)?|([01]\d|2[0-4])[0-5][05]", said)
+        re.fullmatch(r"([01]?\d|2[0-4])([:.h][0-5]\d|h)?|([01]\d|2[0-4])[0-5][05]", said)
     )
 
 
@@ -135,13 +135,15 @@ def _hour_and_minute(_: Context, hour: str, minute: str) -> Clock | None:
     return _clock(f"{hour}:{minute}") if is_a_time else None
 
 
+@RULES.add("CLOCK", "(day=NUMERIC) said=DIGITS h? !HALF")
+def _after_an_iso_date(_: Context, day: str, said: str) -> Clock | None:
+    return _clock(said)._replace(half="24") if re.match(r"\d{4}-", day) and said[2] == ":" else None
+
+
 @RULES.add("CLOCK", "said=NUMBER|CLOCK|DIGITS o'clock")
 @RULES.add("CLOCK", "said=DIGITS h|hrs?", "said=NUMBER|DECIMAL|BIG|CLOCK HALF", sure=None)
 def _plain_clock(_: Context, said: Clock | str, half: str = "") -> Clock:
     return _clock(said, half)
-
-
-RULES.add("CLOCK", "said=CLOCK HALF", sure=None)(_plain_clock)
 
 
 @RULES.add("CLOCK", "a? minutes=half|quarter|NUMBER|LENGTH way=past said=NUMBER|CLOCK")
@@ -188,7 +190,7 @@ def _bare_hour(_: Context, said: str) -> Clock | None:
     return _clock(said) if _is_a_clock(said) else None
 
 
-@LATE_RULES.add("CLOCK", "(DAY|NEAR|WEEKDAY) said=HM", "said=HM (DAY|NEAR|WEEKDAY)")
+@LATE_RULES.add("CLOCK", "(DAY|NEAR|WEEKDAY) said=HM", "said=HM (on)? (DAY|NEAR|WEEKDAY)", "(EDGE) said=HM (EDGE)")
 def _clock_beside_a_day(_: Context, said: str) -> Clock | None:
     """Beside a day "14h30" is a time, but "1h30" is how long the work takes."""
     return _clock(said) if _is_a_clock(said) and len(said) == 5 else None

@@ -221,6 +221,11 @@ RELATIVE.add("DAY", "NEAR")(lambda context, near: context.today + timedelta(near
 RELATIVE.add("DAY", "this (PART)")(lambda context: context.today)
 
 
+@RELATIVE.add("DAY", "the? day=ORDINAL day? of the month")
+def _day_of_a_month(context: Context, day: str) -> date:
+    return Written(int(day)).since(context.today)
+
+
 @RELATIVE.add("PERIOD", "MONTH ,? YEAR", sure=LIKELY)
 def _month(context: Context, month: int, year: str = "") -> Period:
     first = date(int(year) if year else context.today.year + (month < context.today.month), month, 1)
@@ -244,7 +249,9 @@ def _near_period(context: Context, name: str, shift: int = 0) -> Period:
     return Period(last - timedelta(1 if name == "weekend" else 6), last, name)
 
 
-RELATIVE.add("PERIOD", "(of) the name=week|month", "all|coming name=week|weekend|month")(_near_period)
+RELATIVE.add(
+    "PERIOD", "(end|day|rest|starting|WEEKDAY) (of) the? name=week|month", "all|coming name=week|weekend|month"
+)(_near_period)
 
 
 @RELATIVE.add("DAY", "the? nth=ORDINAL|last WEEKDAY of|in PERIOD", "the? nth=ORDINAL|last day of PERIOD")
@@ -264,11 +271,6 @@ def _end_of(context: Context, period: Period) -> date:
 
 
 RELATIVE.add("DAY", "the? starting of PERIOD")(lambda _, period: period.first)
-
-
-@RELATIVE.add("DAY", "the? day=ORDINAL day? of the month")
-def _day_of_a_month(context: Context, day: str) -> date:
-    return Written(int(day)).since(context.today)
 
 
 @RELATIVE.add("DAY", "WEEKDAY ,|of|in? PERIOD", "PERIOD 's|on|,? WEEKDAY")
@@ -356,7 +358,7 @@ RELATIVE.unclear(
     "early|late|mid|middle -|in|of? PERIOD",
     "the? ORDINAL|SHIFT week|weekend of|in PERIOD",
     "SHIFT term|semester|year|spring|summer|autumn|fall|winter",
-    "the? end|starting of the? term|semester|year|week|month",
+    "the? end|starting of the? term|semester|year",
     "(in|by|before|until|due|during) week NUMBER",
     "(on|at|by|before|until|after|due|over) easter|thanksgiving",
     "tba|tbc|tbd",

@@ -8,9 +8,10 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 from deskmate.language.clocks import Clock, Hours, time_of
-from deskmate.language.days import Days, Period, coming, one_day
+from deskmate.language.days import Days, coming, one_day
 from deskmate.language.lengths import Length
 from deskmate.language.repeats import Repeat
 from deskmate.language.rules import DateOrder as DateOrder
@@ -24,7 +25,7 @@ MAX_LENGTH = 200
 LONGEST_HOURS = 12
 
 EXACT = "YYYY-MM-DD HH:MM"
-EXACT_REPEAT = "every N weeks on Mon, Wed until YYYY-MM-DD"
+EXACT_REPEAT = "every N weeks on Mon until YYYY-MM-DD"
 
 _FILLER = "EDGE|due|on|by|before|until|for|at|about|from|the|of|in|,|--|-|(|)|.|!|?|:"
 _FIELDS = {"DAY": "day", "WEEKDAY": "day", "PERIOD": "day", "CLOCK": "time", "HOURS": "time", "PART": "part"}
@@ -44,7 +45,7 @@ class When:
     @classmethod
     def of(cls, tokens: Iterable[Token], now: datetime) -> "When":
         """Put phrases together. Any other word is refused, and so is a second day or time."""
-        values = {}
+        values: dict[str, Any] = {}
         for token in (token for token in tokens if not token.is_a(_FILLER)):
             value, field = _value(token, now), FIELDS.get(token.kind)
             if not field:
@@ -60,31 +61,33 @@ class When:
     def deadline(self, now: datetime) -> tuple[Due, datetime | None]:
         """Return a deadline and None, or the two ends of a slot. A time with no day is the next such time."""
         said = Clock(9, 0, "am") if not self.time and self.part == "morning" else self.time
-        if isinstance(said, Clock):
-            due: Due = self._at(said.minutes(self.part), now, said)
-            ends = self.length and end_after(self._at(said.minutes(self.part), now, said), self._length)
-        elif isinstance(said, Hours):
+        if isinstance(said, Hours):
             start, end = said.readings(self.part)[0]
-            due = self._at(start, now, said.first)
-            ends = due + timedelta(minutes=end - start)
-        else:
-            due, ends = said or self.day or now.date(), None
-        if due.year not in YEARS:
-            raise Unclear(f"the year {due.year} is out of range")
-        if ends and not timedelta(0) < ends - due <= timedelta(hours=LONGEST_HOURS):  # type: ignore[operator]
-            raise Unclear(f"a slot must end after it begins, within {LONGEST_HOURS} hours")
-        return due, ends or None
-
-    @property
-    def _length(self) -> timedelta:
-        return timedelta(minutes=round(self.length.minutes if self.length else 0))
+            begins = self._at(start, now, said.first)
+            return _slot(begins, begins + timedelta(minutes=end - start))
+        due = (
+            self._at(said.minutes(self.part), now, said) if isinstance(said, Clock) else said or self.day or now.date()
+        )
+        if self.length and isinstance(due, datetime):
+            return _slot(due, end_after(due, timedelta(minutes=round(self.length.minutes))))
+        return _in_range(due), None
 
     def _at(self, minutes: int, now: datetime, clock: Clock) -> datetime:
         zone, at = clock.zone or now.tzinfo, time_of(minutes)
         day = self.day or now.date() + timedelta(at <= now.astimezone(zone).time())
-        if day.year not in YEARS:
-            raise Unclear(f"the year {day.year} is out of range")
-        return _in_zone(datetime.combine(day, at, zone), now)
+        return _in_zone(datetime.combine(_in_range(day), at, zone), now)
+
+
+def _in_range(day: date) -> date:
+    if day.year not in YEARS:
+        raise Unclear(f"the year {day.year} is out of range")
+    return day
+
+
+def _slot(begins: datetime, ends: datetime) -> tuple[datetime, datetime]:
+    if not timedelta(0) < ends - begins <= timedelta(hours=LONGEST_HOURS):
+        raise Unclear(f"a slot must end after it begins, within {LONGEST_HOURS} hours")
+    return begins, ends
 
 
 def _value(token: Token, now: datetime) -> object:
@@ -97,7 +100,8 @@ def _value(token: Token, now: datetime) -> object:
         return end_after(now.replace(second=0, microsecond=0), timedelta(minutes=round(value.minutes)))
     if token.kind == "STAMP":
         try:
-            return _in_zone(datetime.fromisoformat(value.upper()).replace(microsecond=0), now)
+            moment = datetime.fromisoformat(value.upper())
+            return _in_zone(moment.replace(microsecond=0, tzinfo=moment.tzinfo or now.tzinfo), now)
         except (ValueError, OverflowError):
             raise Unclear("there is no such date") from None
     return value.last if token.kind == "PERIOD" else value
@@ -224,13 +228,8 @@ def take_repeat(sentence: Sentence, start: int, end: int, rule: Repeat, first: d
 def days_of(token: Token, today: date) -> Days:
     """Return the first and the last day of a DAY, a PERIOD, or a WEEKDAY such as "Friday to Sunday"."""
     value = value_of(token)
-    if isinstance(value, Period):
-        days = value.first, value.last
-    elif isinstance(value, tuple):
+    if token.kind == "WEEKDAY":
         first = coming(value[0], today)
-        days = first, first + timedelta((value[-1] - value[0]) % 7)
-    else:
-        days = value, value
-    if days[0].year not in YEARS or days[1].year not in YEARS:
-        raise Unclear("the year is out of range")
-    return days
+        return first, first + timedelta((value[-1] - value[0]) % 7)
+    first, last = (value.first, value.last) if token.kind == "PERIOD" else (value, value)
+    return _in_range(first), _in_range(last)

@@ -102,14 +102,14 @@ def _hours_and_minutes(_: Context, hours: Length, rest: Length) -> Length | None
 RULES.unclear("LENGTH", "it gives more than one amount", "!MONTH|LABEL NUMBER|DECIMAL -|to|or LENGTH", sure=LIKELY)
 
 
-def hours_and_minutes(_: Context, hm: str) -> Length:
-    """Read "1h30" as a length. The rules for clocks have the first claim on it, for "14h30"."""
-    hours, minutes = re.findall(r"\d+", hm)
-    return Length(minutes=int(hours) * 60 + int(minutes))
-
-
 LATE_RULES = Rules()
-LATE_RULES.add("LENGTH", "HM", sure=LIKELY)(hours_and_minutes)
+"""The rules for clocks have the first claim on "14h30"."""
+
+
+@LATE_RULES.add("LENGTH", "HM", sure=LIKELY)
+def _joined(_: Context, hm: str) -> Length:
+    hours, _h, minutes = hm.partition("h")
+    return Length(minutes=int(hours) * 60 + int(minutes[:2] or 0))
 
 
 def _amount(text: str) -> float:

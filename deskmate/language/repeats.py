@@ -163,7 +163,7 @@ RULES.add(
     "first=WEEKDAY , and? last=WEEKDAY !HOURS|PART|from|:",  # Not in "except Thursday, Saturday 10 to 6".
 )(_listed)
 RULES.add("PLURAL", "(every) (other)? weekend")(lambda _: (5, 6))
-RULES.add("PLURAL", f"first={_DAYS} and|/? last={_DAYS}", "!except|not|no first=PLURAL , and? last=PLURAL")(_listed)
+RULES.add("PLURAL", f"first={_DAYS} and|/ last={_DAYS}", "!except|not|no first=PLURAL ,? and? last=PLURAL")(_listed)
 
 RULES.unclear(
     "EVERY",

@@ -69,7 +69,7 @@ def _items(pattern: str) -> list[_Item]:
 
 def match(pattern: str, tokens: Sequence[Token], place: int) -> Match | None:
     """Try a pattern at one place."""
-    named, inside = {}, []
+    named, inside = dict[str, Token](), list[int]()
     for item in _items(pattern):
         token = tokens[place] if 0 <= place < len(tokens) else None
         if token and (token.kind in item.choices or token.word in item.choices) != item.is_denied:

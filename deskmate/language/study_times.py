@@ -17,7 +17,7 @@ from deskmate.language.tokens import Token
 from deskmate.text import shorten
 
 MAX_LENGTH = 1_000
-EXACT = "Mon-Fri HH:MM-HH:MM, Sat HH:MM-HH:MM"
+EXACT = "Mon-Fri HH:MM-HH:MM"
 
 _HOURS = {"morning": (9, 12), "afternoon": (13, 17), "evening": (18, 21), "night": (19, 22), "all-day": (9, 18)}
 _PARTS = {name: (start * 60, end * 60) for name, (start, end) in _HOURS.items()}

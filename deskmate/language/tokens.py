@@ -11,15 +11,16 @@ from deskmate.text import fold
 
 _UNITS = "|".join(name for name, meaning in MEANINGS.items() if meaning.kind == "UNIT")
 _SHAPES = {
-    "QUOTED": r'(?<!\S)["“][^"“”]{1,200}["”]|https?://\S+',
+    "QUOTED": r'(?<!\S)["“][^"“”]{1,200}["”]|https?://\S+|(?<![\w.])[^\W\d]{2,40}(?:\.[^\W\d]{2,40}){1,5}',
     "TAG": r"(?<![^\s(\[])(?:[#@](?!noon|midnight)[^\W\d][\w-]*|#\d+|!(?:high|low|!!?)(?!\S))",
     # A minus after a time is an offset only where it cannot be the end of a slot.
     "STAMP": r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z\b|\+\d\d(?::?\d\d)?)"
+    r"|[t ]\d\d:\d\d:\d\d(?:\.\d+)?$"
     r"|(?:t\d\d:\d\d|[t ]\d\d:\d\d:\d\d(?:\.\d+)?| [12]\d:\d\d(?=-0))-(?:0\d|1[0-2])(?::?\d\d)?(?![\d:]))",
     "NUMERIC": r"(?:\d{4}(?P<a>[/.-]) ?\d\d?(?P=a) ?\d\d?|\d\d?(?P<b>[/.-]) ?\d\d?(?P=b) ?(?:\d{4}|\d\d)|\d\d?/\d\d?"
     r"|20\d{6})(?:t(?=\d)|(?![\d:/]|\.\d))",
     "DIGITS": r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)",
-    "HM": r"\d{1,3}h[0-5]\d(?:m|mins?)?(?!\w)",
+    "HM": r"\d{1,3}h[0-5]\d(?:m|mins?)?(?!\w)|\d\dh(?=-\d\dh)|(?<=\dh-)\d\dh",
     "ORDINAL": r"\d\d?(?:st|nd|rd|th)(?!\w)",
     "DECIMAL": r"(?:\d{1,6} ?)?[½¼¾]|\d{1,6}\.\d{1,12}(?!\d)|(?<!\S)\.\d{1,6}|\d{1,3},\d\d?(?= ?[h%])",
     # Letters with digits, such as "CS246" and "7B", are one word, unless they are like "feb9" or "5pm".

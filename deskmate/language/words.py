@@ -121,7 +121,7 @@ _SPELLINGS = {
     "today": "later today",
     "today night": "tonight, tonite, later tonight",
     "yesterday night": "last night",
-    "all-day": "all day, all - day, anytime, any time, the whole day, rest of the day, the rest of the day",
+    "all-day": "all day, all - day, anytime, any time, daytime, the whole day, rest of the day, the rest of the day",
     "eod": "end of day, end of the day, the end of the day",
     "noon": "midday, 12 noon, 12:00 noon, twelve noon",
     "midnight": "12 midnight, 12:00 midnight",

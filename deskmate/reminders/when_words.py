@@ -91,11 +91,9 @@ def _take_moment(sentence: Sentence, *, is_needed: bool) -> dict[str, Token]:
     free = [each for each in mentions if each not in front and _says_when(sentence, each)]
     if front and sentence[front[0].end].is_a("that"):
         free = []
-    if not (front or free):  # "Set a reminder to call mum for tomorrow at 5pm"
-        free = [each for each in mentions[-1:] if each.role == "for" and "time" in each.phrases and each.sure > WEAK]
-        sentence.remarks += [
-            f'"{sentence.typed(each.start, each.end)}" was taken as when to remind you.' for each in free
-        ]
+    if not (front or free):
+        free = [each for each in mentions[-1:] if _may_say_when(each)]
+        sentence.remarks += [f'"{sentence.typed(each.start, each.end)}" was taken as when.' for each in free]
     chosen: list[Mention] = []
     phrases: dict[str, Token] = {}
     for mention in [*front, *free]:
@@ -106,7 +104,8 @@ def _take_moment(sentence: Sentence, *, is_needed: bool) -> dict[str, Token]:
         elif not front:
             raise InvalidInput('Which time is meant? Put it first, as in "remind me Friday at 9am to call mum".')
     for mention in chosen:
-        sentence.take(mention.start, mention.end - 2 * ("length" in mention.phrases))  # "For an hour" is what to do.
+        end = mention.end - 2 * ("length" in mention.phrases)  # "For an hour" is part of what to do.
+        sentence.take(mention.start, end, stays_in_title=mention.role == "by" and mention not in front)
     if phrases and not any(each.has_a_day for each in chosen):
         _take_day_from_subject(sentence, phrases, is_first=bool(front))
     if any(is_half_a_moment(sentence, mention) for mention in chosen):
@@ -121,6 +120,11 @@ def _says_when(sentence: Sentence, mention: Mention) -> bool:
     """After "for" or "by", a day belongs to what is said: "to book the room for Friday"."""
     follows_a_time = sentence[mention.start - 1].kind == "TAKEN" and "day" not in mention.phrases
     return not mention.role and (follows_a_time or stands_apart(sentence, mention))
+
+
+def _may_say_when(mention: Mention) -> bool:
+    """With no other time, "for tomorrow at 5pm" is one. So is "by Friday", but at "by 8am" it would be too late."""
+    return mention.sure > WEAK and mention.role == ("for" if "time" in mention.phrases else "by")
 
 
 def _take_day_from_subject(sentence: Sentence, phrases: dict[str, Token], *, is_first: bool) -> None:

@@ -38,7 +38,8 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], preview: bool = Fa
         except InvalidInput as error:
             if len(tasks) == 1:
                 raise
-            raise InvalidInput(f"Nothing was added, because of task {number}: {error.problem}", *error.advice) from None
+            problem = f"Nothing was added, because of task {number}: {error.problem}"
+            raise InvalidInput(problem, *error.advice, for_model=error.for_model) from None
     return edits
 
 

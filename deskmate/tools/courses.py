@@ -12,7 +12,7 @@ def course_grades(course: str = "", target: int | float | str = "") -> str:
     """Work out grades from the tasks' weights and marks. Answers "what do I need on the final for 80%?".
 
     Args:
-        course: Only this course, such as "MATH 235".
+        course: Only this course: "MATH 235".
         target: The grade wanted: "80%".
 
     Returns:
@@ -37,7 +37,7 @@ def rename_courses(courses: list[str], name: str) -> str:
     """Rename a course, or merge several by giving them one name. It holds for later tasks too.
 
     Args:
-        courses: Their present names, such as ["MATH 235"].
+        courses: Their present names: ["MATH 235"].
         name: The new name, or the course to merge them into.
 
     Returns:

@@ -40,8 +40,8 @@ def pin_block(task: str = "", to: str = "", instead_of: str = "", unpin: str = "
 
     Args:
         task: Its id or title.
-        to: In English, such as "tomorrow morning" or "Friday 9 to 11am".
-        instead_of: When the block that moves is now, such as "tonight".
+        to: In English: "tomorrow morning" or "Friday 9 to 11am".
+        instead_of: When the block that moves is now: "tonight".
         unpin: The id of a pin to remove.
         afresh: True to plan all unpinned blocks anew.
 
@@ -64,11 +64,12 @@ def set_availability(
     """Remember the user's usual study times, limits and class calendars. What is left out stays as it is.
 
     Args:
-        times: The whole week, in English, such as "weekdays 4 to 9 pm, Saturday morning". It replaces the old times.
+        times: The whole week, in English: "weekdays 4 to 9 pm, Saturday morning", or exactly
+            Mon-Fri HH:MM-HH:MM. It replaces the old times.
         timetable: An .ics file to add, whose classes are busy time, or "none" to forget them all.
         max_hours: The most study in one day. 0 lifts the limit.
         days_early: How many days before a deadline to finish, if possible. 0 clears it.
-        also: Extra time, once, such as "tomorrow 7 to 9pm".
+        also: Extra time, once: "tomorrow 7 to 9pm".
 
     Returns:
         The times as they were saved.
@@ -93,8 +94,9 @@ def busy_time(add: list[str] | None = None, remove: list[str] | None = None, ski
     """Save time when the user cannot study: a shift, a trip, a day off. With no arguments, list it.
 
     Args:
-        add: What and when, in English, such as ["no study Thursday", "away 22 to 24 Jan", "work every Tuesday 5 to 9"].
-        remove: Ids or titles of busy time or calendars, such as ["2"].
+        add: What and when, in English: ["no study Thursday", "away 22 to 24 Jan", "work every Tuesday 5 to 9"],
+            or exactly TITLE YYYY-MM-DD HH:MM-HH:MM.
+        remove: Ids or titles of busy time or calendars: ["2"].
         skip: An id, a title or "classes" that is off on `days`.
         days: Such as "15 to 19 Feb".
 
@@ -120,7 +122,7 @@ def import_tasks(
     Args:
         path: Such as "canvas.ics". With none, the saved feeds are refreshed.
         date_order: If an import asked.
-        columns: Corrections, such as ["due=Hand-in date"].
+        columns: Corrections: ["due=Hand-in date"].
         rows: If an import asked.
         classes: If an import asked.
 

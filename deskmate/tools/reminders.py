@@ -11,9 +11,10 @@ def remind_me(when: str = "", about: str = "", remove: list[str] | None = None) 
     """Set a reminder on the user's phone or desktop. With no arguments, list them.
 
     Args:
-        when: In English: "Friday at 9", "2 hours before". Or "quiet hours 10pm to 7am", "morning 7am", "evening off".
-        about: A task, or what to say, such as "call mum". Leave it out for every deadline.
-        remove: Ids of reminders, such as ["2"].
+        when: In English: "Friday at 9", "2 hours before", or exactly YYYY-MM-DD HH:MM.
+            Or "quiet hours 10pm to 7am", "morning 7am", "evening off".
+        about: A task, or what to say: "call mum". Leave it out for every deadline.
+        remove: Ids of reminders: ["2"].
 
     Returns:
         What was saved, and whether it will come. Tell the user if not.

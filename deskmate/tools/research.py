@@ -23,7 +23,7 @@ def calculate(expression: str) -> str:
     """Work out arithmetic exactly, rather than in your head. Angles are in radians, and log is natural.
 
     Args:
-        expression: Numbers, + - * / ** and functions, such as "sqrt(144) + pi" or "mean([2, 5])".
+        expression: Numbers, + - * / ** and functions: "sqrt(144) + pi" or "mean([2, 5])".
 
     Returns:
         The value.
@@ -38,9 +38,9 @@ def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
     """Convert a quantity from one unit to another, such as eV to J, nm to A (ångström) or K to C.
 
     Args:
-        value: The amount, such as 2.5.
-        from_unit: Its unit, such as "km/h".
-        to_unit: The unit wanted, such as "m/s".
+        value: The amount: 2.5.
+        from_unit: Its unit: "km/h".
+        to_unit: The unit wanted: "m/s".
 
     Returns:
         The quantity in both units.
@@ -55,7 +55,7 @@ def get_weather(city: str) -> str:
     """Get the current weather from wttr.in.
 
     Args:
-        city: The place, such as "Lisbon" or "Cambridge, UK".
+        city: The place: "Lisbon" or "Cambridge, UK".
 
     Returns:
         The place that was found, its sky, temperature and humidity.
@@ -81,7 +81,7 @@ def search_papers(query: str, limit: int = 5) -> str:
     """Search Crossref for published papers.
 
     Args:
-        query: Words of the topic, title or authors, such as "perovskite solar cell stability".
+        query: Words of the topic, title or authors: "perovskite solar cell stability".
         limit: How many papers, from 1 to 20.
 
     Returns:

@@ -64,11 +64,13 @@ def add_study_task(
     Args:
         title: What is to be done, without its length or deadline, such as "Biology homework".
         hours: How long it will take, in hours or as said: 3, "90 minutes". For an exam, the revision.
-        due: The deadline as said, in English: "friday", "tomorrow 5pm". For an exam its slot: "10 Feb 14:00-16:00".
+        due: The deadline as said, in English: "friday", "tomorrow 5pm", or exactly YYYY-MM-DD HH:MM.
+            For an exam its slot: "10 Feb 14:00-16:00".
         course: The course, such as "BIO 101".
         priority: How much it matters.
         notes: Any detail. For a task from a document, its file and page.
-        repeat: How it recurs: "every weekday", "every Tuesday until May".
+        repeat: How it recurs: "every weekday", "every Tuesday until May", or exactly
+            every N weeks on Mon until YYYY-MM-DD.
         start: When it opens. No work is planned before.
         parent: The id or title of the task that this is a step of.
         exam: True for an exam or test that is sat.

@@ -1,5 +1,6 @@
 """Busy time and study times as people type them. Today is Friday 25 December 2026."""
 
+import json
 from datetime import datetime
 
 import pytest
@@ -26,7 +27,7 @@ READINGS = {
     "away the weekend of Jan 23": "Away · Sat 23 Jan to Sun 24 Jan, 2 whole days",
     "away the weekend of the 27th": "Away · Sat 26 Dec to Sun 27 Dec, 2 whole days",
     "away weekend of 22 Jan": TRIP,
-    "weekend trip Jan 22-24": TRIP.replace("Away", "Trip"),
+    "weekend trip Jan 22-24": TRIP.replace("Away", "Weekend trip"),
     "away Jan 23 weekend": "Away · Sat 23 Jan to Sun 24 Jan, 2 whole days",
     "Jan 5 and the weekend": "Busy · Tue 5 Jan, all day; Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
     "today, the weekend": "Busy · Fri 25 Dec, all day; Busy · Sat 26 Dec to Sun 27 Dec, 2 whole days",
@@ -63,6 +64,13 @@ READINGS = {
     "work Tuesdays 5 to 9 until May": "Work · every Tue, 17:00-21:00, from Tue 29 Dec until Mon 31 May",
     "every other Wed 7-9pm from 13 Jan": "Busy · every 2 weeks on Wed, 19:00-21:00, from Wed 13 Jan, with no end",
     "weekdays except Mon 9-5": "Busy · every Tue, Wed, Thu, Fri, 09:00-17:00, from Fri 25 Dec, with no end",
+    "CHEM MWF 9:30-10:20 until Apr 6": "CHEM · every Mon, Wed, Fri, 09:30-10:20, from Fri 25 Dec until Tue 6 Apr",
+    "MATH TTh 10:00-11:20": "MATH · every Tue, Thu, 10:00-11:20, from Tue 29 Dec, with no end",
+    "CS 61A TR 1100-1215": "CS 61A · every Tue, Thu, 11:00-12:15, from Tue 29 Dec, with no end",
+    "lectures Mon & Wed 10-11": "Lectures · every Mon, Wed, 10:00-11:00, from Mon 28 Dec, with no end",
+    "lab M-W-F 9-10 Jan 11 - Apr 6": "Lab · every Mon, Wed, Fri, 09:00-10:00, from Mon 11 Jan until Tue 6 Apr",
+    "study group sat 11-1pm, choir Sun 2-4": "Study group · Sat 26 Dec, 11:00-13:00; Choir · Sun 27 Dec, 14:00-16:00",
+    "shift wendesday 9 to 3": "Shift · Wed 30 Dec, 09:00-15:00",
     "every Fri 10pm to Sat 6am": "Busy · every Fri, 22:00-06:00 the next day, from Fri 25 Dec, with no end",
 }
 
@@ -79,12 +87,11 @@ def test_busy_time_is_read(text):
         ("away", "names no day"),
         ("gym Monday 7 to 9", "am or pm"),
         ("dentist Monday at 3pm", "when the time from 3pm ends"),
-        ("shift wendesday 9 to 3", '"wendesday"'),
-        ("Thursday after lunch", '"after"'),
+        ("Thursday after lunch", '"after lunch"'),
         ("shift Saturday 9", '"9"'),
-        ("the 4th of every month", '"month"'),
+        ("the 4th of every month", "repeats by weeks"),
         ("every Tuesday except 5 Jan", "except 5 jan"),
-        ("weekdays 9-5 except Friday 1-5", "except friday"),
+        ("weekdays 9-5 except Friday 1-5", "whole days"),
         ("away 24 Jan to 22 Jan", "before it starts"),
         ("away 3/4", "either number"),
         ("away the weekend of Jan 20", "not at a weekend"),
@@ -92,6 +99,7 @@ def test_busy_time_is_read(text):
         ("ill since tomorrow", "still to come"),
         ("30 Feb", "no such date"),
         ("today 6am to 8am", "has passed"),
+        ("work T-Th 9-5", "two days or three"),
         ("x" * 301, "over 300"),
     ],
 )
@@ -167,3 +175,21 @@ def test_study_times_for_every_day(days):
     for text in (f"9am to 1pm {days}", f"{days} 9am to 1pm", f"9am to 1pm, {days}"):
         assert str(parse_availability(text)) == "Mon-Sun 09:00-13:00"
         assert str(parse_availability(f"{text} except Sunday")) == "Mon-Sat 09:00-13:00"
+
+
+@pytest.mark.parametrize(
+    ("text", "times"),
+    {
+        "evenings and weekends": "Mon-Fri 18:00-21:00, Sat-Sun 09:00-21:00",
+        "mornings and Sunday afternoon": "Mon-Sat 09:00-12:00, Sun 09:00-12:00 and 13:00-17:00",
+        "Mon, Tue, and Wed mornings, and all day Saturday": "Mon-Wed 09:00-12:00, Sat 09:00-18:00",
+        "I'm free M-F after five": "Mon-Fri 17:00-22:00",
+    }.items(),
+)
+def test_each_part_of_the_study_times_is_used(text, times):
+    assert str(parse_availability(text)) == times
+
+
+def test_each_quoted_busy_time_keeps_its_own_title(server, cli):
+    cli("busy", "CHEM every Monday 9-10am", "work every Saturday 11am to 5pm")
+    assert [row["title"] for row in json.loads(cli("busy", "--json").out)] == ["Work", "CHEM"]

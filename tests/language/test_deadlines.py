@@ -152,7 +152,7 @@ def test_impossible_hours_are_refused(value):
         ("essay due in 1 hour 30 minutes", {"title": "essay", "due": "2026-12-25T11:30:00+01:00"}),
         ("Black Friday due sunday", {"title": "Black Friday", "due": "2026-12-27"}),
         ("lab #chem !high", {"title": "lab", "course": "chem", "priority": "high"}),
-        ("quiz every tuesday at 5pm", {"title": "quiz", "repeat": "every tuesday", "due": "2026-12-29T17:00:00+01:00"}),
+        ("quiz every tuesday at 5pm", {"title": "quiz", "repeat": "every Tuesday", "due": "2026-12-29T17:00:00+01:00"}),
     ],
 )
 def test_quick_add(text, expected):
