@@ -45,6 +45,7 @@ def take_phrases(sentence: Sentence) -> list[Token]:
         counts_things = token.kind == "HOURS" and after.kind == "WORD" and after.word.endswith("s") and not is_led
         is_a_number = token.sure == WEAK and (counts_things or (has_hours and before.kind == "LABEL"))
         if has_hours and (token.kind == "VAGUE" or is_a_number):
+            sentence.remarks += [f'"{sentence.typed(start, end)}" stays in the title.'] if token.sure else []
             sentence.keep(start, end)  # As in "after school club 3-5pm", and in "room 2-14".
         elif not (token.kind == "VAGUE" or is_a_number) and (token.sure or is_led or token.is_a(usable)):
             follows_a_time = before.is_a("TAKEN|and|,|;")
