@@ -13,8 +13,8 @@ from deskmate.tasks.task import YEARS, Kind, Priority, due_to_json
 
 MAX_SOURCE = 4_000
 
-FEATURES = ["idempotency", "batch", "settle", "zone", "week", "password", "except"]
-"""What this server can do. A client asks before it relies on one, so the two need not be upgraded together."""
+FEATURES = ["idempotency", "batch", "settle", "zone", "week", "password", "except", "grades"]
+"""What this server can do. A client refuses a server that lacks the last, and older clients look for the others."""
 KEY_PATTERN = "^[!-~]{1,200}$"
 
 
@@ -108,6 +108,10 @@ class TaskCreate(_Input):
     link: Annotated[str, Field(max_length=limits.MAX_LINK, pattern=r"^(?i:https?)://[^\s\x00]+$")] | None = None
     weight: Annotated[float, Field(ge=0, le=100, allow_inf_nan=False, strict=True)] | None = None
     mark: Annotated[float, Field(ge=0, le=limits.MAX_MARK, allow_inf_nan=False, strict=True)] | None = None
+    points: Annotated[float, Field(gt=0, le=limits.MAX_POINTS, allow_inf_nan=False, strict=True)] | None = None
+    bonus: Annotated[bool, Field(strict=True)] = False
+    drop_lowest: Annotated[int, Field(ge=0, le=limits.MAX_ITEMS, strict=True)] | None = None
+    item_count: Annotated[int, Field(ge=1, le=limits.MAX_ITEMS, strict=True)] | None = None
 
 
 class TaskUpdate(TaskCreate):

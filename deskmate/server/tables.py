@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, Index, Text
+from sqlalchemy import JSON, ForeignKey, Index, Text, false
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -47,6 +47,10 @@ class TaskRow(Base):
     link: Mapped[str | None]
     weight: Mapped[float | None]
     mark: Mapped[float | None]
+    points: Mapped[float | None]
+    bonus: Mapped[bool] = mapped_column(server_default=false())
+    drop_lowest: Mapped[int | None]
+    item_count: Mapped[int | None]
     version: Mapped[int]
     deleted: Mapped[bool]
     stored_at: Mapped[float | None]  # When it was added, in seconds since 1970. Unknown before version 4.

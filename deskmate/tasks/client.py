@@ -65,8 +65,6 @@ class TaskClient:
 
     def write(self, changes: Sequence[dict[str, Any]], key: str, newest: int | None = None) -> list[Task]:
         """Make all the changes or none, and return each task as it is afterwards. docs/server.md explains `newest`."""
-        if any(" except " in (change["task"].get("repeat") or "") for change in changes):
-            self._require_days_left_out()
         if len(changes) == 1 and changes[0]["op"] == "create" and newest is None:
             response = self.connection.request("POST", "/tasks", key=key, json=changes[0]["task"])
         else:
@@ -87,14 +85,6 @@ class TaskClient:
     def settle(self, key: str) -> list[Task]:
         """Return what the write with this key stored. If it has not arrived, make sure that it never will."""
         return self._tasks(self.connection.request("POST", "/writes/settle", json={"key": key}))
-
-    def _require_days_left_out(self) -> None:
-        if not any("except" in self.connection.login(fresh=fresh).features for fresh in (False, True)):
-            raise ServerError(
-                f"The server at {self.connection.name} is an older Deskmate, which cannot leave a later day out of "
-                "a repeat. Have it upgraded, or skip that time when it is the next.",
-                426,
-            )
 
     def _tasks(self, response: requests.Response) -> list[Task]:
         try:

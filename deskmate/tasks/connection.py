@@ -237,7 +237,7 @@ class Connection:
             login = Login(reply["access_token"], expires, list(reply.get("features") or ()))
         except (ValueError, KeyError, TypeError):
             raise not_json(response) from None
-        if login.full_server and "week" not in login.features:
+        if login.full_server and "grades" not in login.features:
             raise ServerError(f"The server at {self.name} is an older Deskmate. Have it upgraded first.", 426)
         return login
 

@@ -19,7 +19,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, Literal, NamedTuple, Self
 from zoneinfo import ZoneInfo
 
-from deskmate.text import fold, one_line, shorten
+from deskmate.text import count, fold, one_line, shorten
 
 MAX_TITLE = 300
 MAX_COURSE = 120
@@ -29,6 +29,8 @@ MAX_LINK = 2_000
 MAX_REPEAT = 1_000
 MAX_HOURS = 500
 MAX_MARK = 200
+MAX_POINTS = 100_000
+MAX_ITEMS = 500
 MAX_LOG_ENTRIES = 2_000
 MAX_BATCH = 20_000
 YEARS = range(1971, 2200)
@@ -90,6 +92,14 @@ class Task:
     """Its share of the course's grade, in percent."""
     mark: float | None = None
     """What it got, in percent."""
+    points: float | None = None
+    """What it is out of."""
+    bonus: bool = False
+    """Extra credit, which only adds to the grade."""
+    drop_lowest: int | None = None
+    """If it is set, even to 0, its weight is shared among its items, or among its times. So many do not count."""
+    item_count: int | None = None
+    """How many share its weight in all, if they may not all be listed yet."""
     done_at: datetime | None = None
     """When it was done. The server notes that, so it is not known of what was done before it came there."""
     assumed: Assumed | None = field(default=None, compare=False)
@@ -153,7 +163,26 @@ class Task:
     @property
     def is_open(self) -> bool:
         """Whether it still asks for work. One with a mark has been handed in, even if nobody ticked it off."""
-        return not self.done and self.mark is None
+        return not self.done and self.mark is None and not self.is_category
+
+    @property
+    def is_category(self) -> bool:
+        """Whether it only groups tasks for the grade. It is no work itself, and they are not its steps."""
+        return self.drop_lowest is not None and not (self.due or self.hours)
+
+    @property
+    def worth(self) -> str:
+        """What it counts for, in words that a weight may be given in: "20% together, best 9 of 11"."""
+        amounts = [self.weight is not None and show_percent(self.weight), self.points and show_points(self.points)]
+        amount = ", ".join(filter(None, amounts)) + (" together" if self.drop_lowest is not None else "")
+        drop, items = self.drop_lowest, self.item_count
+        parts = (
+            amount.strip(),
+            drop and (f"best {items - drop} of {items}" if items and items > drop else f"drop lowest {drop}"),
+            items and not (drop and items > drop) and count(items, "item"),
+            self.bonus and "extra credit",
+        )
+        return ", ".join(str(part) for part in parts if part)
 
     @property
     def series(self) -> str:
@@ -197,7 +226,9 @@ class Task:
             self.priority != "normal" and f"{self.priority} priority",
             self.repeat_in_words,
             self.parent and f"step of #{self.parent}",
-            self.weight is not None and f"worth {show_percent(self.weight)}",
+            self.is_category and "category",
+            (self.weight is not None or self.points) and f"worth {self.worth}",
+            self.weight is None and not self.points and self.worth.removeprefix("together").lstrip(", "),
             self.mark is not None and f"mark {show_percent(self.mark)}",
         )
         return one_line(" · ".join(str(detail) for detail in details if detail))
@@ -263,6 +294,11 @@ def show_percent(percent: float) -> str:
     return f"{round(percent, 2):g}%"
 
 
+def show_points(points: float) -> str:
+    """Write "50 points"."""
+    return f"{round(points, 2):g} point{'s' * (points != 1)}"
+
+
 _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "title": ("title", lambda title: f'"{title}"'),
     "course": ("course", str),
@@ -277,6 +313,10 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], str]]] = {
     "parent": ("parent", lambda number: f"#{number}"),
     "weight": ("weight", show_percent),
     "mark": ("mark", show_percent),
+    "points": ("points", "{:g}".format),
+    "bonus": ("extra credit", lambda bonus: "on" if bonus else "off"),
+    "drop_lowest": ("number to drop", str),
+    "item_count": ("number of items", str),
     "done": ("state", lambda done: "done" if done else "open"),
 }
 """The fields whose new value stands in a task's line, each with its name and its spelling."""

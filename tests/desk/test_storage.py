@@ -251,3 +251,14 @@ def test_a_task_database_of_version_6_knows_the_days_that_a_repeat_leaves_out(ho
 def test_so_does_an_export_of_version_4(cli, tasks):
     cli("import", ROOT / "tests/stored/6/export.json")
     assert tasks("repeat") == LEFT_OUT
+
+
+GRADING = [(None, False, 2, 11), (20, False, None, None), (5, True, None, None)]
+
+
+def test_a_task_database_of_version_7_knows_points_categories_and_extra_credit(home, cli):
+    home.mkdir()
+    with closing(sqlite3.connect(home / "tasks.db")) as database:
+        database.executescript((ROOT / "tests/stored/7/tasks.sql").read_text(encoding="utf-8"))
+    fields = ("points", "bonus", "drop_lowest", "item_count")
+    assert [tuple(task[name] for name in fields) for task in cli.json("list")] == GRADING

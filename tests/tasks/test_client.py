@@ -25,7 +25,7 @@ STORED = {"id": 7, "title": "Essay", "hours": 2.0}
 def fake():
     os.environ.update(API_BASE_URL=URL, API_USERNAME="student", API_PASSWORD="hunter")
     with responses.RequestsMock(assert_all_requests_are_fired=False) as mock:
-        mock.logins = mock.post(f"{URL}/login", json={"access_token": TOKEN, "features": ["idempotency", "week"]})
+        mock.logins = mock.post(f"{URL}/login", json={"access_token": TOKEN, "features": ["idempotency", "grades"]})
         yield mock
 
 

@@ -1,11 +1,8 @@
 """Skipping, moving and deleting one time of a repeat, and all of them."""
 
-import os
-
 import pytest
-import requests
 
-from tests.scripted import LoopbackServer, Raw, call
+from tests.scripted import call
 from tests.support import calendar, plant
 
 pytestmark = pytest.mark.usefixtures("server")
@@ -260,18 +257,3 @@ def test_a_to_do_s_later_exceptions_are_taken_and_a_new_import_undoes_no_move(cl
     cli("edit", 1, "--due", "30 Dec")
     cli("import", "in.ics")
     assert times() == ["12-30", "01-05", "01-19"]
-
-
-def test_a_server_of_0_2_0_takes_all_but_later_days(quiz, server, cli, times):
-    def respond(method, path, headers, body):
-        reply = requests.request(method, server.url + path, headers=dict(headers), data=body)
-        if path == "/login":
-            return Raw(200, reply.json() | {"features": ["idempotency", "batch", "settle", "zone", "week"]})
-        return Raw(reply.status_code, reply.content, {"X-Total-Count": reply.headers.get("X-Total-Count", "0")})
-
-    with LoopbackServer(respond) as older:
-        os.environ["API_BASE_URL"] = older.url
-        assert "Have it upgraded" in " ".join(cli("skip", 1, "19 Jan").text.split())
-        cli("skip", 1)
-        cli("edit", 1, "--due", "6 Jan")
-        assert times() == ["01-06", *TUESDAYS[2:]]
