@@ -12,10 +12,11 @@ from deskmate.advice import Advice, program
 from deskmate.cli.app import App, command_label, pass_app
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
-from deskmate.grades import wording
+from deskmate.grades import letters, wording
 from deskmate.grades.standing import course_standings
 from deskmate.language.busy import read_named_days
 from deskmate.language.lengths import parse_hours
+from deskmate.planning import exceptions
 from deskmate.planning.answers import answer_in_words
 from deskmate.tasks import courses as course_actions
 from deskmate.tasks import lookup
@@ -23,7 +24,7 @@ from deskmate.tasks.adding import quick_add
 from deskmate.tasks.series import EVERY, is_every
 from deskmate.tasks.skipping import how_many_next
 from deskmate.text import count
-from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report, update_tasks
+from deskmate.tools import complete_tasks, delete_tasks, log_time, study_report
 
 _STYLES = {"done": "dim", "over": "dim", "overdue": "red"}
 _EXAMPLES = {
@@ -36,6 +37,9 @@ _EXAMPLES = {
     "parent": "12 or essay: the task that this is a step of",
     "place": '"Hall B"',
     "weight": '15%, or for several tasks "15% together"',
+    "points": "50: what it is out of",
+    "drop-lowest": "2: it is then a category, whose weight its items share",
+    "item-count": "11: how many items a category will have in all",
     "mark": "17/20 or 85%",
     "link": "https://example.edu/essay",
 }
@@ -51,6 +55,7 @@ def _field_options(command: Callable[..., Any]) -> Callable[..., Any]:
     command = click.option("--exam/--no-exam", default=None, help="Whether it is an exam. Its hours are the revision.")(
         command
     )
+    command = click.option("--bonus/--no-bonus", default=None, help="Whether it is extra credit.")(command)
     return click.option("--priority", type=click.Choice(["low", "normal", "high"]))(command)
 
 
@@ -135,8 +140,9 @@ def edit(app: App, /, tasks: tuple[str, ...], every: bool, on: str, **fields: An
     """
     if every and on:
         raise click.UsageError("Give --every or --on, and not both.")
-    with app.desk(command_label()):
-        update_tasks(lookup.task_names(tasks), which=EVERY if every else on, **fields)
+    with app.desk(command_label()) as desk:
+        reopen = fields.pop("reopen")
+        exceptions.update(desk, lookup.task_names(tasks), fields, reopen=reopen, which=EVERY if every else on)
 
 
 @click.command()
@@ -240,14 +246,19 @@ def courses(app: App, rename: tuple[str, str] | None, merge: tuple[str, str] | N
 
 @click.command()
 @click.argument("course", nargs=-1)
-@click.option("--target", metavar="PERCENT", default="", help="The grade that you want, such as 80.")
+@click.option("--target", metavar="GRADE", default="", help='The grade that you want, such as 80 or A-, or "none".')
+@click.option("--if", "what_if", metavar="TASK=MARK", multiple=True, help="Suppose a mark. Nothing is stored.")
+@click.option("--scale", default="", help='Set the course\'s letters, such as "A 93, A- 90, B+ 87", or "none".')
 @pass_app
-def grades(app: App, course: tuple[str, ...], target: str) -> None:
+def grades(app: App, course: tuple[str, ...], target: str, what_if: tuple[str, ...], scale: str) -> None:
     """Show each course's average, and the mark that a target needs."""
     words = " ".join(course)
     if not target and (both := _COURSE_AND_TARGET.fullmatch(words)):
         words, target = both[1] or "", both[2] or both[3]
-    standings = course_standings(app.desk("grades"), words, target)
+    desk = app.desk(command_label())
+    if scale:
+        letters.save_scale(desk, course_actions.one_course(desk, words).name, scale)
+    standings = course_standings(desk, words, target, what_if)
     if app.json:
         app.output.data([standing.public() | {"remarks": wording.remarks(standing)} for standing in standings])
         return

@@ -1,66 +1,140 @@
 """Puts a course and its standing into words, for the user and for the model alike."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
+from deskmate.grades.arithmetic import Share
+from deskmate.grades.letters import letter_for, show_scale
 from deskmate.grades.standing import Standing
 from deskmate.tasks.courses import Course
-from deskmate.tasks.task import show_percent
+from deskmate.tasks.task import Task, show_percent, show_points
 from deskmate.text import count, first, one_line
 
 _MAX_NAMED = 6
 
 
+def show_grade(grade: float, standing: Standing) -> str:
+    """Write "91.5%", or with a letter scale "91.5% (A-)"."""
+    letter = letter_for(grade, standing.scale)
+    return show_percent(grade) + (f" ({letter})" if letter else "")
+
+
 def headline(standing: Standing) -> str:
     """Return the course with its average, and the best that is still possible."""
-    name = standing.course.name
-    if standing.average is None:
-        return f"{name}: no mark with a weight yet."
-    if not standing.remaining_weight:
-        return f"{name}: {show_percent(standing.average)}, with everything marked."
+    supposed = " and ".join(f"{show_percent(task.mark or 0)} on {task.label}" for task in standing.supposed)
+    name = standing.course.name + (f", if you get {supposed}" if supposed else "")
+    average, best = standing.average, standing.final_grade(100)
+    if best is None:
+        return f"{name}: no figure, since its grading does not add up."
+    if average is None:
+        return f"{name}: no mark with {'points' if standing.points else 'a weight'} yet."
+    if standing.is_finished:
+        return f"{name}: {show_grade(best, standing)}, with everything marked."
     return (
-        f"{name}: {show_percent(standing.average)} so far, on {show_percent(standing.graded_weight)} of the grade. "
-        f"The best still possible is {show_percent(standing.final_grade(100))}."
+        f"{name}: {show_grade(average, standing)} so far, on {_amount(standing.graded_weight, standing)} of "
+        f"{show_points(standing.points) if standing.points else 'the grade'}. "
+        f"The best still possible is {show_grade(best, standing)}."
     )
+
+
+def _amount(weight: float, standing: Standing) -> str:
+    return f"{round(weight * standing.points / 100, 2):g}" if standing.points else show_percent(weight)
+
+
+def _worth(weight: float, standing: Standing) -> str:
+    return show_points(weight * standing.points / 100) if standing.points else show_percent(weight)
 
 
 def verdict(standing: Standing) -> str:
     """Say what the target takes, or "" if there is none."""
-    if standing.target is None:
+    if standing.target is None or not standing.outlook:
         return ""
     target = show_percent(standing.target)
+    target = f"{standing.target_letter} ({target})" if standing.target_letter else target
     if standing.needed is None:
         return f"{target} is reached." if standing.outlook == "safe" else f"{target} is out of reach: nothing is left."
     if standing.outlook == "safe":
-        return f"{target} is already safe: 0% on the rest still gives {show_percent(standing.final_grade(0))}."
+        return f"{target} is already safe: 0% on the rest still gives {show_percent(standing.final_grade(0) or 0)}."
     needed = show_percent(math.ceil(round(standing.needed * 100, 2)) / 100)  # Rounded down, it would fall short.
-    is_one_task = len(standing.to_come) == 1 and not standing.unlisted_weight
-    rest = standing.to_come[0].task.label if is_one_task else f"the remaining {show_percent(standing.remaining_weight)}"
+    (only, *others) = standing.to_come or [None]
+    if only and only.item.is_listed and not (others or standing.unlisted_weight):
+        rest = only.item.task.label
+    elif any(group.drop for pool in standing.scheme.pools for group in pool.groups):
+        rest = "all that has no mark yet"
+    else:
+        rest = f"the remaining {_worth(standing.remaining_weight, standing)}"
     if standing.outlook == "out of reach":
         return f"{target} is out of reach: it would take {needed} on {rest}."
     return f"For {target} you need {needed} on {rest}."
 
 
+def categories(standing: Standing) -> list[tuple[Task, list[Share]]]:
+    """Return each category with its items."""
+    found: dict[int, tuple[Task, list[Share]]] = {}
+    for share in standing.shares:
+        if share.category:
+            found.setdefault(share.category.id, (share.category, []))[1].append(share)
+    return list(found.values())
+
+
+def category_in_words(category: Task, shares: Sequence[Share], standing: Standing) -> str:
+    """Say how far a category is, and how its figure comes about."""
+    counted = [share for share in shares if not share.is_bonus] or shares
+    marked = [share for share in counted if share.item.mark is not None]
+    is_whole = [share.item.task for share in counted] == [category] and not category.due
+    parts = ["no item is listed yet" if is_whole else f"{len(marked)} of {count(len(counted), 'item')} marked"]
+    if weight := sum(share.weight for share in marked):
+        earned = sum(share.weight * (share.item.mark or 0) for share in marked)
+        by_points = len({share.item.size for share in counted}) > 1
+        parts.append(f"{show_percent(earned / weight)} on them{', by points' if by_points else ''}")
+    if dropped := [
+        f"{share.item.task.label} ({show_percent(share.item.mark or 0)})" for share in shares if share.is_dropped
+    ]:
+        parts.append(f"{'dropped' if len(marked) == len(counted) else 'dropped so far'}: {_some(dropped)}")
+    worth = category.worth.replace(" together", "").removeprefix("together").lstrip(", ")
+    if category.weight is None and not category.points:
+        worth = ", ".join(filter(None, (_worth(sum(share.weight for share in counted), standing), worth)))
+    return f"{category.label} ({worth}): {'; '.join(parts)}."
+
+
 def remarks(standing: Standing) -> list[str]:
-    """Return what is still to come, and whatever the figures assume or leave out."""
-    lines = []
-    if standing.to_come:
-        parts = [f"{part.task.label} ({show_percent(part.weight)})" for part in standing.to_come]
+    """Return what is wrong, how each category stands, what is still to come, and whatever the figures leave out."""
+    lines = [*standing.scheme.problems]
+    if not lines:
+        lines += [category_in_words(category, shares, standing) for category, shares in categories(standing)]
+        lines += _what_is_to_come(standing)
+    if standing.scheme.uncounted:
+        marks = [
+            task.label + ("" if task.mark is None else f" (mark {show_percent(task.mark)})")
+            for task in standing.scheme.uncounted
+        ]
+        lines.append(f"Not counted, for lack of {'points' if standing.points else 'a weight'}: {_some(marks)}.")
+    if standing.given_scale and not standing.scale:
+        lines.append(f"The letter scale, {show_scale(standing.given_scale)}, is in points, and the course is not.")
+    return [*lines, *standing.notes]
+
+
+def _what_is_to_come(standing: Standing) -> list[str]:
+    lines, alone = [], [share for share in standing.to_come if not share.category]
+    times = Counter(share.item.task.label for share in alone)
+    worth = {share.item.task.label: _worth(share.weight, standing) for share in alone}
+    if alone:
+        parts = [
+            f"{label} ({f'{number} times ' if number > 1 else ''}{worth[label]})" for label, number in times.items()
+        ]
         lines.append(f"No mark yet: {_some(parts)}.")
     if standing.unlisted_weight:
         lines.append(
             f"No task carries {show_percent(standing.unlisted_weight)} of the grade. It counts as still to come."
         )
-    if standing.is_overweight:
-        lines.append(
-            f"The weights add up to {show_percent(standing.listed_weight)}, which is over 100%. Check them. "
-            "Until then, each counts as its share of that sum."
-        )
-    if standing.unweighted:
-        marks = [f"{task.label} (mark {show_percent(task.mark or 0)})" for task in standing.unweighted]
-        lines.append(f"Not counted, for lack of a weight: {_some(marks)}.")
+    extra = [share for share in standing.shares if share.is_bonus]
+    if earned := sum(share.weight * (share.item.mark or 0) / 100 for share in extra):
+        lines.append(f"Extra credit adds {_worth(earned, standing)}.")
+    if open_ := sum(share.weight for share in extra if share.item.mark is None):
+        lines.append(f"Extra credit with no mark yet is not counted. It could add {_worth(open_, standing)}.")
     return lines
 
 

@@ -1,8 +1,9 @@
 """What the plan adds when a time of a repeat is skipped or moved: its days, pins and blocks, and the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from typing import Any
 
 from deskmate.advice import Advice
 from deskmate.desk import Desk
@@ -13,9 +14,18 @@ from deskmate.planning.availability import to_minute
 from deskmate.planning.pinned import Pin
 from deskmate.planning.pins import hand_over
 from deskmate.planning.schedule import saved_pins, whether_it_fits
-from deskmate.tasks import series, skipping
-from deskmate.tasks.changes import TaskEdit
+from deskmate.tasks import editing, series, skipping
+from deskmate.tasks.changes import TaskEdit, change_tasks
+from deskmate.tasks.hours_left import what_is_left
 from deskmate.tasks.task import Due, Task
+
+
+def update(desk: Desk, names: Sequence[str], words: Mapping[str, Any], *, reopen: bool, which: str) -> str:
+    """Change tasks as some words say. Of a repeat, `which` names the times."""
+    edits = editing.updates(desk, names, words, reopen=reopen, which=which)
+    warnings: list[str | Note] = [*editing.beyond_their_parents(desk, edits), *what_is_left(desk, edits)]
+    warnings += [] if words.get("left") else series.how_to_reach_every_time(edits)
+    return change_tasks(desk, edits) + desk.remark(warnings) + how_it_stands(desk, edits)
 
 
 def drop(desk: Desk, names: Sequence[str], which: str) -> str:

@@ -112,7 +112,14 @@ def find_courses(names: Names, courses: Sequence[Course], wanted: str) -> list[C
 
 def merge(desk: Desk, course: str, into: str) -> str:
     """Make one course part of another that exists."""
-    return rename(desk, [course], _one(course_names(desk), all_courses(desk), into).name)
+    return rename(desk, [course], one_course(desk, into).name)
+
+
+def one_course(desk: Desk, wanted: str) -> Course:
+    """Return the only course that some words name."""
+    if not wanted.strip():
+        raise BadArgument("No course was named. Say which.")
+    return _one(course_names(desk), all_courses(desk), wanted)
 
 
 def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:

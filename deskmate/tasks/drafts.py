@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import parse_mark, parse_weight
+from deskmate.language.amounts import parse_count, parse_mark, parse_points, parse_worth
 from deskmate.language.deadlines import end_after, is_only_a_time, parse_deadline, parse_repeat, parse_when
 from deskmate.language.lengths import parse_hours, parse_shift
 from deskmate.tasks.task import (
@@ -15,6 +15,7 @@ from deskmate.tasks.task import (
     MAX_NOTES,
     MAX_PLACE,
     MAX_TITLE,
+    OF_THE_GRADE,
     Due,
     Fields,
     Task,
@@ -35,18 +36,25 @@ def new_task(words: Mapping[str, Any], now: datetime, any_hours: bool = False) -
     """Return the fields of a new task. With `any_hours`, the upper limit on hours is left to the server."""
     if not str(words.get("title") or "").strip():
         raise InvalidInput('A task needs a title. Give a short one, such as "Biology homework".')
-    fields = edits({**words, "exam": words.get("exam") or None}, now, any_hours=any_hours)
+    fields = edits(
+        {**words, "exam": words.get("exam") or None, "bonus": words.get("bonus") or None}, now, any_hours=any_hours
+    )
     if fields.get("repeat") and fields.get("mark") is not None:
         raise InvalidInput("A mark is for one task, not for a series. Add the task, and then give it its mark.")
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None, any_hours: bool = False) -> Fields:
-    """Return the fields that `words` sets. An empty value is left alone, and "none" clears one."""
+def edits(
+    words: Mapping[str, Any], now: datetime, task: Task | None = None, any_hours: bool = False, sharing: int = 1
+) -> Fields:
+    """Return the fields that `words` sets. An empty value is left alone, and "none" clears one.
+
+    `sharing` is how many tasks get these words, and so share a weight that is for them "together".
+    """
     given = {name: value for name, value in words.items() if value is not None and str(value).strip()}
-    fields = {
-        name: _field(name, value, now, any_hours) for name, value in given.items() if name not in ("due", "start")
-    }
+    own_readers = ("due", "start", "mark", *OF_THE_GRADE)
+    fields = {name: _field(name, value, now, any_hours) for name, value in given.items() if name not in own_readers}
+    fields |= _grading(given, task, sharing)
     if "due" in given:
         fields = _deadline(given["due"], now, task) | fields
     if "start" in given:
@@ -69,6 +77,40 @@ def edits(words: Mapping[str, Any], now: datetime, task: Task | None = None, any
             fields["zone"] = getattr(now.tzinfo, "key", None)
     if fields.keys() & {"due", "start"}:
         _check_order(Task.from_json((task.fields() if task else {"title": ""}) | fields, now.tzinfo), task, now)
+    return fields
+
+
+def _grading(given: Mapping[str, Any], task: Task | None, sharing: int) -> Fields:
+    """Return the fields that say what a task counts for, and what it got."""
+    cleared = {name for name, value in given.items() if fold(str(value)) in _CLEARS}
+    fields: Fields = dict.fromkeys(cleared & {"mark", *OF_THE_GRADE})
+    if "weight" in given.keys() - cleared:
+        worth = parse_worth(given["weight"])
+        is_shared = worth.pop("together", False)
+        is_a_repeat = "repeat" in given.keys() - cleared or bool(task and task.repeat)
+        if is_shared and sharing > 1:
+            worth |= {name: round(worth[name] / sharing, 6) for name in worth.keys() & {"weight", "points"}}
+        elif is_shared and (is_a_repeat or not (given.get("due") or (task and task.due))):
+            worth.setdefault("drop_lowest", (task and task.drop_lowest) or 0)
+        elif "drop_lowest" not in worth and task and task.repeat and "each" in fold(str(given["weight"])):
+            worth |= {"drop_lowest": None, "item_count": None}
+        if task and task.weight is not None and "points" in worth:  # "50 points" takes the place of "20%".
+            worth.setdefault("weight", None)
+        fields |= worth
+    for name in (given.keys() - cleared) & {"points", "drop_lowest", "item_count"}:
+        fields[name] = parse_points(given[name]) if name == "points" else parse_count(given[name], name == "item_count")
+    if "bonus" in given:
+        fields["bonus"] = given["bonus"] is True
+    if fields.get("item_count") and fields.get("drop_lowest", task and task.drop_lowest) is None:
+        fields["drop_lowest"] = 0
+    if sharing > 1 and (fields.get("drop_lowest") or fields.get("item_count")):
+        raise InvalidInput(
+            "Only a category drops the lowest, or has items. Add one with the weight, and make it those tasks' parent.",
+            for_model="set_grading does that in one call.",
+        )
+    if "mark" in given.keys() - cleared:
+        is_shared = fields.get("drop_lowest", task and task.drop_lowest) is not None and bool(task and task.repeat)
+        fields["mark"] = parse_mark(given["mark"], None if is_shared else fields.get("points", task and task.points))
     return fields
 
 
@@ -139,10 +181,6 @@ def _field(name: str, value: Any, now: datetime, any_hours: bool) -> Any:
         return None
     if name == "hours":
         return parse_hours(value, any_size=any_hours) or None
-    if name == "mark":
-        return parse_mark(value)
-    if name == "weight":
-        return parse_weight(value)
     if name == "link" and not re.fullmatch(r"https?://\S+", value.strip(), re.I):
         raise InvalidInput(f'"{shorten(value, 60)}" is not a link. Give an address that starts with https://.')
     if name not in _LIMITS:

@@ -8,7 +8,7 @@ from typing import Any
 from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
-from deskmate.language.amounts import is_together, parse_weight
+from deskmate.language.amounts import is_together
 from deskmate.redaction import MARK, redact
 from deskmate.tasks import drafts
 from deskmate.tasks.changes import TaskEdit
@@ -18,7 +18,7 @@ from deskmate.tasks.lookup import find_tasks, steps_around
 from deskmate.tasks.reopening import steps_to_reopen
 from deskmate.tasks.series import Scope
 from deskmate.tasks.steps import MAX_DEPTH, Steps
-from deskmate.tasks.task import Fields, Task, start_instant
+from deskmate.tasks.task import OF_THE_GRADE, Fields, Task, start_instant
 from deskmate.text import count, first, fold
 
 _PLURAL = re.compile(r"(?!every |each |all ).*s")
@@ -33,33 +33,45 @@ def updates(
     is_shared = is_together(words.get("weight", ""))
     if is_shared and len(names) == 1 and _PLURAL.fullmatch(fold(names[0])):
         names = [f"every {names[0]}"]
-    tasks = find_tasks(desk, names, done=reopen, any_state=bool(words.keys() & {"weight", "mark"}))
+    tasks = find_tasks(desk, names, done=reopen, any_state=bool(words.keys() & {"mark", *OF_THE_GRADE}))
     scope = Scope(desk, names, words | ({"notes": addition} if addition else {}), which)
     tasks = tasks if reopen else scope.tasks(tasks)
     if is_shared and "course" not in words:
         _check_one_course(desk, tasks)
-    if fold(str(words.get("weight", "none"))) != "none":
-        words["weight"] = parse_weight(words["weight"], len(tasks))
+    sharing = len({task.series if any(each.repeat for each in tasks) else task.id for task in tasks})
     if fold(str(words.get("parent", "none"))) != "none":
         words["parent"] = find_parent(desk, str(words["parent"]), tasks).id
     if "course" in words:
         words["course"] = course_names(desk).name(words["course"])
     edits, words_for = [], as_estimates(desk, tasks, words, which)
     for task in tasks:
-        fields: Fields = drafts.edits(words_for[task.id], desk.now, task) | ({"done": False} if reopen else {})
+        fields: Fields = drafts.edits(words_for[task.id], desk.now, task, sharing=sharing)
+        fields |= {"done": False} if reopen else {}
         _keep_secrets(task, fields)
         if addition:
             fields |= drafts.notes_with(fields.get("notes", task.notes), addition)
         if not fields:
             raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
         edits += [each for edit in scope.edits(task, fields) for each in _passing_on_the_repeat(desk, edit)]
-    edits += steps_to_reopen(desk, edits)
+    edits += steps_to_reopen(desk, edits) + _of_earlier_times(desk, edits)
     marked = [edit.task for edit in edits if edit.task and edit.task.is_open and edit.fields.get("mark") is not None]
     steps, named = steps_around(desk, marked), {task.id for task in tasks}
     handed_in = {
         step.id: step for task in marked for step in steps.below(task) if step.is_open and step.id not in named
     }
     return edits + [TaskEdit("complete", step, {"done": True, "repeat": None}) for step in handed_in.values()]
+
+
+def _of_earlier_times(desk: Desk, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
+    """Where the times of a repeat share a weight, what makes them one category changes for the finished ones too."""
+    found, edited = [], {edit.task.id for edit in edits if edit.task}
+    for edit in edits:
+        task, shared = edit.task, edit.fields.keys() & {"title", "course", *OF_THE_GRADE}
+        if task and task.repeat and shared and (task.drop_lowest, edit.fields.get("drop_lowest")) != (None, None):
+            times = [each for each in desk.client.all(q=task.title) if each.series == task.series and each.due]
+            fields = {name: edit.fields[name] for name in shared}
+            found += [TaskEdit("update", each, fields) for each in times if each.id not in edited]
+    return found
 
 
 def unchanged_since(desk: Desk, versions: Mapping[int, int]) -> list[Task]:
@@ -168,7 +180,7 @@ def find_parent(desk: Desk, name: str, future_steps: Sequence[Task] = ()) -> Tas
     parent, *others = find_tasks(desk, [name])
     if others:
         raise InvalidInput(f'"{name}" names several tasks, and a step has one parent. Give its id.')
-    above = [parent, *Steps(desk.client.all()).parents(parent)]
+    above = [parent, *Steps(desk.client.all(), with_categories=True).parents(parent)]
     if circle := {task.id for task in above} & {task.id for task in future_steps}:
         raise InvalidInput(f"#{circle.pop()} would become a step of itself. Choose another parent.")
     if len(above) >= MAX_DEPTH // 2:

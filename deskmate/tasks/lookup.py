@@ -93,7 +93,7 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
         if numbered := list(desk.client.by_id([int(number[1])]).values()):
             return numbered
         raise InvalidInput(f"There is no task #{number[1]}. List the tasks to see their ids.")
-    pool = candidates if any_state else preferred
+    pool = [task for task in (candidates if any_state else preferred) if not task.is_category]
     if every and not exact and (bulk := [task for task in pool if similar.has_words(full[task.id], phrase)]):
         return bulk
     matches = (
@@ -103,6 +103,8 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
         or [task for task in preferred if similar.covers(full[task.id], asked)]
         or [task for task in candidates if similar.covers(full[task.id], asked)]
     )
+    if not done and len({task.series for task in matches}) == 1 and any(task.repeat for task in matches):
+        matches = [task for task in matches if task.is_open] or matches  # Its earlier times may have marks.
     if is_one_series(matches):  # A time that was moved, and the rest. Their title means whichever comes next.
         matches = _in_order(desk, matches)[:1]
     if len(matches) == 1:
@@ -335,7 +337,7 @@ def describe(desk: Desk, task: Task, steps: Steps) -> str:
         "Worked": spent and show_hours(spent) + _days_worked(task),
         "Left": steps.left_in_words(task).replace(" left", "")
         + (f", {own.basis}" if (own := family[0].assumed) else ""),
-        "Weight": task.weight is not None and f"{show_percent(task.weight)} of the grade",
+        "Weight": task.worth + (" of the grade" if task.worth.endswith("%") else ""),
         "Mark": task.mark is not None and show_percent(task.mark),
         "Step of": parents and parents[0].label,
         "Link": task.link,
@@ -352,6 +354,8 @@ def describe(desk: Desk, task: Task, steps: Steps) -> str:
 
 
 def _state(desk: Desk, task: Task) -> str:
+    if task.is_category and task.mark is None:
+        return "a category"
     if not task.is_open:
         return f"done {show_due(task.done_at)}" if task.done_at else "done" if task.done else "marked"
     return state_of(task, desk.now) or "open"

@@ -19,11 +19,11 @@ from deskmate.language.deadlines import parse_repeat
 from deskmate.language.repeats import Repeat
 from deskmate.tasks import drafts, lookup
 from deskmate.tasks.changes import THIS_TIME, TaskEdit
-from deskmate.tasks.task import MAX_REPEAT, Fields, Task, due_day, due_instant, show_due
+from deskmate.tasks.task import MAX_REPEAT, OF_THE_GRADE, Fields, Task, due_day, due_instant, show_due
 from deskmate.text import fold
 
 EVERY = "every"
-_OF_THE_SERIES = ("title", "course", "repeat", "weight", "link", "parent", "exam")
+_OF_THE_SERIES = ("title", "course", "repeat", "link", "parent", "exam", *OF_THE_GRADE)
 """The fields that say what the series is. The others can differ from one time to the next."""
 
 

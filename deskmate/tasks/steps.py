@@ -13,8 +13,9 @@ MAX_DEPTH = 10
 class Steps:
     """Who is a step of whom. Give it finished tasks too: their hours are part of their parent's."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
-        self._by_id = {task.id: task for task in tasks}
+    def __init__(self, tasks: Iterable[Task], *, with_categories: bool = False) -> None:
+        """The items of a category are tasks of their own, unless `with_categories` makes them count as its steps."""
+        self._by_id = {task.id: task for task in tasks if with_categories or not task.is_category}
         self._children: dict[int, list[Task]] = defaultdict(list)
         for task in self._by_id.values():
             if parents := self.parents(task):

@@ -42,6 +42,8 @@ Due = date | datetime
 Fields = dict[str, Any]
 """Some of a task's editable fields, as JSON carries them."""
 
+OF_THE_GRADE = ("weight", "points", "bonus", "drop_lowest", "item_count")
+"""The fields that say what a task counts for."""
 
 _TIMES = ("due", "start", "ends")
 

@@ -37,7 +37,7 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1, preview:
     Args:
         path: The folder. One that the user named: "Downloads", may be outside the workspace.
         recursive: True to list the folders inside it too.
-        part: The part of a long listing.
+        part: Of a long listing.
         preview: True adds each file's first lines. Use it, not read_file, to name or sort many by content.
 
     Returns:
@@ -60,7 +60,7 @@ def read_file(path: str, part: int = 1, pages: str = "") -> str | Media:
 
     Args:
         path: The file: "Biology/syllabus.pdf".
-        part: The part of a long file.
+        part: Of a long file.
         pages: Only these of a PDF or slides: "3, 7-9". For a book's own numbers, "printed 84-90".
 
     Returns:
@@ -78,7 +78,7 @@ def search_files(query: str, path: str = "") -> str:
         path: Only this folder or file.
 
     Returns:
-        The best passages first, each with its file and page or line.
+        The best passages, with file and page or line.
     """
     return str(find(current_desk(), query, path))
 
@@ -93,7 +93,7 @@ def write_file(path: str, content: str, append: bool = False) -> str:
         append: True to add to the end and keep what is there.
 
     Returns:
-        The lines added and removed.
+        The lines changed.
     """
     desk = current_desk()
     workspace = desk.workspace()
@@ -145,7 +145,7 @@ def edit_file(path: str, old: str = "", new: str | None = None, edits: list[Text
 
 @tool(Effect.ASKS, previews=True)
 def move_files(moves: list[FileMove]) -> str:
-    """Move or rename files and folders, all in one call. Makes folders as needed. Never overwrites or converts.
+    """Move or rename files and folders, all in one call. Makes folders. Never overwrites or converts.
 
     Args:
         moves: Each source is a path or a pattern such as "Downloads/bio*.pdf". Each destination is a
@@ -162,7 +162,7 @@ def move_files(moves: list[FileMove]) -> str:
 
 @tool(Effect.ASKS, previews=True)
 def delete_files(paths: list[str]) -> str:
-    """Move files or folders to Deskmate's trash, from which undo brings them back.
+    """Move files or folders to the trash. Undo brings them back.
 
     Args:
         paths: Paths or patterns: ["old.txt", "Downloads/*.tmp"].
@@ -224,7 +224,7 @@ def export_tasks(path: str, deadlines_only: bool = False) -> str:
     """Write all tasks to a file.
 
     Args:
-        path: A .csv table, .ics calendar or .json backup.
+        path: A .csv, .ics or .json file.
         deadlines_only: True for a calendar with no study blocks.
 
     Returns:

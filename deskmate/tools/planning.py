@@ -21,7 +21,7 @@ def plan_week(days: int = 7) -> str:
     """Plan the work. Answers "what do I do today?", "will I make it?", "what can I drop?", "Tuesday's classes?".
 
     Args:
-        days: How many days to show, from today. The verdict always counts every deadline.
+        days: How many days to show. The verdict counts every deadline.
 
     Returns:
         The verdict, blocks, classes, deadlines and exams, and checked ways out if it does not fit.
@@ -36,7 +36,7 @@ def plan_week(days: int = 7) -> str:
 
 @tool(Effect.CHANGES)
 def pin_block(task: str = "", to: str = "", instead_of: str = "", unpin: str = "", afresh: bool = False) -> str:
-    """Put a study block where the user wants it, and keep it there. The deadline stays as it is.
+    """Move a study block, and keep it there. The deadline stays.
 
     Args:
         task: Its id or title.
@@ -46,7 +46,7 @@ def pin_block(task: str = "", to: str = "", instead_of: str = "", unpin: str = "
         afresh: True to plan all unpinned blocks anew.
 
     Returns:
-        The block, and whether everything still fits.
+        The block, and whether all fits.
     """
     desk = current_desk()
     if (task or instead_of) and not to:
@@ -61,18 +61,18 @@ def pin_block(task: str = "", to: str = "", instead_of: str = "", unpin: str = "
 def set_availability(
     times: str = "", timetable: str = "", max_hours: float | None = None, days_early: int | None = None, also: str = ""
 ) -> str:
-    """Remember the user's usual study times, limits and class calendars. What is left out stays as it is.
+    """Save the user's usual study times, limits and class calendars. What is left out stays.
 
     Args:
         times: The whole week, in English: "weekdays 4 to 9 pm, Saturday morning", or exactly
             Mon-Fri HH:MM-HH:MM. It replaces the old times.
         timetable: An .ics file to add, whose classes are busy time, or "none" to forget them all.
         max_hours: The most study in one day. 0 lifts the limit.
-        days_early: How many days before a deadline to finish, if possible. 0 clears it.
+        days_early: Days before a deadline to finish, if possible. 0 clears it.
         also: Extra time, once: "tomorrow 7 to 9pm".
 
     Returns:
-        The times as they were saved.
+        What was saved.
     """
     desk = current_desk()
     if "://" in timetable:
@@ -101,7 +101,7 @@ def busy_time(add: list[str] | None = None, remove: list[str] | None = None, ski
         days: Such as "15 to 19 Feb".
 
     Returns:
-        What was saved, and whether everything still fits.
+        What was saved, and whether all fits.
     """
     desk = current_desk()
     told = [leave_out(desk, [skip], days)] if skip or days else []

@@ -35,7 +35,7 @@ def calculate(expression: str) -> str:
 
 @tool(Effect.READS)
 def unit_convert(value: float, from_unit: str, to_unit: str) -> str:
-    """Convert a quantity from one unit to another, such as eV to J, nm to A (ångström) or K to C.
+    """Convert between units, such as eV to J, nm to A (ångström) or K to C.
 
     Args:
         value: The amount: 2.5.
@@ -58,7 +58,7 @@ def get_weather(city: str) -> str:
         city: The place: "Lisbon" or "Cambridge, UK".
 
     Returns:
-        The place that was found, its sky, temperature and humidity.
+        The place found, and its weather.
     """
     if not re.match(r"\w", city.strip()) or len(city) > 100:  # Other first signs are commands to wttr.in.
         raise BadArgument('Give the name of a place, such as "Lisbon".')
@@ -78,10 +78,10 @@ def get_weather(city: str) -> str:
 
 @tool(Effect.READS)
 def search_papers(query: str, limit: int = 5) -> str:
-    """Search Crossref for published papers.
+    """Search Crossref for papers.
 
     Args:
-        query: Words of the topic, title or authors: "perovskite solar cell stability".
+        query: Topic, title or authors: "perovskite solar cell stability".
         limit: How many papers, from 1 to 20.
 
     Returns:

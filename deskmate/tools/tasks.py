@@ -9,15 +9,14 @@ from typing import Literal, NotRequired
 from typing_extensions import TypedDict
 
 from deskmate.desk import current_desk, tool
-from deskmate.desk.events import Note
 from deskmate.errors import BadArgument
 from deskmate.planning import exceptions
 from deskmate.planning.answers import answer_in_words
-from deskmate.tasks import editing, lookup, series
+from deskmate.tasks import editing, lookup
 from deskmate.tasks.adding import additions
 from deskmate.tasks.changes import TaskEdit, change_tasks
 from deskmate.tasks.courses import course_names
-from deskmate.tasks.hours_left import log_and_ask, what_is_left
+from deskmate.tasks.hours_left import log_and_ask
 from deskmate.tasks.task import Priority
 from deskmate.tasks.time_worked import hours_by_course, hours_worked, parse_period, past_day
 from deskmate.toolkit import Effect
@@ -72,10 +71,10 @@ def add_study_task(
         repeat: How it recurs: "every weekday", "every Tuesday until May", or exactly
             every N weeks on Mon until YYYY-MM-DD.
         start: When it opens. No work is planned before.
-        parent: The id or title of the task that this is a step of.
+        parent: The task that it is a step of.
         exam: True for an exam or test that is sat.
         place: Where, such as "Hall B".
-        weight: Its share of the course's grade: "15%".
+        weight: What it counts for: "15%", "50 points", "5% extra credit".
         mark: What it got: "17/20", "85%".
         link: Its web address.
 
@@ -104,14 +103,14 @@ def add_study_task(
 
 @tool(Effect.ADDS)
 def add_study_tasks(tasks: list[NewTask], parent: str = "") -> str:
-    """Add several new tasks in one call, all or none, such as the deadlines in a syllabus or the steps of a paper.
+    """Add several new tasks in one call, all or none: a syllabus's deadlines, a paper's steps.
 
     Args:
-        tasks: The tasks, each with the fields of add_study_task.
+        tasks: Each as in add_study_task.
         parent: To split a task into these steps, its id or title.
 
     Returns:
-        The stored tasks, and any likely duplicates.
+        The tasks, and likely duplicates.
     """
     desk = current_desk()
     edits = additions(desk, [{**words, "parent": parent} for words in tasks])
@@ -128,14 +127,14 @@ def list_tasks(
     page: int = 1,
     finished: str = "",
 ) -> str:
-    """Show the user's tasks, soonest deadline first. Use it to answer what is due or left to do.
+    """Show the user's tasks, soonest first. Answers what is due or left to do.
 
     Args:
         due_by: Only tasks due by then, overdue ones included: "today", "friday", "this week".
-        course: Only this course, such as "biology".
-        search: Only titles with these words, such as "essay".
+        course: Only this course: "biology".
+        search: Only titles with these words.
         status: Which tasks to show.
-        page: The page of a long list.
+        page: Of a long list.
         finished: To list what was finished in a period instead: "today", "last week", "since 1 Oct".
 
     Returns:
@@ -170,10 +169,10 @@ def update_tasks(
     """Change existing tasks: move a deadline, re-estimate, note a mark. Give only what changes; "none" clears it.
 
     Args:
-        tasks: Ids or titles, such as ["12", "essay"]. "every quiz" is all with that word, "overdue" all late ones.
+        tasks: Ids or titles: ["12", "essay"]. "every quiz" is all with that word, "overdue" all late ones.
         title: The new title.
         hours: The new estimate: 3, "90 minutes".
-        due: The new deadline as said, in English: "monday", or a shift: "a week later".
+        due: As said, in English: "monday", or a shift: "a week later".
         course: The new course.
         priority: The new priority.
         notes: Notes that erase the old ones. Mostly add_notes is wanted.
@@ -183,15 +182,15 @@ def update_tasks(
         parent: The task that it is a step of.
         exam: Whether it is an exam.
         place: Where it is.
-        weight: Its share of the grade: "5%" each, or "15% together" to share among the tasks.
+        weight: "5%" each, "50 points", or "15% together" to share among the tasks or a repeat's times.
         mark: What it got: "17/20", "85%". It then counts as handed in, with no other call.
         link: Its web address.
-        add_notes: A note to add below those that it has.
+        add_notes: A note to add below the others.
         left: Hours still needed: 2 for "two more hours". "+2" adds to those left.
         which: Of a repeat: "every", or a later time's day. Else its next time.
 
     Returns:
-        The tasks as they are now, and what was different before.
+        The tasks, and what changed.
     """
     words = {
         "title": title,
@@ -211,22 +210,18 @@ def update_tasks(
         "add_notes": add_notes,
         "left": left,
     }
-    desk = current_desk()
-    edits = editing.updates(desk, tasks, words, reopen=reopen, which=which)
-    warnings: list[str | Note] = [*editing.beyond_their_parents(desk, edits), *what_is_left(desk, edits)]
-    warnings += [] if left else series.how_to_reach_every_time(edits)
-    return change_tasks(desk, edits) + desk.remark(warnings) + exceptions.how_it_stands(desk, edits)
+    return exceptions.update(current_desk(), tasks, words, reopen=reopen, which=which)
 
 
 @tool(Effect.CHANGES)
 def complete_tasks(tasks: list[str]) -> str:
-    """Mark tasks as done, when the user has finished or handed them in. A repeating task gets its next one.
+    """Mark tasks as done, when the user has finished or handed them in.
 
     Args:
-        tasks: Ids or titles, such as ["12", "essay"].
+        tasks: Ids or titles: ["12", "essay"].
 
     Returns:
-        The finished tasks, and the next of each repeat.
+        The tasks, and each repeat's next.
     """
     desk = current_desk()
     edits, remarks = editing.completions(desk, tasks)
@@ -238,11 +233,11 @@ def delete_tasks(tasks: list[str], which: str = "") -> str:
     """Remove tasks that the user no longer wants. For finished work use complete_tasks.
 
     Args:
-        tasks: Ids or titles, such as ["12", "essay"].
+        tasks: Ids or titles: ["12", "essay"].
         which: Of a repeat, what to skip: "next", "15 to 19 Feb". Or "every".
 
     Returns:
-        The tasks that were deleted.
+        What was deleted.
     """
     desk = current_desk()
     return exceptions.drop(desk, tasks, which)
@@ -253,14 +248,14 @@ def log_time(task: str = "", hours: Hours = "", day: str = "", blocks: str = "")
     """Record time already worked on an existing task. For work still to do, use update_tasks(left).
 
     Args:
-        task: The id or title, such as "essay".
+        task: Its id or title.
         hours: The time worked: 2, "45 minutes".
         day: When, if not today: "yesterday", "monday".
         blocks: In place of hours, how the unlogged blocks went: "done" as planned, "skipped", or each in order:
             "1h, 0, done". Needs no task. With no day: all earlier days.
 
     Returns:
-        The task, with all the time spent on it.
+        The task and its time spent.
     """
     desk = current_desk()
     if blocks.strip():
@@ -276,13 +271,13 @@ def log_time(task: str = "", hours: Hours = "", day: str = "", blocks: str = "")
 
 @tool(Effect.READS)
 def study_report(period: str = "this week") -> str:
-    """Add up the hours that the user has studied, in all and by course.
+    """Add up the hours studied, in all and by course.
 
     Args:
         period: "today", "this week", "last week", "this month", "last 14 days", "since 1 Oct" or "all".
 
     Returns:
-        The total, and a line for each course.
+        The totals.
     """
     desk = current_desk()
     start, end = parse_period(period, desk.now)

@@ -9,6 +9,7 @@ from deskmate.grades.standing import standings
 from deskmate.tasks.courses import Names
 from deskmate.tasks.task import Task
 from deskmate.tools import add_study_task, add_study_tasks, course_grades, list_courses, rename_courses
+from tests.support import NOW
 
 
 def standing(*rows, target=None):
@@ -17,12 +18,12 @@ def standing(*rows, target=None):
         Task(number, f"T{number}", course=None if parent else "BIO 101", weight=weight, mark=mark, parent=parent)
         for number, (weight, mark, parent) in enumerate(((*row, None)[:3] for row in rows), 1)
     ]
-    (only,) = standings(tasks, Names(), target)
-    return only
+    (only,) = standings(tasks, Names(), NOW)
+    return only if target is None else only.with_target(str(target))
 
 
 @given(
-    st.lists(st.tuples(st.none() | st.integers(0, 45), st.none() | st.integers(0, 110)), min_size=1, max_size=7),
+    st.lists(st.tuples(st.none() | st.integers(0, 14), st.none() | st.integers(0, 110)), min_size=1, max_size=7),
     st.integers(0, 100),
 )
 def test_the_figures_agree_with_counting_each_point_of_weight(rows, target):
@@ -56,7 +57,7 @@ def test_the_figures_agree_with_counting_each_point_of_weight(rows, target):
 )
 def test_a_parent_and_its_steps_count_once(rows, figures):
     got = standing(*rows)
-    assert (got.listed_weight, got.graded_weight, got.average, got.unweighted) == (*figures, [])
+    assert (got.scheme.listed_weight, got.graded_weight, got.average, got.scheme.uncounted) == (*figures, [])
 
 
 @pytest.mark.parametrize(
@@ -85,8 +86,8 @@ def test_grades_by_command_and_by_one_call(server, cli):
         ("MATH 235", 40, 85, None),
         ("MATH 2350", 0, None, None),
     ]
-    assert [row["needed"] for row in cli.json("grades", "math", "235", "--target", "80%")] == [76.6667]
-    assert cli("grades", "MATH-235", "--target", 80).out.strip() == course_grades("MATH 235", 80)
+    assert [row["needed"] for row in cli.json("grades", "math", "235", "--target", "80")] == [76.6667]
+    assert cli("grades", "MATH-235").out.strip() == course_grades("MATH 235", 80)
     assert "For 80% you need 76.67% on #2 Final." in course_grades("MATH 235", 80)
     assert "The courses are: Drama; MATH 235; MATH 2350" in cli("grades", "bio").text
     assert 'The target "B+" is unclear' in cli("grades", "--target", "B+").text

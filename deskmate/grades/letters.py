@@ -1,0 +1,120 @@
+"""A course's letter scale, and the grade that the student aims at. Both are rows of the home's database."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from deskmate.desk import Desk
+from deskmate.desk.rows import save_rows
+from deskmate.errors import InvalidInput
+from deskmate.tasks.courses import Names, course_names
+from deskmate.tasks.task import MAX_MARK
+from deskmate.text import fold, one_line, shorten
+
+SCALE = "letter_scale"
+TARGET = "grade_target"
+MAX_LENGTH = 1_000
+
+Scale = dict[str, float]
+"""The lowest grade that gets each letter, the best first. It is in percent or, past `MAX_PERCENT`, in points."""
+MAX_PERCENT = 110
+
+_NUMBER = r"\d{1,6}(?:\.\d{1,4})?"
+_BOUNDS = rf"(?P<one>{_NUMBER}) ?%?(?: ?(?:-|to) ?<? ?(?P<other>{_NUMBER}) ?%?)?(?: ?(?:points|pts))?"
+_AND_UP = r"(?: ?(?:\+|(?:and|or) (?:above|up|higher|more)))?"
+_LETTER = r"(?P<letter>[^\W\d][^\d:=<>≥]{0,24}?|\d[.:]\d)"
+_STEPS = (
+    rf"{_LETTER} ?(?:[:=]| -)? ?(?:>=?|≥|from )? ?{_BOUNDS}{_AND_UP}",
+    rf"(?:>=?|≥)? ?{_BOUNDS}{_AND_UP} ?(?:[:=]|- )? ?{_LETTER}",
+)
+_BELOW = re.compile(r"<|\b(?:below|under|less than)\b", re.I)
+
+
+def parse_scale(text: str) -> Scale:
+    """Read "A 93, A- 90, B+ 87", "A: 93-100%; A-: 90-92%" or "93-100 A", with one letter to a part or a line."""
+    scale = {}
+    parts = re.split(r"[,;|\n]", re.sub("[–—−]", "-", text[:MAX_LENGTH]))
+    for part in filter(None, map(one_line, parts)):
+        is_the_lowest = _BELOW.search(part) and len(re.findall(_NUMBER, part)) == 1
+        bare = one_line(_BELOW.sub(" ", part)) if is_the_lowest else part
+        step = next(filter(None, (re.fullmatch(each, bare, re.I) for each in _STEPS)), None)
+        if not step or len(text) > MAX_LENGTH:
+            raise _unclear(f'"{shorten(part, 40)}" is not one letter with its lowest grade')
+        letter, bounds = step["letter"].strip(), (float(each) for each in (step["one"], step["other"]) if each)
+        scale[letter.upper() if len(letter) <= 2 else letter] = 0 if is_the_lowest else min(bounds)
+    if not scale or len(set(scale.values())) < len(scale):
+        raise _unclear("each letter needs a lowest grade of its own")
+    return dict(sorted(scale.items(), key=lambda step: -step[1]))
+
+
+def _unclear(reason: str) -> InvalidInput:
+    return InvalidInput(f'The letter scale is unclear: {reason}. Write it like "A 93, A- 90, B+ 87".')
+
+
+def show_scale(scale: Scale) -> str:
+    """Write a scale so that `parse_scale` reads it back."""
+    return ", ".join(f"{letter} {lowest:g}" for letter, lowest in scale.items())
+
+
+def in_percent(scale: Scale, points: float | None) -> Scale:
+    """Return a scale in percent. One in points is of no use to a course that has none."""
+    if max(scale.values(), default=0) <= MAX_PERCENT:
+        return scale
+    return {letter: 100 * lowest / points for letter, lowest in scale.items()} if points else {}
+
+
+def letter_for(grade: float, scale: Scale) -> str:
+    """Return the letter of a grade in percent. Nothing is rounded up, and a grade below them all has none."""
+    return next((letter for letter, lowest in scale.items() if grade >= lowest - 1e-4), "")
+
+
+def parse_target(text: str, scale: Scale) -> tuple[float, str]:
+    """Return a target in percent, and its letter if it was given as one."""
+    words = re.sub(r"^an? ", "", fold(text)).replace(" minus", "-").replace(" plus", "+").replace("−", "-")
+    if letter := next((letter for letter in scale if fold(letter) == words), None):
+        return scale[letter], letter
+    number = re.fullmatch(r"(\d{1,3}(?:[.,]\d{1,6})?) ?(?:%|percent)?", words)
+    if number and (percent := float(number[1].replace(",", "."))) <= MAX_MARK:
+        return percent, ""
+    letters = f", or one of {', '.join(scale)}" if scale else ". For a letter, the course needs its letter scale first"
+    raise InvalidInput(f'The target "{shorten(text, 30)}" is unclear. Give a percentage, as in 80{letters}.')
+
+
+def by_course(rows: Mapping[str, Any], names: Names) -> dict[str, Any]:
+    """Return rows by their course's key. They are stored under its name, and so follow a rename."""
+    earlier_first = sorted(rows, key=lambda course: names.name(course) == course)
+    return {names.key(course): rows[course] for course in earlier_first}
+
+
+def scales(desk: Desk) -> dict[str, Scale]:
+    """Return the scale of each course that has one, by its key."""
+    return by_course({course: dict(steps) for course, steps in desk.database.rows(SCALE).items()}, course_names(desk))
+
+
+def targets(desk: Desk) -> dict[str, str]:
+    """Return each target that is remembered, as it was typed, by its course's key."""
+    return by_course(desk.database.rows(TARGET), course_names(desk))
+
+
+def save_scale(desk: Desk, course: str, text: str) -> str:
+    """Give a course a scale, or take it away with "none"."""
+    scale = {} if fold(text) == "none" else parse_scale(text)
+    with desk.lock():
+        names = course_names(desk)
+        before = scales(desk).get(names.key(course), {})
+        if scale == before:
+            return desk.remark([f"That is the letter scale of {course} already."]).strip()
+        rows = {name: row for name, row in desk.database.rows(SCALE).items() if names.key(name) != names.key(course)}
+        rows |= {course: list(scale.items())} if scale else {}
+        remark = f": {show_scale(scale) or 'none'}" + (f" (was {show_scale(before)})" if before else "")
+        return save_rows(desk, {SCALE: rows}, f"the letter scale of {course}", remark)
+
+
+def remember_target(desk: Desk, course: str, text: str | None) -> None:
+    """Keep a target, or forget it. Asking is no change, so `undo` still takes back the turn before."""
+    names = course_names(desk)
+    with desk.lock(), desk.database.transaction():
+        for name in desk.database.rows(TARGET):
+            if names.key(name) == names.key(course):
+                desk.database.put(TARGET, name, None)
+        desk.database.put(TARGET, course, text)

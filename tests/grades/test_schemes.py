@@ -1,0 +1,189 @@
+"""Grading as syllabi state it, by command and by the model's calls. Each figure was worked out on paper."""
+
+import pytest
+
+from deskmate.errors import InvalidInput
+from deskmate.grades.letters import parse_scale
+from deskmate.language.amounts import parse_mark, parse_worth
+from deskmate.tools import add_study_tasks, course_grades, set_grading, update_tasks
+
+
+@pytest.fixture
+def add(server, cli):
+    def add(title, *options):
+        assert cli("add", title, "--course", "BIO 101", *options).status == 0
+
+    return add
+
+
+@pytest.fixture
+def figures(cli):
+    def figures(*options, names=("average", "needed")):
+        (course,) = cli.json("grades", "BIO 101", *options)
+        return tuple(course[name] for name in names)
+
+    return figures
+
+
+def test_a_course_by_points(add, figures, cli):
+    add("Pitch", "--points", 20, "--mark", 18)
+    add("Script", "--points", 30, "--mark", "24/30")
+    add("Film", "--points", 50)
+    assert figures("--target", 85) == (84, 86)
+    assert "84% so far, on 50 of 100 points" in cli("grades").text
+
+
+def test_a_category_shares_its_weight_with_items_that_are_not_listed_yet(add, figures):
+    add("Homework", "--weight", 40, "--item-count", 4)
+    add("Set 1", "--parent", "Homework", "--mark", 50)
+    add("Midterm", "--weight", 30, "--mark", 90)
+    add("Final", "--weight", 30)
+    assert figures("--target", 80, names=("graded_weight", "average", "needed")) == (40, 80, 80)
+
+
+def test_a_parent_whose_steps_have_marks_is_a_category_by_points(add, figures):
+    add("Labs", "--weight", 100)
+    add("Lab 1", "--parent", 1, "--points", 10, "--mark", "50%")
+    add("Lab 2", "--parent", 1, "--points", 30, "--mark", "90%")
+    assert figures() == (80, None)
+
+
+@pytest.mark.parametrize(("of_the_category", "of_each"), [(["--weight", 50], []), ([], ["--weight", 25])])
+def test_the_best_two_of_three(add, figures, cli, of_the_category, of_each):
+    add("Tests", "--drop-lowest", 1, *of_the_category)
+    for number, mark in enumerate((50, 90, 90), 1):
+        add(f"Test {number}", "--parent", 1, "--mark", mark, *of_each)
+    add("Coursework", "--weight", 50, "--mark", 90)
+    assert figures() == (90, None)
+    assert "dropped: #2 Test 1 (50%)" in cli("grades").text
+
+
+def test_extra_credit_only_adds(add, figures):
+    add("Work", "--weight", 100, "--mark", 100)
+    add("Trip", "--weight", 10, "--bonus")
+    assert figures(names=("average", "best")) == (100, 100)
+    update_tasks(["Trip"], mark=50)
+    assert figures(names=("average", "best")) == (105, 105)
+
+
+def test_the_times_of_a_repeat_share_its_weight(add, figures, cli):
+    add("Quiz every friday until 26 March", "--due", "29 Jan", "--weight", "18% together")
+    assert figures(names=("listed_weight",)) == (18,)
+    cli("edit", "quiz", "--mark", 80)
+    cli("edit", "quiz", "--mark", 60)
+    assert figures(names=("listed_weight", "graded_weight", "average")) == (18, 4, 70)
+    cli("edit", "quiz", "--title", "Check", "--weight", "16% together, drop lowest 1")
+    assert figures(names=("listed_weight", "graded_weight", "average")) == (16, 2, 80)
+
+
+def test_a_weight_for_each_time_counts_for_each(add, figures):
+    add("Quiz every friday until 15 Jan", "--due", "1 Jan", "--weight", 5)
+    assert figures(names=("listed_weight",)) == (15,)
+
+
+@pytest.mark.parametrize(
+    ("tasks", "problem"),
+    [
+        ([("--weight", 70, "--mark", 80), ("--weight", 50)], "add up to 120%"),
+        ([("--weight", 70, "--mark", 80), ("--points", 50)], "#2 T2 has points, while other tasks have weights"),
+        ([("--weight", 50), ("--parent", 1, "--mark", 80), ("--parent", 1, "--points", 5)], "items without"),
+        ([("--weight", 50, "--drop-lowest", 2), ("--parent", 1, "--mark", 80)], "drops 2 of only 1"),
+        ([("--weight", "50% together", "--repeat", "weekly"), ("--weight", 50, "--mark", 80)], "with no end"),
+    ],
+)
+def test_a_scheme_that_does_not_add_up_gives_no_figure(add, figures, cli, tasks, problem):
+    for number, options in enumerate(tasks, 1):
+        add(f"T{number}", *options)
+    assert figures("--target", 80, names=("average", "needed", "best", "outlook")) == (None,) * 4
+    assert problem in " ".join(cli("grades").text.split())
+
+
+def test_a_letter_is_a_target_and_is_remembered(add, figures, cli):
+    add("Midterm", "--weight", 50, "--mark", 88)
+    add("Final", "--weight", 50)
+    assert "needs its letter scale" in " ".join(cli("grades", "bio", "--target", "A-").text.split())
+    cli("grades", "bio", "--scale", "A 93, A- 90, B+ 87")
+    assert "For A- (90%) you need 92% on #2 Final." in course_grades("bio", "a-")
+    cli("courses", "--rename", "bio", "Cells")
+    assert figures(names=("letter", "target", "needed")) == ("B+", 90, 92)
+    assert figures("--target", "none", names=("target",)) == figures(names=("target",)) == (None,)
+
+
+def test_asking_for_a_target_leaves_undo_to_the_last_change(add, cli, tasks):
+    add("Final", "--weight", 100)
+    cli("grades", "bio", "--target", 80)
+    cli("undo", "--yes")
+    assert tasks() == []
+
+
+def test_what_if_stores_nothing(add, figures, cli):
+    add("Midterm", "--weight", 40, "--mark", 90)
+    add("Essay", "--weight", 20)
+    add("Final exam", "--weight", 40)
+    before = cli.json("list", "--all"), cli.json("grades")
+    assert figures("--if", "final=70", "--target", 80) == (80, 80)
+    assert figures("--if", "final=70", "--if", "2=10/20") == (74, None)
+    assert "if you get 70% on #3 Final exam: 80% so far" in course_grades(what_if=["final=70"])
+    assert (cli.json("list", "--all"), cli.json("grades")) == before
+
+
+SYLLABUS = [
+    {"title": "Quizzes", "worth": "20%, best 2 of 4", "tasks": ["quiz"]},
+    {"title": "Midterm", "worth": "30%"},
+    {"title": "Final", "worth": "50%"},
+    {"title": "Survey", "worth": "2% extra credit"},
+]
+
+
+def test_one_call_sets_a_whole_scheme_and_one_undo_takes_it_back(server, cli, figures):
+    marks = {"Quiz 1": 40, "Quiz 2": 80, "Quiz 3": 100, "Midterm exam": 70}
+    add_study_tasks([{"title": title, "course": "BIO 101", "mark": mark} for title, mark in marks.items()])
+    before = cli.json("list", "--all")
+    assert "3 of 4 items marked" in set_grading("bio", SYLLABUS, "A: 90-100%; B: 80-89%; F below 80")
+    assert figures("--target", "B", names=("listed_weight", "needed")) == (100, 81.6667)
+    assert "Updated" not in set_grading("bio", SYLLABUS)
+    cli("undo", "--yes")
+    assert cli.json("list", "--all") == before
+
+
+def test_a_category_is_no_work_and_its_items_are_no_steps(add, cli):
+    add("Quizzes", "--weight", 20, "--drop-lowest", 1)
+    add("Quiz 1", "--parent", 1, "--due", "monday", "--hours", 1)
+    assert [block["task_id"] for block in cli.json("plan")["blocks"]] == [2]
+    cli("delete", 1, "--yes")
+    assert [task["id"] for task in cli.json("list")] == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    {
+        "15": {"weight": 15},
+        "1,000 points": {"points": 1000},
+        "20% (best nine of eleven)": {"weight": 20, "item_count": 11, "drop_lowest": 2},
+        "12,5 %, lowest two dropped": {"weight": 12.5, "drop_lowest": 2},
+        "120 pts, 6 items, drop the lowest": {"points": 120, "item_count": 6, "drop_lowest": 1},
+        "5% extra credit": {"weight": 5, "bonus": True},
+    }.items(),
+)
+def test_a_worth_is_read(text, fields):
+    assert parse_worth(text) == fields
+
+
+@pytest.mark.parametrize("text", ["", "101%", "best 5 of 3", "20% if attended", "0 points", "20% 30%"])
+def test_an_unclear_worth_is_refused(text):
+    with pytest.raises(InvalidInput):
+        parse_worth(text)
+
+
+def test_a_bare_mark_is_out_of_the_points_unless_that_is_unclear():
+    assert [parse_mark(*each) for each in ((18, 20), (90, 20), (170, 200), ("85%", 200))] == [90, 90, 85, 85]
+    with pytest.raises(InvalidInput, match="85/200"):
+        parse_mark(85, 200)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A 93, A- 90, F 0", "a: 93–100%; A−: 90–92.9%; F: <90", "93-100 A\n90-92 A-\nbelow 90 F", "A≥93|A-90|F 0-89"],
+)
+def test_a_scale_is_read(text):
+    assert parse_scale(text) == {"A": 93, "A-": 90, "F": 0}
