@@ -59,9 +59,8 @@ def verdict(standing: Standing) -> str:
     if standing.outlook == "safe":
         return f"{target} is already safe: 0% on the rest still gives {show_percent(standing.final_grade(0) or 0)}."
     needed = show_percent(math.ceil(round(standing.needed * 100, 2)) / 100)  # Rounded down, it would fall short.
-    (only, *others) = standing.to_come or [None]
-    if only and only.item.is_listed and not (others or standing.unlisted_weight):
-        rest = only.item.task.label
+    if len(standing.to_come) == 1 and standing.to_come[0].item.is_listed and not standing.unlisted_weight:
+        rest = standing.to_come[0].item.task.label
     elif any(group.drop for pool in standing.scheme.pools for group in pool.groups):
         rest = "all that has no mark yet"
     else:

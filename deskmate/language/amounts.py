@@ -15,7 +15,8 @@ _MARK_OUT_OF = re.compile(rf"({_NUMBER}) ?(?:/|out of|of) ?({_NUMBER})(?: {_POIN
 _TOGETHER = r"\b(?:all )?(?:together|altogether|combined|(?:in )?total|in all|overall|between them)\b"
 _PARTS_OF_A_WORTH = {
     "best": r"\b(?:best|top) (\d{1,3}) (?:out )?of (\d{1,3})\b(?: count)?",
-    "drop": r"\bdrop\w* (?:the )?(?:(\d{1,3})(?: lowest)?|lowest(?: (\d{1,3}))?)|(?:(\d{1,3}) )?lowest (?:(\d{1,3}) )?dropped",
+    "drop": r"\bdrop\w* (?:the )?(?:(\d{1,3})(?: lowest)?|lowest(?: (\d{1,3}))?)"
+    r"|(?:(\d{1,3}) )?lowest (?:(\d{1,3}) )?dropped",
     "item_count": r"\b(\d{1,3}) (?:items?|times)\b",
     "points": rf"((?:\d{{1,3}},)?{_NUMBER}) ?{_POINTS}\b",
     "bonus": r"\b(?:extra[ -]credit|bonus)\b",

@@ -36,7 +36,7 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1, preview:
 
     Args:
         path: The folder. One that the user named: "Downloads", may be outside the workspace.
-        recursive: True to list the folders inside it too.
+        recursive: True to list subfolders too.
         part: Of a long listing.
         preview: True adds each file's first lines. Use it, not read_file, to name or sort many by content.
 
@@ -64,7 +64,7 @@ def read_file(path: str, part: int = 1, pages: str = "") -> str | Media:
         pages: Only these of a PDF or slides: "3, 7-9". For a book's own numbers, "printed 84-90".
 
     Returns:
-        Its text, and pictures of its figures. Without pages, a long file begins with its chapters' pages.
+        Its text and figures. A long file begins with its chapters' pages.
     """
     return reading.read(current_desk(), path, part, pages)
 
@@ -90,7 +90,7 @@ def write_file(path: str, content: str, append: bool = False) -> str:
     Args:
         path: The file: "notes/week1.md". Folders are created as needed.
         content: The text to write. Markdown in a new .docx becomes a Word document.
-        append: True to add to the end and keep what is there.
+        append: True to add to the end.
 
     Returns:
         The lines changed.
@@ -225,7 +225,7 @@ def export_tasks(path: str, deadlines_only: bool = False) -> str:
 
     Args:
         path: A .csv, .ics or .json file.
-        deadlines_only: True for a calendar with no study blocks.
+        deadlines_only: True leaves out study blocks.
 
     Returns:
         What was written.

@@ -17,7 +17,7 @@ def remind_me(when: str = "", about: str = "", remove: list[str] | None = None) 
         remove: Ids of reminders: ["2"].
 
     Returns:
-        What was saved, and whether it will come. Tell the user if not.
+        Whether it will come. Tell the user if not.
     """
     desk = current_desk()
     desk.allow_out(addresses_in(f"{when} {about}"), "Put this link in a reminder?")

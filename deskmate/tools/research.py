@@ -82,10 +82,10 @@ def search_papers(query: str, limit: int = 5) -> str:
 
     Args:
         query: Topic, title or authors: "perovskite solar cell stability".
-        limit: How many papers, from 1 to 20.
+        limit: From 1 to 20.
 
     Returns:
-        Each paper's title, authors, year and DOI.
+        Titles, authors, years and DOIs.
     """
     if not query.strip() or len(query) > 500 or not 1 <= limit <= 20:
         raise BadArgument("Give a query of up to 500 characters, and a limit from 1 to 20.")

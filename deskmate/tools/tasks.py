@@ -79,7 +79,7 @@ def add_study_task(
         link: Its web address.
 
     Returns:
-        The stored task with its id, or an error that says what to do next.
+        The stored task with its id, or an error.
     """
     words = {
         "title": title,
@@ -107,7 +107,7 @@ def add_study_tasks(tasks: list[NewTask], parent: str = "") -> str:
 
     Args:
         tasks: Each as in add_study_task.
-        parent: To split a task into these steps, its id or title.
+        parent: The task that these are steps of.
 
     Returns:
         The tasks, and likely duplicates.
@@ -138,7 +138,7 @@ def list_tasks(
         finished: To list what was finished in a period instead: "today", "last week", "since 1 Oct".
 
     Returns:
-        A line for each task, with its id, and the hours left.
+        Each task, with its id and hours left.
     """
     desk = current_desk()
     return lookup.show_page(desk, lookup.Wanted(search, course, status, due_by, finished=finished), page)
@@ -177,7 +177,7 @@ def update_tasks(
         priority: The new priority.
         notes: Notes that erase the old ones. Mostly add_notes is wanted.
         repeat: The new repeat: "every week".
-        reopen: True to mark a finished task as not done.
+        reopen: True to mark it as not done.
         start: When it opens.
         parent: The task that it is a step of.
         exam: Whether it is an exam.
@@ -230,7 +230,7 @@ def complete_tasks(tasks: list[str]) -> str:
 
 @tool(Effect.ASKS, previews=True)
 def delete_tasks(tasks: list[str], which: str = "") -> str:
-    """Remove tasks that the user no longer wants. For finished work use complete_tasks.
+    """Remove unwanted tasks. For finished work use complete_tasks.
 
     Args:
         tasks: Ids or titles: ["12", "essay"].
