@@ -16,15 +16,14 @@ TARGET = "grade_target"
 MAX_LENGTH = 1_000
 
 Scale = dict[str, float]
-"""The lowest grade that gets each letter, the best first. It is in percent or, past `MAX_PERCENT`, in points."""
-MAX_PERCENT = 110
+"""The lowest grade that gets each letter, the best first. It is in percent or in points."""
 
 _NUMBER = r"\d{1,6}(?:\.\d{1,4})?"
 _BOUNDS = rf"(?P<one>{_NUMBER}) ?%?(?: ?(?:-|to) ?<? ?(?P<other>{_NUMBER}) ?%?)?(?: ?(?:points|pts))?"
 _AND_UP = r"(?: ?(?:\+|(?:and|or) (?:above|up|higher|more)))?"
 _LETTER = r"(?P<letter>[^\W\d][^\d:=<>≥]{0,24}?|\d[.:]\d)"
 _STEPS = (
-    rf"{_LETTER} ?(?:[:=]| -)? ?(?:>=?|≥|from )? ?{_BOUNDS}{_AND_UP}",
+    rf"{_LETTER} ?(?:[:=]| -)? ?(?:>=?|[≥<]|from )? ?{_BOUNDS}{_AND_UP}",
     rf"(?:>=?|≥)? ?{_BOUNDS}{_AND_UP} ?(?:[:=]|- )? ?{_LETTER}",
 )
 _BELOW = re.compile(r"<|\b(?:below|under|less than)\b", re.I)
@@ -44,6 +43,8 @@ def parse_scale(text: str) -> Scale:
         scale[letter.upper() if len(letter) <= 2 else letter] = 0 if is_the_lowest else min(bounds)
     if not scale or len(set(scale.values())) < len(scale):
         raise _unclear("each letter needs a lowest grade of its own")
+    if re.search(r"\b(points|pts)\b", text, re.I) and not _is_in_points(scale):
+        raise _unclear("those points look like percentages, so give each letter's percentage")
     return dict(sorted(scale.items(), key=lambda step: -step[1]))
 
 
@@ -56,11 +57,18 @@ def show_scale(scale: Scale) -> str:
     return ", ".join(f"{letter} {lowest:g}" for letter, lowest in scale.items())
 
 
+def _is_in_points(scale: Scale) -> bool:
+    """No course gives its best letter for less than 50%, or asks for more than 110%."""
+    return not 50 <= max(scale.values(), default=100) <= 110
+
+
 def in_percent(scale: Scale, points: float | None) -> Scale:
-    """Return a scale in percent. One in points is of no use to a course that has none."""
-    if max(scale.values(), default=0) <= MAX_PERCENT:
+    """Return a scale in percent. One in points is of no use until the course has so many."""
+    if not _is_in_points(scale):
         return scale
-    return {letter: 100 * lowest / points for letter, lowest in scale.items()} if points else {}
+    if not points or points < max(scale.values()):
+        return {}
+    return {letter: 100 * lowest / points for letter, lowest in scale.items()}
 
 
 def letter_for(grade: float, scale: Scale) -> str:

@@ -112,7 +112,7 @@ def remarks(standing: Standing) -> list[str]:
         ]
         lines.append(f"Not counted, for lack of {'points' if standing.points else 'a weight'}: {_some(marks)}.")
     if standing.given_scale and not standing.scale:
-        lines.append(f"The letter scale, {show_scale(standing.given_scale)}, is in points, and the course is not.")
+        lines.append(f"The letter scale, {show_scale(standing.given_scale)}, is in points that its tasks do not have.")
     return [*lines, *standing.notes]
 
 

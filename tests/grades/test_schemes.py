@@ -183,7 +183,21 @@ def test_a_bare_mark_is_out_of_the_points_unless_that_is_unclear():
 
 @pytest.mark.parametrize(
     "text",
-    ["A 93, A- 90, F 0", "a: 93–100%; A−: 90–92.9%; F: <90", "93-100 A\n90-92 A-\nbelow 90 F", "A≥93|A-90|F 0-89"],
+    [
+        "A 93, A- 90, F 0",
+        "a: 93–100%; A−: 90–92.9%; F: <90",
+        "93-100 A\n90-92 A-\nbelow 90 F",
+        "A≥93|A-90|F 0-89",
+        "A 100% to 93.0%, A- < 93% to 90%, F < 90% to 0%",
+    ],
 )
 def test_a_scale_is_read(text):
     assert parse_scale(text) == {"A": 93, "A-": 90, "F": 0}
+
+
+def test_a_scale_in_few_points_is_not_taken_for_percentages(add, figures, cli):
+    add("Exercises", "--points", 20, "--mark", 19)
+    cli("grades", "bio", "--scale", "A 33.5, A- 32, B+ 30")
+    assert figures(names=("letter",)) == (None,)
+    add("Project", "--points", 15)
+    assert figures("--target", "A-", names=("letter", "needed")) == ("A-", 86.6667)
