@@ -4,6 +4,7 @@ import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
@@ -27,8 +28,8 @@ _HOURS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night
 PARTS = {name: (start * 60, end * 60) for name, (start, end) in _HOURS.items()}
 
 _FILLER = (
-    r"(?:(?:can'?t|cannot|not|no) study(?:ing)?|i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|are|on|at|in|of|and|or|also|for|all|can't|cant"
-    r"|cannot|can|not|no|won't|busy|free|available|unavailable|onwards?|meets?|held)"
+    r"(?:(?:can'?t|cannot|not|no) study(?:ing)?|i|i'?m|i've|i'll|am|be|will|have|has|got|an?|the|my|is|are|on|at|in|of"
+    r"|and|or|also|then|for|all|can'?t|cannot|can|not|no|won't|busy|free|available|unavailable|onwards?|meets?|held)"
 )
 _AT_THE_ENDS = re.compile(rf"^(?:{_FILLER}(?![\w'])|[^\w\"“#])+|(?:(?<![\w'])(?:{_FILLER})|[^\w\"”])+$", re.I)
 _DUTY = r"(?:work(?:ing)?|shifts?|job|class(?:es)?|lectures?|labs?|school|uni|practice|training|busy|away|going)"
@@ -98,8 +99,10 @@ def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Senten
     unused += [found.start for found in sentence.find("week|term (TAKEN)") if not has_a_run]  # "Reading week Feb 15"
     unused += [found.start for found in sentence.find("CODE|NUMERIC") if not find(phrases, f"{A_DAY}|EVERY")]
     unused += [found.start for found in sentence.find("HOURS|until|except|every|since")]
-    for place in unused:
-        raise Unclear(f'"{sentence.typed(place, place + 1)}" looks like part of a day or a time, but does not make one')
+    unused += [found.start for found in sentence.find("(TAKEN) (,)? (and)? back|returning (TAKEN)")]
+    if unused:
+        words = sentence.typed(unused[0], unused[0] + 1)
+        raise Unclear(f'"{words}" looks like part of a day or a time, but does not make one')
     return sentence, phrases
 
 
@@ -148,11 +151,13 @@ def _titled(sentence: Sentence, clauses: list[Clause]) -> list[tuple[Clause, str
     """In "CHEM Monday 9-10am, work Saturday 11-5" each clause has its own title. Otherwise they share one."""
     rest = sentence.rest
     joints = [match.start() for match in re.finditer(r"[,;]| and ", rest)]
-    cuts = [max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:]]
-    starts = [0, *cuts]
-    have_titles = (title_of(rest[start : clause.start]) for start, clause in zip(starts, clauses, strict=True))
-    if all(have_titles) and len(set(starts)) == len(starts):
-        return [(each, title_of(rest[a:b])) for each, a, b in zip(clauses, starts, [*cuts, None], strict=True)]
+    if not joints and rest.endswith(GAP):  # Then a title begins where the times before it end.
+        joints = [match.start() for match in re.finditer(rf"(?<={GAP}) (?!{GAP})", rest)]
+    cuts = [0, *(max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:])]
+    have_titles = all(title_of(rest[cut : clause.start]) for cut, clause in zip(cuts, clauses, strict=True))
+    if have_titles and len(set(cuts)) == len(cuts):
+        titles = (title_of(rest[start:end]) for start, end in pairwise([*cuts, len(rest)]))
+        return list(zip(clauses, titles, strict=True))
     return [(clause, title_of(rest) or "Busy") for clause in clauses]
 
 
@@ -198,6 +203,8 @@ def _runs(named: dict[str, Token], today: date) -> list[Days]:
         if first > today:
             raise Unclear(f"that would be since {show_due(first)}, which is still to come")
         last = today
+    elif "way" in named and named["way"].is_a("from|starting") and first == last:
+        raise Unclear("it does not say when it ends")
     if first > last:
         raise Unclear(f"it ends on {show_due(last)}, before it starts")
     is_under_way = opening and opening.kind == "PERIOD" and opening.value.name != "dates" and first < today <= last
@@ -299,10 +306,7 @@ def parse_days(text: str, now: datetime) -> list[Days]:
         (clause, *others) = clauses_of(phrases)
         if clause.times or others:
             raise Unclear("only whole days can be left out, so give no time")
-        is_open = any(
-            "way" in each and each["first"].kind != "PERIOD" and not each["way"].is_a("for") for each in clause.days
-        )
-        if not clause.days or is_open:
+        if not clause.days or any(named["way"].is_a("since") for named in clause.days if "way" in named):
             raise Unclear("they need a first and a last one")
         return sorted({run for named in clause.days for run in _runs(named, now.date())})
 

@@ -88,7 +88,7 @@ def weekdays_of(token: Token) -> Weekdays:
 def take_exceptions(phrases: list[Token]) -> list[tuple[int, Weekdays]]:
     """Remove each "except Thursday". Return its weekdays, and how many phrases stood before it."""
     exceptions = []
-    while found := find(phrases, "except days=WEEKDAY|EVERY|PERIOD"):
+    while found := find(phrases, "JOINT? except days=WEEKDAY|EVERY|PERIOD"):
         # The hours in "weekdays except Thursday 9 to 6" are the weekdays', which have none yet.
         lacks_times = found.start == 1 or phrases[found.start - 1].is_a("WEEKDAY|EVERY")
         has_hours = match("from? HOURS", phrases, found.end)

@@ -4,11 +4,13 @@ import re
 from datetime import time, timedelta, timezone
 from typing import NamedTuple
 
+from deskmate.language.lengths import Length
 from deskmate.language.rules import TO, Context, Rules, Unclear
 from deskmate.language.words import LIKELY, WEAK
 
 DAY = 24 * 60
 NOON = 12 * 60
+_A_CLOCK = re.compile(r"([01]?\d|2[0-4])([:.h][0-5]\d|h)?|([01]\d|2[0-4])[0-5][05]|[1-9](00|15|30|45)")
 
 Span = tuple[int, int]
 """A start and an end, in minutes."""
@@ -114,9 +116,8 @@ def _clock(said: Clock | str, half: str = "") -> Clock:
 
 
 def _is_a_clock(said: Clock | str) -> bool:
-    return isinstance(said, Clock) or bool(
-        re.fullmatch(r"([01]?\d|2[0-4])([:.h][0-5]\d|h)?|([01]\d|2[0-4])[0-5][05]", said)
-    )
+    """Whether it could be a time of day, as "9", "9.30", "14h" and "930" could."""
+    return isinstance(said, Clock) or bool(_A_CLOCK.fullmatch(said))
 
 
 RULES = Rules()
@@ -124,7 +125,7 @@ RULES = Rules()
 
 RULES.fixed("CLOCK", Clock(12, 0, "pm"), "noon")
 RULES.fixed("CLOCK", Clock(24, 0, "24"), "midnight")
-RULES.fixed("CLOCK", Clock(8, 0, "am", is_rough=True), "!the first thing")
+RULES.fixed("CLOCK", Clock(8, 0, "am", is_rough=True), "!the first|1st thing")
 RULES.fixed("CLOCK", Clock(12, 0, "pm", is_rough=True), "lunchtime", "(at) lunch", sure=LIKELY)
 
 
@@ -140,7 +141,7 @@ def _after_an_iso_date(_: Context, day: str, said: str) -> Clock | None:
     return _clock(said)._replace(half="24") if re.match(r"\d{4}-", day) and said[2] == ":" else None
 
 
-@RULES.add("CLOCK", "said=NUMBER|CLOCK|DIGITS o'clock")
+@RULES.add("CLOCK", "said=NUMBER|CLOCK|DIGITS o'clock", "said=NUMBER|DECIMAL|CLOCK|DIGITS -? ish")
 @RULES.add("CLOCK", "said=DIGITS h|hrs?", "said=NUMBER|DECIMAL|BIG|CLOCK HALF", sure=None)
 def _plain_clock(_: Context, said: Clock | str, half: str = "") -> Clock:
     return _clock(said, half)
@@ -149,8 +150,9 @@ def _plain_clock(_: Context, said: Clock | str, half: str = "") -> Clock:
 @RULES.add("CLOCK", "a? minutes=half|quarter|NUMBER|LENGTH way=past said=NUMBER|CLOCK")
 @RULES.add("CLOCK", "a? minutes=quarter way=to|after|until said=NUMBER|CLOCK")
 @RULES.add("CLOCK", "(at) minutes=five|ten|twenty|twenty-five|20|25 way=to said=NUMBER|CLOCK")
-def _spoken_clock(_: Context, minutes: str | tuple[float, ...], way: str, said: Clock | str) -> Clock:
-    size = {"half": 30, "quarter": 15}.get(minutes) or int(minutes) if isinstance(minutes, str) else int(minutes[-1])
+def _spoken_clock(_: Context, minutes: str | Length, way: str, said: Clock | str) -> Clock:
+    """Read "quarter to four" and "ten minutes past nine"."""
+    size = int(minutes.minutes if isinstance(minutes, Length) else {"half": 30, "quarter": 15}.get(minutes, minutes))
     clock = _clock(said)
     total = (clock.readings[0] + (size if way in ("past", "after") else -size)) % (DAY if clock.half else NOON)
     return Clock(total // 60, total % 60, "24") if clock.half else Clock(total // 60 or 12, total % 60)
@@ -163,6 +165,9 @@ def _with_offset(_: Context, clock: Clock, sign: str = "+", offset: Clock | str 
 
 
 RULES.unclear("CLOCK", "give the time in your own time zone", "CLOCK (? ZONE time? )?")
+RULES.unclear("CLOCK", "in some countries that is half past, and in others half to", "(at|NEAR|WEEKDAY) half NUMBER")
+RULES.fixed("PART", "morning", "(NEAR|WEEKDAY) am (EDGE|MARK|and|to|about|for)")  # Not in "tomorrow am away".
+RULES.fixed("PART", "afternoon", "(NEAR|WEEKDAY) pm")
 
 LATE_RULES = Rules()
 """For bare numbers, which are times only if the rules for dates have left them."""
@@ -172,19 +177,21 @@ _LEADS = "at|about|by|before|after|until|from|starting"
 
 
 @LATE_RULES.add("CLOCK", "said=CLOCK in|at the? PART", f"({_LEADS}|{TO}|and) said=NUMBER|DECIMAL in|at the? PART")
+@LATE_RULES.add("CLOCK", "(DAY|NEAR|WEEKDAY) said=NUMBER|DECIMAL in|at the? PART")
 def _in_a_part_of_the_day(_: Context, said: Clock | str, part: str) -> Clock | None:
     return _clock(said).in_the(part) if _is_a_clock(said) and part not in ("all-day", "eod") else None
 
 
 @LATE_RULES.add("HOURS", f"between first={_ANY} and last={_ANY}", sure=None)
 @LATE_RULES.add("HOURS", f"first={_ANY} --|to|until last={_ANY}", sure=None)
-@LATE_RULES.add("HOURS", f"first={_ANY} - last={_ANY}", "first=BIG|YEAR -|to last=BIG|YEAR", sure=None)
+@LATE_RULES.add("HOURS", f"first={_ANY} - last={_ANY}", "!LABEL first=BIG|YEAR -|to last=BIG|YEAR", sure=None)
 def _hours(_: Context, first: Clock | str, last: Clock | str) -> Hours | None:
-    return Hours(_clock(first), _clock(last)) if _is_a_clock(first) and _is_a_clock(last) else None
+    are_pages = re.fullmatch(r"\d{3}-\d{3}", f"{first}-{last}")  # "100-130", but not "930-1130".
+    return Hours(_clock(first), _clock(last)) if _is_a_clock(first) and _is_a_clock(last) and not are_pages else None
 
 
 @LATE_RULES.add("CLOCK", f"({_LEADS}) said=NUMBER|DECIMAL", "(EDGE) said=NUMBER|DECIMAL (NEAR|this)", sure=WEAK)
-@LATE_RULES.add("CLOCK", "(NEAR|WEEKDAY) said=NUMBER (to|about|that)", sure=WEAK)
+@LATE_RULES.add("CLOCK", "(NEAR|WEEKDAY) said=NUMBER|BIG (to|about|that)", sure=WEAK)
 @LATE_RULES.add("CLOCK", "(at) (about)? said=NUMBER|DECIMAL|HM|BIG|YEAR", sure=LIKELY)
 def _bare_hour(_: Context, said: str) -> Clock | None:
     return _clock(said) if _is_a_clock(said) else None
@@ -194,6 +201,13 @@ def _bare_hour(_: Context, said: str) -> Clock | None:
 def _clock_beside_a_day(_: Context, said: str) -> Clock | None:
     """Beside a day "14h30" is a time, but "1h30" is how long the work takes."""
     return _clock(said) if _is_a_clock(said) and len(said) == 5 else None
+
+
+@LATE_RULES.add("VAGUE", "(DAY|NEAR|WEEKDAY) by? said=BIG (EDGE|MARK)", sure=LIKELY)
+def _number_beside_a_day(_: Context, said: str) -> None:
+    """The 930 of "tomorrow 930" may be a time, or a room."""
+    if _is_a_clock(said):
+        raise Unclear("that number may or may not be a time of day")
 
 
 LATE_RULES.unclear("CLOCK", "that time does not exist", "(at) NUMBER (EDGE)", sure=WEAK)

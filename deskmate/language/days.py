@@ -161,18 +161,34 @@ def _with_its_weekday(_: Context, date: Written, weekday: Weekdays) -> Written |
 DATES.add("DATE", "this|next|coming DATE", sure=None)(lambda _, date: date)
 
 
-@DATES.add("DATE", f"!{TO} the? {_DAY} (and|,) (other=DATE)", f"(other=DATE) (and) the? {_DAY} !{TO}|of")
-def _of_the_same_month(_: Context, day: str, other: Written) -> Written | None:
-    """Read the 22 of "22 and 24 Jan"."""
-    is_near = other.month and 0 < abs(other.day - int(day)) <= 3
-    return Written(int(day), other.month, other.year) if is_near else None
+@DATES.add("DATE", f"(other=DATE) (,|and) the? {_DAY} (EDGE|,|and|NUMBER|CLOCK|at|from)")
+def _later_in_a_list(_: Context, day: str, other: Written) -> Written | None:
+    """Read the 11 and the 18 of "Jan 4, 11, 18"."""
+    return other._replace(day=int(day), weekday=()) if other.month and int(day) <= 31 else None
+
+
+@DATES.add(
+    "DATE",
+    f"!{TO}|LABEL the? {_DAY} (and) (other=DATE)",
+    f"(NUMBER|ORDINAL) (,) {_DAY} (,) (other=DATE)",
+    f"!{TO}|LABEL the? {_DAY} (,) (other=DATE) (,|and) (DATE)",
+)
+def _earlier_in_a_list(context: Context, day: str, other: Written) -> Written | None:
+    """Read the 4 and the 11 of "4, 11 and 18 Jan"."""
+    return None if other.is_month_first else _later_in_a_list(context, day, other)
+
+
+@DATES.add("DATE", f"!{TO}|LABEL the? {_DAY} (,) (other=DATE)")
+def _just_before(context: Context, day: str, other: Written) -> Written | None:
+    """Read the 22 of "22, 23 Jan", but not the 3 of "Homework 3, 15 Jan"."""
+    return _earlier_in_a_list(context, day, other) if 0 < other.day - int(day) <= 3 else None
 
 
 @DATES.add(
     "PERIOD",
     f"first=DATE {TO} last=DATE",
     "between first=DATE|NUMBER|ORDINAL and last=DATE",
-    f"WEEKDAY? the? first=NUMBER|ORDINAL {TO} last=DATE",
+    f"!-|to|at|LABEL WEEKDAY? the? first=NUMBER|ORDINAL {TO} last=DATE",  # Not in "9-5 until 6 Feb".
     f"first=DATE {TO} the? last=NUMBER|ORDINAL !{TO}|YEAR|,",
     f"first=DATE {TO} the? last=NUMBER|ORDINAL ,? YEAR",
     f"first=DATE {TO} the? last=NUMBER|ORDINAL (,)",
@@ -205,6 +221,12 @@ def _earliest(context: Context) -> date:
     return context.today - timedelta(context.look_back)
 
 
+@DATES.add("DATE", f"(due) (:|on)? one=NUMBER - two=NUMBER !{TO}")
+def _due_with_a_dash(context: Context, one: str, two: str) -> Written | None:
+    """ "Due 1-15" is a date. Anywhere else those might be hours, or pages."""
+    return _numeric(context, f"{one}/{two}")
+
+
 DATES.add("DAY", "(since) DATE")(lambda context, date: date.since(context.today - timedelta(LOOK_BACK)))
 DATES.add("DAY", "(week|weekend) (of) DATE")(lambda context, date: date.since(context.today - timedelta(6)))
 
@@ -217,6 +239,7 @@ def _day(context: Context, date: Written) -> date:
 RELATIVE = Rules()
 """For days that are counted from today."""
 
+RELATIVE.fixed("WORD", "", "!on|the ORDINAL night", sure=WEAK)  # "Twelfth Night" and "first night"
 RELATIVE.add("DAY", "NEAR")(lambda context, near: context.today + timedelta(near))
 RELATIVE.add("DAY", "this (PART)")(lambda context: context.today)
 
@@ -291,15 +314,18 @@ def _shifted_weekday(context: Context, weekday: Weekdays, shift: int | None = No
         return None
     if shift == 1:
         return _weekday_in(context, weekday, _near_period(context, "week", 1))
-    return coming(weekday[0], context.today - timedelta({None: 0, 0: 1, -1: 8}[shift]))
+    days_back = {None: 0, 0: 1, -1: 8}[shift]  # For "coming", "this" and "last".
+    return coming(weekday[0], context.today - timedelta(days_back))
 
 
 @RELATIVE.add("PERIOD", "the? SHIFT WEEKDAY")
 def _shifted_run(context: Context, weekday: Weekdays, shift: int) -> Period | None:
+    """Read "next Saturday and Sunday"."""
     first = _shifted_weekday(context, weekday[:1], shift)
     return Period(first, first + timedelta(len(weekday) - 1)) if first and is_a_run(weekday) else None
 
 
+# In "next Monday and Thursday" the first word stands for next week.
 RELATIVE.add("PERIOD", "SHIFT (WEEKDAY)")(lambda context, shift: _near_period(context, "week", shift))
 RELATIVE.add("DAY", "(since) WEEKDAY")(lambda context, weekday: coming(weekday[0], context.today - timedelta(7)))
 RELATIVE.add("DAY", "the day=ORDINAL !UNIT|WEEKDAY", sure=LIKELY)(_day_of_a_month)
@@ -308,6 +334,7 @@ RELATIVE.add("DAY", "day=ORDINAL !UNIT|WEEKDAY", sure=WEAK)(_day_of_a_month)
 
 @RELATIVE.add("DAY", "DECIMAL .?", sure=WEAK)
 def _dotted(context: Context, decimal: str) -> date | None:
+    """Read "15.1.", which might also be a section."""
     written = _numeric(context, decimal) if re.fullmatch(r"\d\d?\.\d\d?", decimal) else None
     return written and _day(context, written)
 
@@ -345,10 +372,12 @@ RELATIVE.add("PERIOD", "the? rest|all|whole of PERIOD", "all PERIOD")(lambda _, 
 def _counted(
     context: Context, length: Length | None = None, unit: str = "", way: str = "", day: date | None = None
 ) -> date | None:
+    """Read "in 3 days", "a week from Friday" and "the day after tomorrow"."""
     length = (length or UNITS[unit]).times(-1 if way in ("before", "ago") else 1)
     return None if length.is_short else length.after(one_day(day or context.today, context.today))
 
 
+# What `_counted` has left is in hours or minutes. "Put in 2 hours" is work, and no moment.
 RELATIVE.add("SOON", "!put in|within|after about? LENGTH", "LENGTH from now")(lambda _, length: length)
 RELATIVE.add("SOON", "SOON from now", "SOON 's|'? time")(lambda _, soon: soon)
 RELATIVE.add("DAY", "DAY 's|'? time (EDGE|MARK|at|to)")(lambda _, day: day)
@@ -362,4 +391,5 @@ RELATIVE.unclear(
     "(in|by|before|until|due|during) week NUMBER",
     "(on|at|by|before|until|after|due|over) easter|thanksgiving",
     "tba|tbc|tbd",
+    "next DAY",
 )

@@ -27,6 +27,8 @@ LONGEST_HOURS = 12
 EXACT = "YYYY-MM-DD HH:MM"
 EXACT_REPEAT = "every N weeks on Mon until YYYY-MM-DD"
 
+_DASHED_DATE = re.compile(r"(?<![\w:./-])(\d\d?)-(\d\d?)(?![\w:./-]| [a-z])")
+"""Where there can be no slot, "25-12" is a date."""
 _FILLER = "EDGE|due|on|by|before|until|for|at|about|from|the|of|in|,|--|-|(|)|.|!|?|:"
 _FIELDS = {"DAY": "day", "WEEKDAY": "day", "PERIOD": "day", "CLOCK": "time", "HOURS": "time", "PART": "part"}
 FIELDS = _FIELDS | {"SOON": "time", "STAMP": "time", "LENGTH": "length"}
@@ -65,9 +67,8 @@ class When:
             start, end = said.readings(self.part)[0]
             begins = self._at(start, now, said.first)
             return _slot(begins, begins + timedelta(minutes=end - start))
-        due = (
-            self._at(said.minutes(self.part), now, said) if isinstance(said, Clock) else said or self.day or now.date()
-        )
+        due = self._at(said.minutes(self.part), now, said) if isinstance(said, Clock) else said
+        due = due or self.day or now.date()
         if self.length and isinstance(due, datetime):
             return _slot(due, end_after(due, timedelta(minutes=round(self.length.minutes))))
         return _in_range(due), None
@@ -135,11 +136,8 @@ def parse_deadline(text: str, now: datetime, *, order: DateOrder | None = None, 
     `order` decides dates such as 3/4/2027. A date with no year is the next one, counted from
     `look_back` days ago.
     """
-    with_a_slash = re.sub(
-        r"(?<![\w:./-])(\d\d?)-(\d\d?)(?![\w:./-]| [a-z])", r"\1/\2", text
-    )  # "25-12" is no slot here.
     with as_a_deadline(text):
-        due, ends = _when(with_a_slash, now, look_back, order).deadline(now)
+        due, ends = _when(_DASHED_DATE.sub(r"\1/\2", text), now, look_back, order).deadline(now)
         if ends:
             raise Unclear("it names more than one time")
     return due
@@ -198,21 +196,12 @@ def take_repeat(sentence: Sentence, start: int, end: int, rule: Repeat, first: d
     today = sentence.now.date()
     for found in sentence.find("except on? days=WEEKDAY|EVERY !PART"):
         days = value_of(found.named["days"])
-        left = set(rule.weekdays or range(7) if rule.weekdays or rule == Repeat("day") else ())
-        if left := left - set(days.weekdays if isinstance(days, Repeat) else days):
+        usual = range(7) if rule == Repeat("day") else rule.weekdays
+        if left := set(usual) - set(days.weekdays if isinstance(days, Repeat) else days):
             rule = replace(rule, unit="week", weekdays=tuple(sorted(left)))
             sentence.take(found.start, found.end)
-    for found in sentence.find(f"until last={A_DAY}", "to last=DAY|PERIOD", "for the? next? LENGTH", "NUMBER times"):
-        begins, value = rule.first(first or today), value_of(next(iter(found.named.values())))
-        if isinstance(value, Length) and value.is_short:
-            continue
-        if "last" in found.named:  # "Until May" takes May in: one task too many is easier to notice than one too few.
-            until = days_of(found.named["last"], today)[1]
-        else:
-            until = value.after(begins) - timedelta(1) if "length" in found.named else rule.last_of(int(value), begins)
+    if until := _take_end(sentence, rule, rule.first(first or today)):
         rule = replace(rule, until=until)
-        sentence.take(found.start, found.end)
-        break
     for found in sentence.find("except on? (DAY|PERIOD)"):
         place = found.end
         while run := match(",? and? first=DAY|PERIOD", sentence.tokens, place):
@@ -223,6 +212,23 @@ def take_repeat(sentence: Sentence, start: int, end: int, rule: Repeat, first: d
             rule = replace(rule, until=token.value.last)
             sentence.tokens[place] = token._replace(kind="DAY", value=token.value.first)
     return rule
+
+
+def _take_end(sentence: Sentence, rule: Repeat, begins: date) -> date | None:
+    """Take "until May", "for 6 weeks" or "10 times", and return the last day."""
+    ends = (f"until last={A_DAY}", "to last=DAY|PERIOD", "for the? next? LENGTH", "NUMBER times")
+    for start, end, named in sentence.find(*ends):
+        if "last" in named:  # "Until May" takes May in: one task too many is easier to notice than one too few.
+            until = days_of(named["last"], sentence.now.date())[1]
+        elif "number" in named:
+            until = rule.last_of(int(named["number"].value), begins)
+        elif value_of(named["length"]).is_short:
+            continue
+        else:
+            until = named["length"].value.after(begins) - timedelta(1)
+        sentence.take(start, end)
+        return until
+    return None
 
 
 def days_of(token: Token, today: date) -> Days:

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from deskmate.errors import InvalidInput
-from deskmate.language.rules import Context, Rules, apply
+from deskmate.language.rules import TO, Context, Rules, apply
 from deskmate.language.tokens import Token, tokenize
 from deskmate.language.words import LIKELY, WEAK
 from deskmate.tasks.task import MAX_HOURS, YEARS, Due, due_day
@@ -75,6 +75,7 @@ RULES.fixed("COUNT", "0.75", "three quarters of? a? (UNIT)")
 RULES.fixed("COUNT", "0.25", "a? quarter of? a? (UNIT)")
 RULES.fixed("COUNT", "2", "a? couple of? (UNIT)")
 RULES.unclear("COUNT", "it does not say how many", "a? few|several (UNIT)")
+RULES.unclear("LENGTH", "it does not say how many days", "(in|within|due) NUMBER weekdays", f"!{TO} NUMBER nights")
 
 
 @RULES.add("COUNT", "NUMBER and COUNT (UNIT)", "NUMBER? count=1/2|1/4|3/4 (UNIT)")

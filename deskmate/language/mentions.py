@@ -12,7 +12,7 @@ from deskmate.language.words import LIKELY, SURE, WEAK
 _OPENS = f"{A_DAY}|{A_TIME}|PART|SOON|STAMP"
 _LEAD = "role=due|starting|is? :? link=on|at|by|before|until|from|for|in|over? about?"
 _NEXT_PART = ",|--|-? due? on|at|by|before|from|of|in|for? about? the?"
-_NAMES_A_THING = "the|a|of|about|since|after|last|my|black|good|cyber|palm|easter|ash|bloody|super|usa|i|we|-|/"
+_NAMES_A_THING = "the|a|of|about|since|after|last|not|my|black|good|cyber|palm|easter|ash|bloody|super|usa|i|we|-|/"
 _GOES_ON = (
     "in|at|on|to|for|with|about|re|and|then|from|before|after|via|or|if|so|please|room|due|by|until|starting|period"
     f"|block|as|called|named|titled|i|i'm|we|that|because|when|is|TAG|NUMBER|BIG|YEAR|EVERY|LENGTH|VAGUE|{_OPENS}"
@@ -92,14 +92,16 @@ def stands_apart(sentence: Sentence, mention: Mention) -> bool:
     if after.is_a("'s") or (after.is_a("-|/") and sentence[mention.end + 1].kind == "WORD"):
         return False
     if mention.role == "due" or (mention.role in ("by", "until") and mention.sure > WEAK):
+        # In "can't reply until March 3" the day is no deadline.
         waits = re.search(r"(?i)\b(not|cannot|\w+n['’]t|wait|away|closed)\b( \S+){0,3} $", sentence.text[: first.start])
         return not (mention.role == "until" and waits)
     if mention.sure == WEAK:  # "By Christmas" and "by 5" are times, but "by 2.5" and "by May Swenson" are none.
         return mention.role == "by" and ends_well and not any("." in each.word for each in mention.phrases.values())
-    if first in mention.phrases.values() and before.is_a(_NAMES_A_THING) and first.kind != "SOON":
+    is_bare = first in mention.phrases.values()  # No word such as "on" leads up to it.
+    if is_bare and before.is_a(_NAMES_A_THING) and first.kind != "SOON":
         return before.is_a("-") and sentence[mention.start - 2].kind != "WORD"
     if day and day.kind == "DAY" and day.value and day.value.year < sentence.now.year - 1:
-        return False
+        return False  # "Essay on 6 June 1944"
     if day and re.search("later|after", day.word) and sentence.text[day.start : day.end].istitle():
         return False  # "28 Days Later"
     if mention.role == "from":
@@ -115,13 +117,12 @@ def stands_apart(sentence: Sentence, mention: Mention) -> bool:
 def is_half_a_moment(sentence: Sentence, mention: Mention) -> bool:
     """Whether what is left over beside a mention belongs to it, as in "friday or monday" and "monday 9"."""
     for place, _ in sentence.left_over():
-        between = (
-            sentence.tokens[mention.end : place] if place >= mention.end else sentence.tokens[place + 1 : mention.start]
-        )
+        is_after = place >= mention.end
+        between = sentence.tokens[mention.end : place] if is_after else sentence.tokens[place + 1 : mention.start]
         is_joined = len(between) <= 2 and all(token.is_a("or|and|at|-") for token in between)
         token = sentence[place]
-        could_belong = token.sure > WEAK or (place >= mention.end and sentence.is_a_break(place + 1))
-        is_set_off = place < mention.start and mention.role in ("due", "by")
+        could_belong = token.sure > WEAK or (is_after and sentence.is_a_break(place + 1))
+        is_set_off = not is_after and mention.role in ("due", "by")
         if is_joined and could_belong and not is_set_off and not token.is_a("VAGUE|EVERY") and not is_short(token):
             return True
     return False

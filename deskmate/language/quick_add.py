@@ -128,7 +128,8 @@ def _take_duration(line: Sentence) -> str:
 def _is_work(line: Sentence, found: Match) -> bool:
     """Whether a length is an estimate. "400m" is a distance, and "section 7H" a name."""
     length, before = found.named["length"], line[found.start - 1]
-    if length.sure == WEAK or not re.search(r"_(h|m(?!o))|\dh", length.word):
+    is_in_hours_or_minutes = re.search(r"_(h|m(?!o))|\dh", length.word)
+    if length.sure == WEAK or not is_in_hours_or_minutes or before.is_a("at"):  # "At 15h" is a time of day.
         return False
     if before.kind == "CLOCK" and line[found.start].is_a("for") and _EXAM.search(line.text):
         return False  # It is the length of the exam's slot.
@@ -160,6 +161,7 @@ def _take_repeat(line: Sentence) -> Repeat | None:
 
 
 def _adverb_repeats(line: Sentence, start: int, end: int) -> bool:
+    """It does in "quiz weekly" and "weekly quiz until May", but not in "Daily Mail"."""
     if line.is_a_break(end) or line[end].is_a("at|by|due|from|starting|until|for|except|TAG|PART") or line[end].sure:
         return True
     is_bounded = any(line.find("starting|until"))
@@ -194,26 +196,32 @@ def _take_dates(line: Sentence, found: dict[str, Any], rule: Repeat | None) -> M
 def _choose(line: Sentence, rule: Repeat | None) -> tuple[Mention | None, Mention | None, Mention | None]:
     """Return the start, the day of the deadline, and a time that stands apart from that day."""
     everything = mentions_in(line)
-    after_a_repeat = [
-        each for each in everything if rule and not each.has_a_day and line[each.start - 1].kind == "TAKEN"
-    ]
-    mentions = [each for each in everything if each in after_a_repeat or _is_usable(line, each)]
-    opening = next((each for each in mentions if each.role in ("starting", "from") and each.has_a_day), None)
-    days = [each for each in mentions if each.role not in ("starting", "from") and each.has_a_day]
-    day = max(days, key=lambda each: (each.role == "due", each.role in ("by", "until"), each.start), default=None)
-    for other in days if day and not opening else ():
-        handed_out = (found for found in line.find(_HANDED_OUT) if found.end == other.start)
-        if day and other is not day and day.role and (words := next(handed_out, None)):
-            opening = replace(other, start=words.start)
-        elif day and other.end == day.start - 1 and line[other.end].is_a("to|-|--") and not day.role:
-            opening = replace(other, end=day.start)  # "Tomorrow to Feb 5"
-    if opening and day and opening.end == day.start - 1 and line[opening.end].is_a("to|-|--"):
-        opening = replace(opening, end=day.start)
+    times_of_a_repeat = [each for each in everything if not each.has_a_day and line[each.start - 1].kind == "TAKEN"]
+    mentions = [each for each in everything if (rule and each in times_of_a_repeat) or _is_usable(line, each)]
+    starts = [each for each in mentions if each.has_a_day and each.role in ("starting", "from")]
+    days = [each for each in mentions if each.has_a_day and each not in starts]
     clocks = [each for each in mentions if not each.has_a_day]
+    day = max(days, key=lambda each: (each.role == "due", each.role in ("by", "until"), each.start), default=None)
+    opening = starts[0] if starts else day and _unsaid_start(line, days, day)
+    if opening and day and _runs_up_to(line, opening, day):
+        opening = replace(opening, end=day.start)
     clock = None if not clocks or (day and "time" in day.phrases) else max(clocks, key=lambda each: each.sure)
     if clock and not day and not rule:  # "Tomorrow's tutorial at 10am"
         day = next((each for each in everything if each.has_a_day and line[each.end].is_a("'s")), None)
     return opening, day, clock
+
+
+def _unsaid_start(line: Sentence, days: list[Mention], deadline: Mention) -> Mention | None:
+    """Find the first day of "out Feb 1 due Feb 3", or of "tomorrow to Feb 5"."""
+    if not deadline.role:
+        return next((day for day in days if _runs_up_to(line, day, deadline)), None)
+    handed_out = {found.end: found.start for found in line.find(_HANDED_OUT)}
+    day = next((day for day in days if day is not deadline and day.start in handed_out), None)
+    return day and replace(day, start=handed_out[day.start])
+
+
+def _runs_up_to(line: Sentence, first: Mention, last: Mention) -> bool:
+    return first.end == last.start - 1 and line[first.end].is_a("to|-|--")
 
 
 def _is_usable(line: Sentence, mention: Mention) -> bool:
@@ -273,11 +281,8 @@ def _take_exam(line: Sentence, found: dict[str, Any], deadline: Mention | None, 
     name = " ".join(line.rest[: place.start() if place else None].replace(GAP, " ").split()).strip(" ,:–—-(")
     is_named = bool(_ENDS_AS_AN_EXAM.search(name)) and not _ABOUT_AN_EXAM.search(name)
     has_slot = " to " in (found.get("due") or "")
-    if (
-        not has_slot
-        and "exam" not in known
-        and (not is_named or (deadline and deadline.role in ("due", "by", "until")))
-    ):
+    is_handed_in = deadline and deadline.role in ("due", "by", "until")
+    if not (has_slot or "exam" in known or (is_named and not is_handed_in)):
         return
     found["exam"] = deadline is not None
     if has_slot and not _EXAM.search(name) and "exam" not in known:

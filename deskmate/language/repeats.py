@@ -150,8 +150,18 @@ def _codes_with_a_dash(context: Context, first: Weekdays | str, last: Weekdays |
 
 RULES.add("PLURAL", f"first={_LETTER} / last={_LETTER}|WEEKDAY", f"first={_DAYS} / last={_LETTER}")(_listed)
 RULES.add("CODE", "first=CODE ,? and? last=CODE", sure=None)(_listed)
-RULES.add("PLURAL", "!LABEL CODE (:|,|from|at)? (HOURS)", "(HOURS) (,|on)? CODE", "(every) CODE")(lambda _, code: code)
-RULES.add("PLURAL", "CODE (:|,|from|at|after|before)? (CLOCK|PART)")(lambda _, code: code if len(code) > 1 else None)
+
+
+@RULES.add("PLURAL", f"!LABEL code={_LETTER} (:|,|from|at)? (HOURS)", "(HOURS) (,|on)? CODE", "(every) CODE")
+def _code_with_hours(_: Context, code: Weekdays | str) -> Weekdays:
+    return _weekdays(code)
+
+
+@RULES.add("PLURAL", "CODE (:|,|from|at|after|before)? (CLOCK|PART)")
+def _code_with_a_time(_: Context, code: Weekdays) -> Weekdays | None:
+    """Read "TR 7am", but not "plan F at 7am"."""
+    return code if len(code) > 1 else None
+
 
 RULES.add("WEEKDAY", "first=WEEKDAY - middle=WEEKDAY - last=WEEKDAY")(_listed)
 RULES.add("WEEKDAY", "!since first=WEEKDAY -|--|to|until last=WEEKDAY")(_through)
@@ -172,6 +182,10 @@ RULES.unclear(
     "every ORDINAL|last and? ORDINAL? WEEKDAY of the|a month",
     "every first|1st|last and? ORDINAL? WEEKDAY",
     "every ORDINAL and ORDINAL WEEKDAY",
+    "every month on? the? ORDINAL|last WEEKDAY",
+    "odd|even weeks",
+    "week a|b (WEEKDAY|PLURAL)",
+    "repeating|recurring !every|WORD|PLURAL",
     "twice|thrice a_day|a_week|a_month|a_year",
     "twice every UNIT",
     "NUMBER times|x a_day|a_week|a_month|a_year",

@@ -121,16 +121,23 @@ class Sentence:
 
     def _looks_like_time(self, place: int) -> bool:
         before, token, after = self[place - 1], self[place], self[place + 1]
-        follows_a_time = before.kind == "TAKEN" or (
-            before.is_a(f"or|and|{rules.TO}") and self[place - 2].kind == "TAKEN"
-        )
+        is_joined = before.is_a(f"or|and|{rules.TO}")
+        follows_a_time = self[place - 2 if is_joined else place - 1].kind == "TAKEN"
         if token.is_a("sun") and before.is_a("the|a"):
             return False
         if token.is_a(ABOUT_TIME):
-            is_beside = follows_a_time or (token.kind == "HOURS" and after.kind == "TAKEN" and before.kind != "LABEL")
-            return token.sure > WEAK or is_beside or before.is_a(_POINTS_AT_TIME)
-        if token.is_a("NUMBER|ORDINAL|YEAR|DECIMAL"):  # Not if it counts something: "friday 20 pages".
-            return (follows_a_time or before.is_a("due")) and not (after.word.endswith("s") or after.is_a("%"))
+            precedes_a_time = token.kind == "HOURS" and after.kind == "TAKEN" and before.kind != "LABEL"
+            ends_with_a_day = after.kind == "EDGE" and bool(re.fullmatch(r"\d+(st|nd|rd|th)", token.word))
+            return (
+                token.sure > WEAK
+                or follows_a_time
+                or precedes_a_time
+                or ends_with_a_day
+                or before.is_a(_POINTS_AT_TIME)
+            )
+        if token.is_a("NUMBER|ORDINAL|YEAR|DECIMAL"):
+            counts_things = after.is_a("%") or (after.word.endswith("s") and after.word != "times")  # "20 pages"
+            return (follows_a_time or before.is_a("due")) and not counts_things
         if token.is_a("UNIT|HALF|ZONE|CODE|o'clock"):
             return (follows_a_time and len(token.word) > 1 and token.word != "am") or before.is_a("every|next|due")
-        return before.is_a("due") and token.kind == "WORD" and not token.is_a("to|diligence|process|")
+        return before.is_a("due") and token.is_a("WORD|SHIFT") and token.word not in ("to", "diligence", "process", "")

@@ -88,7 +88,7 @@ def _week(phrases: list[Token]) -> list[list[Span]]:
 
 def split_limits(text: str) -> tuple[str, dict[str, float]]:
     """Take "at most four hours a day" and "finish a day early" out of study times. Return the rest, and those."""
-    sentence, limits = Sentence(re.sub(r"(?<=[a-z])/day\b", " a day", text[: MAX_LENGTH + 1]), _ANY_DAY), {}
+    sentence, limits = Sentence(text[: MAX_LENGTH + 1], _ANY_DAY), {}
     daily = "LENGTH a_day|every_day"
     most = (f"at most {daily}", f"no more than {daily}", f"up to {daily}", f"max|maximum of? {daily}")
     for start, end, named in sentence.find(*most, f"{daily} at? most|max|maximum"):
@@ -152,10 +152,9 @@ def _in_the_likelier_half(sentence: Sentence, phrases: list[Token]) -> tuple[lis
     except AmOrPm:
         readings = []
         for half in ("evening", "morning"):
+            hint = Token("PART", half, value=half)
             with suppress(Unclear):  # This morning may have passed.
-                readings.append(
-                    busy.entries_of(sentence, [*phrases[:-1], Token("PART", half, value=half), phrases[-1]])
-                )
+                readings.append(busy.entries_of(sentence, [*phrases[:-1], hint, phrases[-1]]))
         if not readings:
             raise
     entries = min(readings, key=lambda each: abs((each[0].start + each[0].end) / 2 - _MIDDLE_OF_A_DAY))

@@ -11,22 +11,25 @@ from deskmate.text import fold
 
 _UNITS = "|".join(name for name, meaning in MEANINGS.items() if meaning.kind == "UNIT")
 _SHAPES = {
+    # Words in quotes, links and names such as "notes.pdf" are never about time.
     "QUOTED": r'(?<!\S)["“][^"“”]{1,200}["”]|https?://\S+|(?<![\w.])[^\W\d]{2,40}(?:\.[^\W\d]{2,40}){1,5}',
     "TAG": r"(?<![^\s(\[])(?:[#@](?!noon|midnight)[^\W\d][\w-]*|#\d+|!(?:high|low|!!?)(?!\S))",
-    # A minus after a time is an offset only where it cannot be the end of a slot.
+    # "2027-01-25T14:00+01:00". A minus after a time is an offset only where it cannot be the end of a slot.
     "STAMP": r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z\b|\+\d\d(?::?\d\d)?)"
     r"|[t ]\d\d:\d\d:\d\d(?:\.\d+)?$"
     r"|(?:t\d\d:\d\d|[t ]\d\d:\d\d:\d\d(?:\.\d+)?| [12]\d:\d\d(?=-0))-(?:0\d|1[0-2])(?::?\d\d)?(?![\d:]))",
+    # "2027-01-25", "25.1.27", "25/1" and "20270125"
     "NUMERIC": r"(?:\d{4}(?P<a>[/.-]) ?\d\d?(?P=a) ?\d\d?|\d\d?(?P<b>[/.-]) ?\d\d?(?P=b) ?(?:\d{4}|\d\d)|\d\d?/\d\d?"
     r"|20\d{6})(?:t(?=\d)|(?![\d:/]|\.\d))",
     "DIGITS": r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?!\d)",
+    # "14h30", and both halves of "10h-12h"
     "HM": r"\d{1,3}h[0-5]\d(?:m|mins?)?(?!\w)|\d\dh(?=-\d\dh)|(?<=\dh-)\d\dh",
     "ORDINAL": r"\d\d?(?:st|nd|rd|th)(?!\w)",
     "DECIMAL": r"(?:\d{1,6} ?)?[½¼¾]|\d{1,6}\.\d{1,12}(?!\d)|(?<!\S)\.\d{1,6}|\d{1,3},\d\d?(?= ?[h%])",
     # Letters with digits, such as "CS246" and "7B", are one word, unless they are like "feb9" or "5pm".
     "NAME": rf"(?<![^\W\d])(?!(?:{MONTH}|{WEEKDAY}|mwf?|tth|tr|to|[ap]m|h)\d)[^\W\d]{{1,40}}\d\w*|\d{{3,}}[dw](?!\w)"
     r"|(?:1[3-9]|[2-9]\d|\d{3,})[ap](?!\w)"
-    rf"|(?<!\d)\d+(?!(?:{_UNITS}|{MONTH}|[ap]m?|[dw]|mo|to|noon)(?![a-z]))[^\W\d]\w*|\d{{7,}}",
+    rf"|(?<!\d)\d+(?!(?:{_UNITS}|{MONTH}|[ap]m?|[dw]|mo|to|noon|ish)(?![a-z]))[^\W\d]\w*|\d{{7,}}",
     "YEAR": r"(?:19|20|21)\d\d(?!\d)",
     "BIG": r"\d{3,6}",
     "NUMBER": r"\d\d?",

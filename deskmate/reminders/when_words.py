@@ -1,5 +1,6 @@
 """Reads when a reminder should come: "Friday at 9", "two hours before", "10pm to 7am"."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -57,8 +58,13 @@ def take_times(sentence: Sentence) -> list[Moment | Lead]:
             sentence.take(start, end)
         for start, end, _ in sentence.find("(TAKEN) ,? and? again|then? (TAKEN)"):
             sentence.take(start, end)
+        if any(sentence.find("LENGTH ,|and (TAKEN)", "NUMBER and (TAKEN)", "(TAKEN) and LENGTH")):
+            raise Unclear('each length of time needs a "before" of its own')
         _refuse_a_repeat(sentence)
-        phrases = _take_moment(sentence, is_needed=not leads)
+        # In "2 hours before the exam on Friday" the day helps to name the exam. It gives no time to count back from.
+        is_in_hours = any(is_short(token) for lead in leads for token in lead.named.values())
+        lacks_a_time = not any("time" in each.phrases for each in mentions)
+        phrases = {} if is_in_hours and lacks_a_time else _take_moment(sentence, is_needed=not leads)
         times = [_before(sentence, lead, phrases) for lead in leads] or _moments(sentence, phrases)
     for start, end in sentence.left_over():
         words = sentence.typed(start, end)
@@ -106,8 +112,8 @@ def _take_moment(sentence: Sentence, *, is_needed: bool) -> dict[str, Token]:
     for mention in chosen:
         end = mention.end - 2 * ("length" in mention.phrases)  # "For an hour" is part of what to do.
         sentence.take(mention.start, end, stays_in_title=mention.role == "by" and mention not in front)
-    if phrases and not any(each.has_a_day for each in chosen):
-        _take_day_from_subject(sentence, phrases, is_first=bool(front))
+    if phrases and not front and not any(each.has_a_day for each in chosen):
+        _take_day_from_subject(sentence, phrases)
     if any(is_half_a_moment(sentence, mention) for mention in chosen):
         raise Unclear("it names more than one time")
     if is_needed and not phrases:
@@ -127,13 +133,12 @@ def _may_say_when(mention: Mention) -> bool:
     return mention.sure > WEAK and mention.role == ("for" if "time" in mention.phrases else "by")
 
 
-def _take_day_from_subject(sentence: Sentence, phrases: dict[str, Token], *, is_first: bool) -> None:
+def _take_day_from_subject(sentence: Sentence, phrases: dict[str, Token]) -> None:
     """A time at the end is on the day that the subject names: "about tomorrow's tutorial at 10am"."""
-    for start, end, named in () if is_first else sentence.find(f"day={A_DAY} ('s)"):
-        phrases["day"] = named["day"]
-        sentence.take(start, end, stays_in_title=True)
-        return
-    if not is_first and any(sentence[place].is_a(A_DAY) and sentence[place].sure for place, _ in sentence.left_over()):
+    if found := next(sentence.find(f"day={A_DAY} ('s)"), None):
+        phrases["day"] = found.named["day"]
+        sentence.take(found.start, found.end, stays_in_title=True)
+    elif any(sentence[place].is_a(A_DAY) and sentence[place].sure for place, _ in sentence.left_over()):
         raise InvalidInput('Which day is meant? Put the time first, as in "remind me Friday at 9am to call mum".')
 
 
@@ -194,9 +199,7 @@ def _with_a_bare_hour(clock: Clock, day: date | None, now: datetime) -> datetime
 def _before(sentence: Sentence, found: Match, phrases: dict[str, Token]) -> Moment | Lead:
     """Return how long before a deadline. If the sentence says when the thing is, return the moment itself."""
     values = {name: value_of(token) for name, token in found.named.items()}
-    is_earlier = any(
-        word in sentence.typed(found.start, found.end).lower() for word in (*_BEFORE.split("|"), "advance")
-    )
+    is_earlier = re.search(f"(?i){_BEFORE}|advance", sentence.typed(found.start, found.end))
     length = values.get("length") or (UNITS[values.get("unit", "day")] if is_earlier else Length())
     when = When.of(phrases.values(), sentence.now) if phrases else When()
     if when.day or (length.minutes and when.time):
@@ -234,9 +237,8 @@ def parse_quiet(text: str) -> QuietHours:
     found = next(sentence.find(*(f"(EDGE) {each} EVERY? PART? (EDGE)" for each in both)), None)
     if not found or any(token.problem for token in found.named.values()):
         raise InvalidInput('Quiet hours need a start and an end, such as "10pm to 7am", or "off".')
-    first, last = (
-        found.named["hours"].value if "hours" in found.named else (found.named[n].value for n in Hours._fields)
-    )
+    values = {name: token.value for name, token in found.named.items()}
+    first, last = values.get("hours") or (values["first"], values["last"])
     is_24_hour = all(each.minute is not None and (each.half == "24" or each.hour >= 10) for each in (first, last))
     if is_24_hour:
         first, last = (each._replace(half=each.half or "24") for each in (first, last))

@@ -8,7 +8,7 @@ from datetime import datetime
 from deskmate.errors import InvalidInput
 from deskmate.language.deadlines import When, show_when, take_repeat
 from deskmate.language.lengths import parse_shift
-from deskmate.language.mentions import mentions_in
+from deskmate.language.mentions import is_short, mentions_in
 from deskmate.language.sentence import Sentence, value_of
 from deskmate.language.words import WEAK
 
@@ -35,10 +35,7 @@ def is_english(text: str) -> bool:
 def durations_in(text: str, now: datetime) -> list[str]:
     """Return each length of work, as it was written."""
     sentence = Sentence(text.lower().replace("another hour", "an hour"), now)
-    lengths = [
-        found for found in sentence.find("LENGTH") if (length := found.named["length"].value) and length.is_short
-    ]
-    return [sentence.typed(found.start, found.end) for found in lengths]
+    return [sentence.typed(place, place + 1) for place, token in enumerate(sentence.tokens) if is_short(token)]
 
 
 def repeats_in(text: str, now: datetime) -> list[str]:
