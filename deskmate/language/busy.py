@@ -89,6 +89,8 @@ def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Senten
     if len(text) > MAX_LENGTH:
         raise Unclear(f"it is over {MAX_LENGTH} characters")
     sentence = Sentence(text, now)
+    if any(sentence.find("HOURS|EVERY ,|;|and? no|never on? WEEKDAY|EVERY", "HOURS ,|;|and? WEEKDAY|EVERY off")):
+        raise Unclear('days that are left out need "except" before them')
     phrases = take_phrases(sentence)
     if not may_be_free:
         _refuse_free_time(fold(sentence.rest).replace("’", "'"))

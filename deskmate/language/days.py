@@ -188,10 +188,11 @@ def _just_before(context: Context, day: str, other: Written) -> Written | None:
     "PERIOD",
     f"first=DATE {TO} last=DATE",
     "between first=DATE|NUMBER|ORDINAL and last=DATE",
-    f"!-|to|at|LABEL WEEKDAY? the? first=NUMBER|ORDINAL {TO} last=DATE",  # Not in "9-5 until 6 Feb".
-    f"first=DATE {TO} the? last=NUMBER|ORDINAL !{TO}|YEAR|,",
+    "!-|to|LABEL WEEKDAY? the? first=NUMBER|ORDINAL -|--|to last=DATE",
+    # Not in "Mondays 9-5 until 6 Feb", or in "monthly on the 3rd until 6 May".
+    "!-|to|LABEL|at|on|the|day|every WEEKDAY? the? first=NUMBER|ORDINAL until last=DATE",
     f"first=DATE {TO} the? last=NUMBER|ORDINAL ,? YEAR",
-    f"first=DATE {TO} the? last=NUMBER|ORDINAL (,)",
+    f"first=DATE {TO} the? last=NUMBER|ORDINAL !{TO}",
     f"the? first=ORDINAL {TO} the? last=ORDINAL",
 )
 def _dates(
@@ -264,7 +265,7 @@ def _after_next(context: Context, name: str, shift: int) -> Period:
     return _near_period(context, name, shift + 1)
 
 
-@RELATIVE.add("PERIOD", "the? SHIFT name=week|weekend|month !of|in", "the? SHIFT name=week|weekend|month (in)")
+@RELATIVE.add("PERIOD", "the? SHIFT name=week|weekend|month !of")
 def _near_period(context: Context, name: str, shift: int = 0) -> Period:
     if name == "month":
         return Period(add_months(context.today, shift, 1), add_months(context.today, shift, 31), name)

@@ -67,8 +67,8 @@ class When:
             start, end = said.readings(self.part)[0]
             begins = self._at(start, now, said.first)
             return _slot(begins, begins + timedelta(minutes=end - start))
-        due = self._at(said.minutes(self.part), now, said) if isinstance(said, Clock) else said
-        due = due or self.day or now.date()
+        moment = self._at(said.minutes(self.part), now, said) if isinstance(said, Clock) else said
+        due = moment or self.day or now.date()
         if self.length and isinstance(due, datetime):
             return _slot(due, end_after(due, timedelta(minutes=round(self.length.minutes))))
         return _in_range(due), None

@@ -218,7 +218,7 @@ def _every_so_long(_: Context, unit: str, nth: str = "1") -> Repeat:
     return Repeat(unit, interval)
 
 
-for _unit in ("day", "week", "fortnight", "month", "year"):
+for _unit in ("day", "week", "fortnight", "month", "year"):  # "Once a week", and the end of "20 minutes a day".
     RULES.fixed("EVERY", _every_so_long(Context(), _unit), f"once a_{_unit}", f"(LENGTH) a_{_unit}")
 
 

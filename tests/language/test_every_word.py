@@ -2,7 +2,7 @@
 
 import random
 from contextlib import suppress
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 import pytest
 
@@ -10,6 +10,7 @@ from deskmate import tools
 from deskmate.errors import InvalidInput
 from deskmate.language import busy, deadlines, study_times, words
 from deskmate.language.quick_add import read_quick_add
+from deskmate.language.repeats import Repeat
 from deskmate.planning.availability import parse_availability
 from deskmate.reminders.sentences import parse_sentences
 from deskmate.tasks.drafts import new_task
@@ -50,82 +51,104 @@ WEEKDAYS = {
 UNUSABLE = ["twice a week", "next semester", "in a few days", "after lunch", "on 30 Feb", "every first monday"]
 
 
-def built(seed, *kinds):
-    """Return a title, one part of each kind or None, and them all as a sentence in some order."""
-    dice = random.Random(seed)
-    title, parts = dice.choice(TITLES), [dice.choice(list(kind)) if dice.random() < 0.7 else None for kind in kinds]
-    shuffled = dice.sample([part for part in parts if part], sum(map(bool, parts)))
-    cut = dice.choice([0, 0, 0, len(shuffled), len(shuffled) // 2])
-    return title, parts, shuffled[:cut], shuffled[cut:]
+def some(dice, parts, chance=0.7):
+    """Return one of the parts, or None."""
+    return dice.choice(list(parts)) if dice.random() < chance else None
+
+
+def around(dice, title, *parts):
+    """Return a sentence that has the parts in any order, before the title or after it."""
+    parts = [part for part in parts if part]
+    dice.shuffle(parts)
+    cut = dice.choice([0, 0, 0, len(parts), len(parts) // 2])
+    return " ".join([*parts[:cut], title, *parts[cut:]])
 
 
 def is_named(part, remarks):
-    return any(part.split()[-1] in remark for remark in remarks)
+    return any(part.split()[-1].rstrip(".") in remark for remark in remarks)
 
 
-def outcomes(read, seeds=400):
-    """Return how many sentences were read, and not refused."""
+def share_read(check):
+    """Run a check on 400 sentences. A refusal passes, so return the share that was not refused."""
     count = 0
-    for seed in range(seeds):
+    for seed in range(400):
         with suppress(InvalidInput):
-            read(seed)
+            check(random.Random(seed))
             count += 1
-    return count
+    return count / 400
 
 
 def test_quick_add_uses_or_names_each_part():
-    def read(seed):
-        title, (day, clock, repeat, other), front, back = built(
-            seed, DAYS, CLOCKS, WEEKDAYS, UNUSABLE * (seed % 2) or [""]
-        )
-        line = " ".join([*front, title, *back])
+    def check(dice):
+        title, day, clock, repeat = dice.choice(TITLES), some(dice, DAYS), some(dice, CLOCKS), some(dice, WEEKDAYS)
+        other = some(dice, UNUSABLE, 0.35)
+        line = around(dice, title, day, clock, repeat, other)
         reading = read_quick_add(line, NOW)
         fields, said = new_task(reading.words, NOW), reading.remarks
         due = due_from_json(fields.get("due"), NOW.tzinfo)
+        days = "repeat" in fields and deadlines.parse_repeat(fields["repeat"], NOW).weekdays
         assert title in fields["title"], line
         assert said or fields["title"] == title, line
         assert not day or (due and due_day(due) == DAYS[day]) or is_named(day, said), line
         assert not clock or (isinstance(due, datetime) and due.time() == CLOCKS[clock]) or is_named(clock, said), line
-        days = "repeat" in fields and deadlines.parse_repeat(fields["repeat"], NOW).weekdays
         assert not repeat or days == WEEKDAYS[repeat] or is_named(repeat, said), line
         assert not other or is_named(other, said), line
 
-    assert outcomes(read) > 300
+    assert share_read(check) > 0.75
 
 
 def test_a_reminder_uses_or_names_each_part():
-    def read(seed):
-        title, (day, clock, other), front, back = built(seed, DAYS, CLOCKS, [*UNUSABLE, *WEEKDAYS] * (seed % 2) or [""])
-        line = " ".join(["remind me", *front, "to", title, *back])
+    def check(dice):
+        title, day, clock = dice.choice(TITLES), some(dice, DAYS), some(dice, CLOCKS)
+        other = some(dice, [*UNUSABLE, *WEEKDAYS], 0.35)
+        line = "remind me " + around(dice, f"to {title}", day, clock, other)
         (asked,) = parse_sentences(line, NOW)
         assert title in f"{asked.about} {asked.text}", line
         assert not day or asked.when.at.date() == DAYS[day] or is_named(day, asked.notes), line
         assert not clock or asked.when.at.time() == CLOCKS[clock] or is_named(clock, asked.notes), line
         assert not other or is_named(other, asked.notes), line
 
-    assert outcomes(read) > 250
+    assert share_read(check) > 0.625
 
 
 def test_busy_time_uses_each_part_or_is_refused():
-    def read(seed):
-        kinds = (
-            WEEKDAYS if seed % 2 else DAYS,
-            HOURS,
-            ["until Apr 6"] * (seed % 2) or [""],
-            UNUSABLE * (seed % 5 == 0) or [""],
-        )
-        title, (days, hours, until, other), front, back = built(seed, *kinds)
-        title = title.replace("Night", "Knight")  # A night in the title would settle am or pm.
-        line = " ".join([*front, title, *back])
+    def check(dice):
+        title, days, hours = dice.choice(TITLES), some(dice, DAYS | WEEKDAYS), some(dice, HOURS)
+        until = some(dice, ["until Apr 6"]) if days in WEEKDAYS else None
+        other = some(dice, UNUSABLE, 0.15)
+        line = around(dice, title, days, hours, until, other)
         (entry, *others), said = busy.read_busy(line, NOW)
         assert not others, line
         assert title.lower() in entry.title.lower(), line
         assert not days or entry.weekdays == WEEKDAYS.get(days) or entry.first == DAYS.get(days), line
-        assert not hours or (entry.start, entry.end) == HOURS[hours], line
-        assert not until or entry.last == date(2027, 4, 6) or not hours, line
+        assert (entry.start, entry.end) == HOURS.get(hours, (0, 24 * 60)), line
+        assert not until or entry.last == date(2027, 4, 6), line
         assert not other or is_named(other, said), line
 
-    assert outcomes(read) > 250
+    assert share_read(check) > 0.625
+
+
+@pytest.mark.parametrize("joint", [" ", ", ", "; ", " and ", " - "])
+@pytest.mark.parametrize("exception", ["except Thursday", "not Thursdays", "no Thursdays", "(except on Thu)"])
+def test_an_exception_to_study_times_is_used_whatever_sets_it_off(joint, exception):
+    week = study_times.parse_week(f"weekdays 4-9pm{joint}{exception}")
+    assert [day for day, spans in enumerate(week) if spans] == [0, 1, 2, 4]
+
+
+def test_every_stored_repeat_reads_back_as_itself():
+    dice = random.Random(0)
+    for _ in range(300):
+        unit = dice.choice(["day", "week", "month"])
+        days = sorted(NOW.date() + timedelta(ahead) for ahead in dice.sample(range(-800, 800), 3))
+        rule = Repeat(
+            unit,
+            interval=dice.choice([1, 1, 2, 12, 99]),
+            weekdays=tuple(sorted(dice.sample(range(7), dice.randint(0, 7)))) if unit == "week" else (),
+            day_of_month=some(dice, range(1, 32)) if unit == "month" else None,
+            until=some(dice, days),
+            clock=some(dice, [time(0, 30), time(2, 30), time(11, 59)], 0.3),
+        ).without(dice.sample([(days[0], days[1]), (days[2], days[2])], dice.randint(0, 2)))
+        assert deadlines.parse_repeat(str(rule), NOW) == rule
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -154,7 +177,8 @@ def test_any_words_give_a_reading_or_a_message(read):
     dice = random.Random(0)
     phrases = " ".join([*TITLES, *DAYS, *CLOCKS, *HOURS, *WEEKDAYS, *UNUSABLE]).split()
     links = "to to - until from for before after since except of the , and every 0 31 99 999999 2.5 1h30 utc days week"
-    pools = [phrases, phrases, links.split(), links.split(), [*words.MEANINGS][-140:], [*words.SYNONYMS]]
+    pools = [phrases, phrases, links.split(), links.split(), [*words.SYNONYMS]]
+    pools.append([word for word in words.MEANINGS if word not in words.NUMBERS])
     for _ in range(400):
         text = " ".join(dice.choice(dice.choice(pools)) for _ in range(dice.randint(1, 6)))
         try:
