@@ -206,7 +206,7 @@ def _runs(named: dict[str, Token], today: date) -> list[Days]:
             raise Unclear(f"that would be since {show_due(first)}, which is still to come")
         last = today
     elif "way" in named and named["way"].is_a("from|starting") and first == last:
-        raise Unclear("it does not say when it ends")
+        raise Unclear("it needs a first and a last day")
     if first > last:
         raise Unclear(f"it ends on {show_due(last)}, before it starts")
     is_under_way = opening and opening.kind == "PERIOD" and opening.value.name != "dates" and first < today <= last

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from deskmate.errors import InvalidInput
-from deskmate.language.rules import TO, Context, Rules, apply
+from deskmate.language.rules import TO, Context, Rules, Unclear, apply
 from deskmate.language.tokens import Token, tokenize
 from deskmate.language.words import LIKELY, WEAK
 from deskmate.tasks.task import MAX_HOURS, YEARS, Due, due_day
@@ -34,6 +34,8 @@ class Length(NamedTuple):
 
     def after(self, day: date) -> date:
         """Return the day that is so many months and days later."""
+        if abs(self.months / 12 + self.days / 365) > len(YEARS):
+            raise Unclear("that is too far away")
         return add_months(day, int(self.months)) + timedelta(round(self.days + self.months % 1 * 30))
 
     def applied_to(self, due: Due) -> Due:
