@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
-from deskmate.language.busy_time import EVERY_DAY, BusyTime
+from deskmate.language.busy_time import BusyTime
 from deskmate.language.clauses import Clause, clauses_of, take, take_exceptions, take_phrases, weekdays_of
 from deskmate.language.clocks import DAY, Hours, Span
 from deskmate.language.days import LOOK_BACK, Days, coming, is_a_run
@@ -22,6 +22,7 @@ from deskmate.text import fold, shorten
 
 MAX_LENGTH = 300
 EXACT = "TITLE YYYY-MM-DD HH:MM-HH:MM"
+_EXACT_WEEKLY = "TITLE every Mon HH:MM-HH:MM"
 
 # Wider than the same words in study times: an evening out leaves none of the evening.
 _HOURS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
@@ -60,7 +61,7 @@ def read_busy(text: str, now: datetime) -> tuple[list[BusyTime], list[str]]:
     example = (
         'Write it like "shift Saturday 9am to 3pm", "away 22 to 24 Jan" or "work every Tuesday 5 to 9pm until May".'
     )
-    with explained(f'The busy time "{shorten(text, 80)}" is', example, EXACT):
+    with explained(f'The busy time "{shorten(text, 80)}" is', example, f"{EXACT} or {_EXACT_WEEKLY}"):
         sentence, phrases = split(text, now, may_be_free=False)
         if not find(phrases, "PART"):
             phrases = [_by_day(token) for token in phrases]
@@ -240,9 +241,10 @@ def _repeating(sentence: Sentence, phrases: list[Token]) -> list[BusyTime]:
     rules = [token.value for token in phrases if token.kind == "EVERY"]
     if any(rule.unit == "month" or (rule.unit == "day" and rule.interval > 1) for rule in rules):
         raise Unclear("busy time repeats by weeks, so name its weekdays, or give each date")
-    weeks = max((rule.interval for rule in rules), default=1)
-    left_out = {day for _, days in take_exceptions(phrases) for day in days}
+    weeks = max((rule.interval for rule in rules if not rule.weekdays), default=1)
+    exceptions, before = take_exceptions(phrases), list(phrases)
     first, last = _period(sentence, phrases)
+    bounds = [token.start for token in before if token not in phrases and token.kind != "JOINT"]
     for place, token in reversed(list(enumerate(phrases))):
         if token.kind == "EVERY" and token.value.unit == "week" and not token.value.weekdays:  # Only "weekly".
             has_days = find(phrases, "WEEKDAY") or len(rules) > 1
@@ -250,16 +252,22 @@ def _repeating(sentence: Sentence, phrases: list[Token]) -> list[BusyTime]:
                 raise Unclear("it does not say on which weekday")
             phrases[place : place + 1] = [] if has_days else [token._replace(kind="WEEKDAY", value=(first.weekday(),))]
     if stretch := _stretch(sentence, phrases):
-        entries = [replace(stretch, weekdays=(stretch.first.weekday(),))]
-    else:
-        entries = []
-        for clause, title in _titled(sentence, clauses_of(phrases)):
-            if any(named.keys() - {"way"} != {"first"} or named["first"].kind == "DAY" for named in clause.days):
-                raise Unclear("a repeat takes weekdays, one first day and one last day")
-            days = {day for named in clause.days for day in weekdays_of(named["first"])} or set(EVERY_DAY)
-            spans = clause.spans(PARTS) or [(0, DAY)]
-            entries += [BusyTime(title, first, last, *span, tuple(sorted(days - left_out))) for span in spans]
-    return [_from_its_first_day(replace(entry, first=first, last=last, weeks=weeks)) for entry in entries]
+        weeks = max([weeks, *(rule.interval for rule in rules)])
+        weekly = replace(stretch, first=first, last=last, weekdays=(stretch.first.weekday(),), weeks=weeks)
+        return [_from_its_first_day(weekly)]
+    clauses, entries = clauses_of(phrases), []
+    if any(clauses[0].start < start < clauses[-1].start for start in bounds):
+        raise Unclear("its first or last day may be for only one of the repeats, so give each by itself")
+    for clause, title in _titled(sentence, clauses):
+        if any(named.keys() - {"way"} != {"first"} or named["first"].kind == "DAY" for named in clause.days):
+            raise Unclear("a repeat takes weekdays, one first day and one last day")
+        own = [named["first"].value.interval for named in clause.days if named["first"].kind == "EVERY"]
+        if len(set(own)) > 1:
+            raise Unclear("its days repeat differently, so give each by itself")
+        days = tuple(sorted(clause.weekdays(exceptions)))
+        spans = clause.spans(PARTS) or [(0, DAY)]
+        entries += [BusyTime(title, first, last, *span, days, max([weeks, *own])) for span in spans]
+    return [_from_its_first_day(entry) for entry in entries]
 
 
 def _period(sentence: Sentence, phrases: list[Token]) -> tuple[date, date | None]:

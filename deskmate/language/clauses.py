@@ -44,9 +44,10 @@ def take_phrases(sentence: Sentence) -> list[Token]:
         is_led = end - start > 1 and not sentence[start].is_a("the|-|--")
         counts_things = token.kind == "HOURS" and after.kind == "WORD" and after.word.endswith("s") and not is_led
         is_a_number = token.sure == WEAK and (counts_things or (has_hours and before.kind == "LABEL"))
-        if has_hours and (token.kind == "VAGUE" or is_a_number):
+        opens_a_name = start == 1 and token.kind == "WEEKDAY" and has_days and _is_of_a_title(after) and not is_led
+        if opens_a_name or (has_hours and (token.kind == "VAGUE" or is_a_number)):
             sentence.remarks += [f'"{sentence.typed(start, end)}" stays in the title.'] if token.sure else []
-            sentence.keep(start, end)  # As in "after school club 3-5pm", and in "room 2-14".
+            sentence.keep(start, end)  # As in "Sunday school 6 Jan", "after school club 3-5pm" and "room 2-14".
         elif not (token.kind == "VAGUE" or is_a_number) and (token.sure or is_led or token.is_a(usable)):
             follows_a_time = before.is_a("TAKEN|and|,|;")
             phrases += [Token("JOINT", before.word)] if before.is_a("and|,|;|also|plus|or") and phrases[1:] else []
@@ -60,6 +61,11 @@ def take_phrases(sentence: Sentence) -> list[Token]:
             stays = token.is_a("morning|afternoon|evening|night") and is_in_a_name and not before.is_a("busy|free")
             sentence.take(start, end + after.is_a("'s"), stays_in_title=stays)
     return [*phrases, EDGE]
+
+
+def _is_of_a_title(token: Token) -> bool:
+    """Whether it is a word with no part in saying when."""
+    return token.kind == "WORD" and not token.is_a(f"{_LINKS}|and|or|on|at|in|of|the")
 
 
 def _are_alike(one: Token, other: Token) -> bool:
@@ -86,7 +92,7 @@ def weekdays_of(token: Token) -> Weekdays:
 
 
 def take_exceptions(phrases: list[Token]) -> list[tuple[int, Weekdays]]:
-    """Remove each "except Thursday". Return its weekdays, and how many phrases stood before it."""
+    """Remove each "except Thursday". Return its weekdays, after the place in the text up to which it holds."""
     exceptions = []
     while found := find(phrases, "JOINT? except days=WEEKDAY|EVERY|PERIOD"):
         # The hours in "weekdays except Thursday 9 to 6" are the weekdays', which have none yet.
@@ -94,7 +100,9 @@ def take_exceptions(phrases: list[Token]) -> list[tuple[int, Weekdays]]:
         has_hours = match("from? HOURS", phrases, found.end)
         if phrases[found.end].is_a("PART|CLOCK|after|before") or (has_hours and not lacks_times):
             raise Unclear(WHOLE_DAYS)
-        exceptions.append((found.start, weekdays_of(found.named["days"])))
+        exceptions.append(
+            (phrases[-2].end if found.start == 1 else found.named["days"].start, weekdays_of(found.named["days"]))
+        )
         del phrases[found.start : found.end]
     return exceptions
 
@@ -110,6 +118,11 @@ class Clause:
     def start(self) -> int:
         """Where it begins in the text."""
         return min((token.start for named in (*self.days, *self.times) for token in named.values()), default=0)
+
+    def weekdays(self, exceptions: list[tuple[int, Weekdays]]) -> set[int]:
+        """Return its days of the week, or all if it names none. An exception is for the days named before it."""
+        days = {day for named in self.days for day in weekdays_of(named["first"])} or set(range(7))
+        return days - {day for start, others in exceptions if self.start < start or not self.days for day in others}
 
     def spans(self, parts: Mapping[str, Span], day: Span = (0, DAY)) -> list[Span]:
         """Return its times in minutes. `parts` are the hours of "morning" and the like, and `day` bounds "after 5"."""

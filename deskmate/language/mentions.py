@@ -73,7 +73,7 @@ def _next_part(sentence: Sentence, place: int, phrases: dict[str, Token]) -> int
         return found.end if is_a_slot and is_short(token) else 0
     if token.is_a("SOON|STAMP") or any(each.is_a("SOON|STAMP") for each in phrases.values()):
         return 0
-    return found.end if token.sure > WEAK or token.kind == "PART" or _ends_well(sentence, found.end) else 0
+    return found.end if token.sure > WEAK or token.kind == "PART" or ends_well(sentence, found.end) else 0
 
 
 def is_short(token: Token) -> bool:
@@ -81,14 +81,15 @@ def is_short(token: Token) -> bool:
     return bool(token.kind == "LENGTH" and token.value and token.value.is_short)
 
 
-def _ends_well(sentence: Sentence, end: int) -> bool:
+def ends_well(sentence: Sentence, end: int) -> bool:
+    """Whether what follows could follow a time, and is no noun that the time would describe."""
     return sentence.is_a_break(end) or sentence[end].is_a(_GOES_ON)
 
 
 def stands_apart(sentence: Sentence, mention: Mention) -> bool:
     """Whether a mention says when, and is not part of a name, as in "Black Friday sales"."""
     before, first, after = sentence[mention.start - 1], sentence[mention.start], sentence[mention.end]
-    ends_well, day = _ends_well(sentence, mention.end), mention.phrases.get("day")
+    is_closed, day = ends_well(sentence, mention.end), mention.phrases.get("day")
     if after.is_a("'s") or (after.is_a("-|/") and sentence[mention.end + 1].kind == "WORD"):
         return False
     if mention.role == "due" or (mention.role in ("by", "until") and mention.sure > WEAK):
@@ -96,7 +97,7 @@ def stands_apart(sentence: Sentence, mention: Mention) -> bool:
         waits = re.search(r"(?i)\b(not|cannot|\w+n['’]t|wait|away|closed)\b( \S+){0,3} $", sentence.text[: first.start])
         return not (mention.role == "until" and waits)
     if mention.sure == WEAK:  # "By Christmas" and "by 5" are times, but "by 2.5" and "by May Swenson" are none.
-        return mention.role == "by" and ends_well and not any("." in each.word for each in mention.phrases.values())
+        return mention.role == "by" and is_closed and not any("." in each.word for each in mention.phrases.values())
     is_bare = first in mention.phrases.values()  # No word such as "on" leads up to it.
     if is_bare and before.is_a(_NAMES_A_THING) and first.kind != "SOON":
         return before.is_a("-") and sentence[mention.start - 2].kind != "WORD"
@@ -105,10 +106,10 @@ def stands_apart(sentence: Sentence, mention: Mention) -> bool:
     if day and re.search("later|after", day.word) and sentence.text[day.start : day.end].istitle():
         return False  # "28 Days Later"
     if mention.role == "from":
-        return ends_well and not before.is_a("notes|slides|lecture|lectures|recording|feedback|email|data|class")
+        return is_closed and not before.is_a("notes|slides|lecture|lectures|recording|feedback|email|data|class")
     if mention.sure == LIKELY:
-        return ends_well and not (before.is_a(_IS_NUMBERED) and first.word[0].isdigit())
-    if ends_well or mention.role == "starting" or "time" in mention.phrases or (day and day.is_a("today|tomorrow")):
+        return is_closed and not (before.is_a(_IS_NUMBERED) and first.word[0].isdigit())
+    if is_closed or mention.role == "starting" or "time" in mention.phrases or (day and day.is_a("today|tomorrow")):
         return True
     is_a_name = sentence.text[after.start].isupper() and not (day and re.search(r"\d", day.word))
     return sentence.is_a_break(mention.start - 1) and not is_a_name

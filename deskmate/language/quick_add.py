@@ -11,7 +11,7 @@ from deskmate.errors import InvalidInput
 from deskmate.language.clocks import Hours, show_span
 from deskmate.language.course_codes import leading_code
 from deskmate.language.deadlines import When, as_a_deadline, days_of, show_when, take_repeat
-from deskmate.language.mentions import Mention, is_half_a_moment, mentions_in, stands_apart
+from deskmate.language.mentions import Mention, ends_well, is_half_a_moment, mentions_in, stands_apart
 from deskmate.language.repeats import Repeat
 from deskmate.language.rules import Match, Unclear
 from deskmate.language.sentence import A_DAY, GAP, Sentence
@@ -114,7 +114,7 @@ def _take_weight(line: Sentence) -> str:
 
 
 def _take_duration(line: Sentence) -> str:
-    length = "and? it|i? for|takes|need|needs? about? LENGTH"
+    length = "and? it|i? for|takes|need|needs? about|like? LENGTH"
     patterns = (f"{length} of revision|work (EDGE|MARK|due|{A_DAY})", f"{length} for it", f"{length} of?")
     lengths = [found for found in line.find(*patterns) if _is_work(line, found)]
     typed = [line.text[token.start : token.end] for found in lengths for token in [found.named["length"]]]
@@ -135,7 +135,9 @@ def _is_work(line: Sentence, found: Match) -> bool:
         return False  # It is the length of the exam's slot.
     typed = line.typed(found.start, found.end)
     is_a_name = re.fullmatch(r"\d+[hm]", typed, re.I) and (
-        before.is_a("LABEL|class|form|group") if typed.isupper() else before.is_a("section|room|question|exercise|part")
+        before.is_a("LABEL|class|form|group") or line[found.end].kind == "LABEL"
+        if typed.isupper()
+        else before.is_a("section|room|question|exercise|part")
     )
     if is_a_name:
         line.keep(found.start, found.end)
@@ -173,7 +175,8 @@ def _take_dates(line: Sentence, found: dict[str, Any], rule: Repeat | None) -> M
     opening, day, clock = _choose(line, rule)
     taken = [mention for mention in (opening, day, clock) if mention]
     for mention in taken:
-        line.take(mention.start, mention.end, stays_in_title=line[mention.end].is_a("'s"))
+        is_in_a_phrase = line[mention.start].is_a("before") and not ends_well(line, mention.end)  # "Before tues class"
+        line.take(mention.start, mention.end, stays_in_title=is_in_a_phrase or line[mention.end].is_a("'s"))
     days_left = [place for place, _ in line.left_over() if line[place].is_a(A_DAY)]
     for mention in taken:
         if is_half_a_moment(line, mention) or (mention is clock and days_left and not (day or rule)):
@@ -260,6 +263,9 @@ def _dates(
     due, ends = when.deadline(now)
     if isinstance(when.time, Hours) and len(spans := when.time.readings(when.part)) > 1:
         line.remarks.append(f"That was taken as {show_span(*spans[0])}. If it is not, say am or pm.")
+    is_a_week_on = run and run.kind == "WEEKDAY" and when.day == today + timedelta(7)
+    if is_a_week_on and when.part in ("evening", "night"):
+        line.remarks.append(f'That is next week\'s {now:%A}. For this one, say "tonight".')
     if start and due_day(start) > due_day(due) >= today == due_day(start) - timedelta(7):
         start -= timedelta(7)  # "Opens Monday, due Friday", said on that Monday.
     return start, due, ends

@@ -177,7 +177,7 @@ RULES.add("PLURAL", f"first={_DAYS} and|/ last={_DAYS}", "!except|not|no first=P
 
 RULES.unclear(
     "EVERY",
-    "a repeat goes by days, weeks or months, and needs its days",
+    "Deskmate has no such repeat, so name its weekdays or give each date",
     "every? the? ORDINAL|last and? ORDINAL? WEEKDAY of every month",
     "every ORDINAL|last and? ORDINAL? WEEKDAY of the|a month",
     "every first|1st|last and? ORDINAL? WEEKDAY",

@@ -56,6 +56,7 @@ def explained(what: str, example: str, exact: str) -> Iterator[None]:
     try:
         yield
     except Unclear as reason:
+        example = "Add am or pm." if isinstance(reason, clocks.AmOrPm) else example
         raise InvalidInput(f"{what} unclear: {reason}. {example}", for_model=f"The exact form is {exact}.") from None
 
 

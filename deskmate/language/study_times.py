@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from deskmate.language import busy
 from deskmate.language.busy_time import BusyTime
-from deskmate.language.clauses import WHOLE_DAYS, clauses_of, take_exceptions, take_phrases, weekdays_of
+from deskmate.language.clauses import WHOLE_DAYS, clauses_of, take_exceptions, take_phrases
 from deskmate.language.clocks import DAY, AmOrPm, Span, show_span
 from deskmate.language.lengths import UNITS
 from deskmate.language.rules import TO, Unclear, find
@@ -64,7 +64,7 @@ def _refuse_other_words(sentence: Sentence) -> None:
 
 
 def _week(phrases: list[Token]) -> list[list[Span]]:
-    exceptions = [(phrases[place - 1].end, days) for place, days in take_exceptions(phrases)]
+    exceptions = take_exceptions(phrases)
     clauses = clauses_of(phrases)
     week: list[list[Span]] = [[] for _ in range(7)]
     for clause in clauses:
@@ -74,10 +74,9 @@ def _week(phrases: list[Token]) -> list[list[Span]]:
         is_rough = not find(phrases, "HOURS|CLOCK") and find(phrases, "PART")
         if not clause.times and not is_rough:
             raise Unclear("some days have no times")
-        days = {day for named in clause.days for day in weekdays_of(named["first"])} or set(range(7))
+        days = clause.weekdays(exceptions)
         if exceptions and clause.start > exceptions[0][0] and any(week[day] for day in days):
             raise Unclear(WHOLE_DAYS)  # In "weekdays 9 to 6 except Thursday, Friday 9 to 1", Friday may be one.
-        days -= {day for end, left_out in exceptions if clause.start < end or not clause.days for day in left_out}
         for start, end in clause.spans(_PARTS, _WAKING) or [_PARTS["all-day"]]:
             if end - start < 2:
                 raise Unclear("they end before they start")

@@ -17,7 +17,7 @@ _SHAPES = {
     # "2027-01-25T14:00+01:00". A minus after a time is an offset only where it cannot be the end of a slot.
     "STAMP": r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z\b|\+\d\d(?::?\d\d)?)"
     r"|[t ]\d\d:\d\d:\d\d(?:\.\d+)?$"
-    r"|(?:t\d\d:\d\d|[t ]\d\d:\d\d:\d\d(?:\.\d+)?| [12]\d:\d\d(?=-0))-(?:0\d|1[0-2])(?::?\d\d)?(?![\d:]))",
+    r"|(?:t\d\d:\d\d|[t ]\d\d:\d\d:\d\d(?:\.\d+)?)-(?:0\d|1[0-2])(?::?\d\d)?(?![\d:]))",
     # "2027-01-25", "25.1.27", "25/1" and "20270125"
     "NUMERIC": r"(?:\d{4}(?P<a>[/.-]) ?\d\d?(?P=a) ?\d\d?|\d\d?(?P<b>[/.-]) ?\d\d?(?P=b) ?(?:\d{4}|\d\d)|\d\d?/\d\d?"
     r"|20\d{6})(?:t(?=\d)|(?![\d:/]|\.\d))",
@@ -80,6 +80,8 @@ def _pieces(text: str) -> Iterator[Token]:
 
 
 def _sureness(kind: str, word: str) -> int:
+    if kind == "STAMP":
+        return SURE
     if kind == "NUMERIC":
         return WEAK if word.isdigit() else SURE if re.search(r"\d{4}|/.*/", word) else LIKELY
     return LIKELY if kind == "DIGITS" and word.endswith(("0", "5", "59")) else WEAK  # "John 3:16" is a verse.

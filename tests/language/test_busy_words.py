@@ -85,6 +85,10 @@ READINGS = {
     "lectures Mon & Wed 10-11": "Lectures · every Mon, Wed, 10:00-11:00, from Mon 28 Dec, with no end",
     "lab M-W-F 9-10 Jan 11 - Apr 6": "Lab · every Mon, Wed, Fri, 09:00-10:00, from Mon 11 Jan until Tue 6 Apr",
     "study group sat 11-1pm, choir Sun 2-4": "Study group · Sat 26 Dec, 11:00-13:00; Choir · Sun 27 Dec, 14:00-16:00",
+    "night shift 2027-01-09 22:00-06:00": "Night shift · Sat 9 Jan 22:00 to Sun 10 Jan 06:00",
+    "Sunday school 2027-01-06 13:00-15:00": "Sunday school · Wed 6 Jan, 13:00-15:00",
+    "lecture every Mon 10-11, lab every other Thu 2-5": "Lecture · every Mon, 10:00-11:00, from Mon 28 Dec, with no end; "
+    "Lab · every 2 weeks on Thu, 14:00-17:00, from Thu 31 Dec, with no end",
     "shift wendesday 9 to 3": "Shift · Wed 30 Dec, 09:00-15:00",
     "every Fri 10pm to Sat 6am": "Busy · every Fri, 22:00-06:00 the next day, from Fri 25 Dec, with no end",
 }
@@ -117,12 +121,13 @@ def test_busy_time_is_read(text):
         ("work T-Th 9-5", "two days or three"),
         ("work daily 9-5 no Sundays", '"except"'),
         ("work daily 9-5, Sundays off", '"except"'),
-        ("lab Thursdays 2-5 in even weeks", "needs its days"),
+        ("lab Thursdays 2-5 in even weeks", "no such repeat"),
         ("work Thursdays 2-5 6 times", '"6"'),
         ("away from Jan 5", "a first and a last day"),
         ("away tomorrow for 999999 years", "too far"),
         ("away Jan 5 back Jan 9", '"back"'),
         ("away 3 nights from Friday", "how many days"),
+        ("work Mondays 9-5 until May, choir Tuesdays 2-4", "give each by itself"),
         ("x" * 301, "over 300"),
     ],
 )
@@ -162,7 +167,7 @@ def test_any_words_give_entries_that_can_be_stored_or_a_question(text):
     try:
         entries = parse_busy(text, NOW)
     except InvalidInput as error:
-        assert "Write it like" in str(error) or "busy --remove" in str(error)
+        assert any(advice in str(error) for advice in ("Write it like", "Add am or pm", "busy --remove"))
     else:
         assert entries
         assert [BusyTime.from_stored(each.stored()) for each in entries] == entries
@@ -206,6 +211,8 @@ def test_study_times_for_every_day(days):
         "evenings and weekends": "Mon-Fri 18:00-21:00, Sat-Sun 09:00-21:00",
         "mornings and Sunday afternoon": "Mon-Sat 09:00-12:00, Sun 09:00-12:00 and 13:00-17:00",
         "Mon, Tue, and Wed mornings, and all day Saturday": "Mon-Wed 09:00-12:00, Sat 09:00-18:00",
+        "mon-thu 6-9pm, fri off, sat 10-2": "Mon-Thu 18:00-21:00, Sat 10:00-14:00",
+        "except Sunday, every day 9-5": "Mon-Sat 09:00-17:00",
         "I'm free M-F after five": "Mon-Fri 17:00-22:00",
     }.items(),
 )

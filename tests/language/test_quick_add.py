@@ -55,6 +55,8 @@ def test_labelled_lines(case):
         "see adviser on 12 Feb at four o clock": "See adviser · due Fri 12 Feb 2027 16:00",
         "Read Twelfth Night tomorrow": "Read Twelfth Night · due Sat 26 Dec 2026",
         "Read 3-5 papers": "Read 3-5 papers",
+        "read ch 3 before tues class": "Read ch 3 before tues class · due Tue 29 Dec 2026",
+        "report due mon by 5 takes like 3 hrs": "Report · 3 h · due Mon 28 Dec 2026 17:00",
         "Visit monday.com": "Visit monday.com",
         "Homework 3 - Jan 15": "Homework 3 · due Fri 15 Jan 2027",
         "Homework 3 - 15 Jan": "Homework 3 · due Fri 15 Jan 2027",
