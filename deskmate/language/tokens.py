@@ -12,7 +12,7 @@ from deskmate.text import fold
 _UNITS = "|".join(name for name, meaning in MEANINGS.items() if meaning.kind == "UNIT")
 _SHAPES = {
     # Words in quotes, links and names such as "notes.pdf" are never about time.
-    "QUOTED": r'(?<!\S)["“][^"“”]{1,200}["”]|https?://\S+|(?<![\w.])[^\W\d]{2,40}(?:\.[^\W\d]{2,40}){1,5}',
+    "QUOTED": r'(?<!\S)["“][^"“”]{1,200}["”]|https?://\S+|\d{1,3}\.\d{3}[a-g]\b|(?<![\w.])[^\W\d]{2,40}(?:\.[^\W\d]{2,40}){1,5}',
     "TAG": r"(?<![^\s(\[])(?:[#@](?!noon|midnight)[^\W\d][\w-]*|#\d+|!(?:high|low|!!?)(?!\S))",
     # "2027-01-25T14:00+01:00". A minus after a time is an offset only where it cannot be the end of a slot.
     "STAMP": r"\d{4}-\d\d-\d\d(?:[t ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:z\b|\+\d\d(?::?\d\d)?)"

@@ -35,7 +35,9 @@ _QUESTION = re.compile(r"(?:again )?(?:what|which|who|how|why|where)\b", re.I)
 
 _SPELT = {"5": "five", "10": "ten"}
 _JOINT = re.compile(r"(?:me |and )?(?:(?P<said>to|that)|about|of|for|(?=the |my ))\b ?", re.I)
-_IS_DUE = re.compile(r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|starts?|(?:the )?deadline)$", re.I)
+_IS_DUE = re.compile(
+    r"(?:^| )(?:(?:is|are|it's|it is|they're|they are) due|(?:it )?(?:starts?|begins)|(?:the )?deadline)$", re.I
+)
 _EVERY = re.compile(
     r"(?:(?:each|every|all|any|an?|my|the|of) )*"
     r"(?:(?:deadlines?|due dates?|tasks?|assignments?|homework|(?:every|any|some)thing|things)"

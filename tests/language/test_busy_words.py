@@ -87,8 +87,9 @@ READINGS = {
     "study group sat 11-1pm, choir Sun 2-4": "Study group · Sat 26 Dec, 11:00-13:00; Choir · Sun 27 Dec, 14:00-16:00",
     "night shift 2027-01-09 22:00-06:00": "Night shift · Sat 9 Jan 22:00 to Sun 10 Jan 06:00",
     "Sunday school 2027-01-06 13:00-15:00": "Sunday school · Wed 6 Jan, 13:00-15:00",
-    "lecture every Mon 10-11, lab every other Thu 2-5": "Lecture · every Mon, 10:00-11:00, from Mon 28 Dec, with no end; "
+    "gym every Mon 10-11, lab every other Thu 2-5": "Gym · every Mon, 10:00-11:00, from Mon 28 Dec, with no end; "
     "Lab · every 2 weeks on Thu, 14:00-17:00, from Thu 31 Dec, with no end",
+    "lab F 3-4pm in JGB 2.102A": "Lab JGB 2.102A · every Fri, 15:00-16:00, from Fri 25 Dec, with no end",
     "shift wendesday 9 to 3": "Shift · Wed 30 Dec, 09:00-15:00",
     "every Fri 10pm to Sat 6am": "Busy · every Fri, 22:00-06:00 the next day, from Fri 25 Dec, with no end",
 }

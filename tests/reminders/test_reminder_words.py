@@ -149,6 +149,7 @@ def test_a_while_from_now_is_an_instant():
         ("about the essay the evening before at 7", Lead(days=1, clock="19:00"), "the essay"),
         ("of the essay 90 minutes before it's due", Lead(minutes=90), "the essay"),
         ("2 hours before the exam on Friday", Lead(minutes=120), "the exam on Friday"),
+        ("about the quiz an hour before it begins", Lead(minutes=60), "the quiz"),
         ("a week before every exam", Lead(days=7, clock="evening"), "every exam"),
         ("on the morning of the quiz", Lead(clock="morning"), "the quiz"),
         ("the day before at lunchtime", Lead(days=1, clock="12:00"), ""),
