@@ -4,10 +4,11 @@ import re
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
-from deskmate.language.busy_time import EVERY_DAY, BusyTime
+from deskmate.language.busy_time import BusyTime
 from deskmate.language.clauses import Clause, clauses_of, take, take_exceptions, take_phrases, weekdays_of
 from deskmate.language.clocks import DAY, Hours, Span
 from deskmate.language.days import LOOK_BACK, Days, coming, is_a_run
@@ -21,14 +22,15 @@ from deskmate.text import fold, shorten
 
 MAX_LENGTH = 300
 EXACT = "TITLE YYYY-MM-DD HH:MM-HH:MM"
+_EXACT_WEEKLY = "TITLE every Mon HH:MM-HH:MM"
 
 # Wider than the same words in study times: an evening out leaves none of the evening.
 _HOURS = {"morning": (6, 12), "afternoon": (12, 17), "evening": (17, 24), "night": (18, 24), "overnight": (18, 33)}
 PARTS = {name: (start * 60, end * 60) for name, (start, end) in _HOURS.items()}
 
 _FILLER = (
-    r"(?:(?:can'?t|cannot|not|no) study(?:ing)?|i|i'm|im|i've|i'll|am|be|will|have|has|got|a|an|the|my|is|are|on|at|in|of|and|or|also|for|all|can't|cant"
-    r"|cannot|can|not|no|won't|busy|free|available|unavailable|onwards?|meets?|held)"
+    r"(?:(?:can'?t|cannot|not|no) study(?:ing)?|i|i'?m|i've|i'll|am|be|will|have|has|got|an?|the|my|is|are|on|at|in|of"
+    r"|and|or|also|then|for|all|can'?t|cannot|can|not|no|won't|busy|free|available|unavailable|onwards?|meets?|held)"
 )
 _AT_THE_ENDS = re.compile(rf"^(?:{_FILLER}(?![\w'])|[^\w\"“#])+|(?:(?<![\w'])(?:{_FILLER})|[^\w\"”])+$", re.I)
 _DUTY = r"(?:work(?:ing)?|shifts?|job|class(?:es)?|lectures?|labs?|school|uni|practice|training|busy|away|going)"
@@ -59,7 +61,7 @@ def read_busy(text: str, now: datetime) -> tuple[list[BusyTime], list[str]]:
     example = (
         'Write it like "shift Saturday 9am to 3pm", "away 22 to 24 Jan" or "work every Tuesday 5 to 9pm until May".'
     )
-    with explained(f'The busy time "{shorten(text, 80)}" is', example, EXACT):
+    with explained(f'The busy time "{shorten(text, 80)}" is', example, f"{EXACT} or {_EXACT_WEEKLY}"):
         sentence, phrases = split(text, now, may_be_free=False)
         if not find(phrases, "PART"):
             phrases = [_by_day(token) for token in phrases]
@@ -88,6 +90,8 @@ def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Senten
     if len(text) > MAX_LENGTH:
         raise Unclear(f"it is over {MAX_LENGTH} characters")
     sentence = Sentence(text, now)
+    if any(sentence.find("HOURS|EVERY ,|;|and? no|never on? WEEKDAY|EVERY", "HOURS ,|;|and? WEEKDAY|EVERY off")):
+        raise Unclear('days that are left out need "except" before them')
     phrases = take_phrases(sentence)
     if not may_be_free:
         _refuse_free_time(fold(sentence.rest).replace("’", "'"))
@@ -98,8 +102,10 @@ def split(text: str, now: datetime, *, may_be_free: bool = True) -> tuple[Senten
     unused += [found.start for found in sentence.find("week|term (TAKEN)") if not has_a_run]  # "Reading week Feb 15"
     unused += [found.start for found in sentence.find("CODE|NUMERIC") if not find(phrases, f"{A_DAY}|EVERY")]
     unused += [found.start for found in sentence.find("HOURS|until|except|every|since")]
-    for place in unused:
-        raise Unclear(f'"{sentence.typed(place, place + 1)}" looks like part of a day or a time, but does not make one')
+    unused += [found.start for found in sentence.find("(TAKEN) (,)? (and)? back|returning (TAKEN)")]
+    if unused:
+        words = sentence.typed(unused[0], unused[0] + 1)
+        raise Unclear(f'"{words}" looks like part of a day or a time, but does not make one')
     return sentence, phrases
 
 
@@ -148,11 +154,13 @@ def _titled(sentence: Sentence, clauses: list[Clause]) -> list[tuple[Clause, str
     """In "CHEM Monday 9-10am, work Saturday 11-5" each clause has its own title. Otherwise they share one."""
     rest = sentence.rest
     joints = [match.start() for match in re.finditer(r"[,;]| and ", rest)]
-    cuts = [max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:]]
-    starts = [0, *cuts]
-    have_titles = (title_of(rest[start : clause.start]) for start, clause in zip(starts, clauses, strict=True))
-    if all(have_titles) and len(set(starts)) == len(starts):
-        return [(each, title_of(rest[a:b])) for each, a, b in zip(clauses, starts, [*cuts, None], strict=True)]
+    if not joints and rest.endswith(GAP):  # Then a title begins where the times before it end.
+        joints = [match.start() for match in re.finditer(rf"(?<={GAP}) (?!{GAP})", rest)]
+    cuts = [0, *(max((at for at in joints if at < clause.start), default=0) for clause in clauses[1:])]
+    have_titles = all(title_of(rest[cut : clause.start]) for cut, clause in zip(cuts, clauses, strict=True))
+    if have_titles and len(set(cuts)) == len(cuts):
+        titles = (title_of(rest[start:end]) for start, end in pairwise([*cuts, len(rest)]))
+        return list(zip(clauses, titles, strict=True))
     return [(clause, title_of(rest) or "Busy") for clause in clauses]
 
 
@@ -198,6 +206,8 @@ def _runs(named: dict[str, Token], today: date) -> list[Days]:
         if first > today:
             raise Unclear(f"that would be since {show_due(first)}, which is still to come")
         last = today
+    elif "way" in named and named["way"].is_a("from|starting") and first == last:
+        raise Unclear("it needs a first and a last day")
     if first > last:
         raise Unclear(f"it ends on {show_due(last)}, before it starts")
     is_under_way = opening and opening.kind == "PERIOD" and opening.value.name != "dates" and first < today <= last
@@ -231,9 +241,10 @@ def _repeating(sentence: Sentence, phrases: list[Token]) -> list[BusyTime]:
     rules = [token.value for token in phrases if token.kind == "EVERY"]
     if any(rule.unit == "month" or (rule.unit == "day" and rule.interval > 1) for rule in rules):
         raise Unclear("busy time repeats by weeks, so name its weekdays, or give each date")
-    weeks = max((rule.interval for rule in rules), default=1)
-    left_out = {day for _, days in take_exceptions(phrases) for day in days}
+    weeks = max((rule.interval for rule in rules if not rule.weekdays), default=1)
+    exceptions, before = take_exceptions(phrases), list(phrases)
     first, last = _period(sentence, phrases)
+    bounds = [token.start for token in before if token not in phrases and token.kind != "JOINT"]
     for place, token in reversed(list(enumerate(phrases))):
         if token.kind == "EVERY" and token.value.unit == "week" and not token.value.weekdays:  # Only "weekly".
             has_days = find(phrases, "WEEKDAY") or len(rules) > 1
@@ -241,16 +252,22 @@ def _repeating(sentence: Sentence, phrases: list[Token]) -> list[BusyTime]:
                 raise Unclear("it does not say on which weekday")
             phrases[place : place + 1] = [] if has_days else [token._replace(kind="WEEKDAY", value=(first.weekday(),))]
     if stretch := _stretch(sentence, phrases):
-        entries = [replace(stretch, weekdays=(stretch.first.weekday(),))]
-    else:
-        entries = []
-        for clause, title in _titled(sentence, clauses_of(phrases)):
-            if any(named.keys() - {"way"} != {"first"} or named["first"].kind == "DAY" for named in clause.days):
-                raise Unclear("a repeat takes weekdays, one first day and one last day")
-            days = {day for named in clause.days for day in weekdays_of(named["first"])} or set(EVERY_DAY)
-            spans = clause.spans(PARTS) or [(0, DAY)]
-            entries += [BusyTime(title, first, last, *span, tuple(sorted(days - left_out))) for span in spans]
-    return [_from_its_first_day(replace(entry, first=first, last=last, weeks=weeks)) for entry in entries]
+        weeks = max([weeks, *(rule.interval for rule in rules)])
+        weekly = replace(stretch, first=first, last=last, weekdays=(stretch.first.weekday(),), weeks=weeks)
+        return [_from_its_first_day(weekly)]
+    clauses, entries = clauses_of(phrases), []
+    if any(clauses[0].start < start < clauses[-1].start for start in bounds):
+        raise Unclear("its first or last day may be for only one of the repeats, so give each by itself")
+    for clause, title in _titled(sentence, clauses):
+        if any(named.keys() - {"way"} != {"first"} or named["first"].kind == "DAY" for named in clause.days):
+            raise Unclear("a repeat takes weekdays, one first day and one last day")
+        own = [named["first"].value.interval for named in clause.days if named["first"].kind == "EVERY"]
+        if len(set(own)) > 1:
+            raise Unclear("its days repeat differently, so give each by itself")
+        days = tuple(sorted(clause.weekdays(exceptions)))
+        spans = clause.spans(PARTS) or [(0, DAY)]
+        entries += [BusyTime(title, first, last, *span, days, max([weeks, *own])) for span in spans]
+    return [_from_its_first_day(entry) for entry in entries]
 
 
 def _period(sentence: Sentence, phrases: list[Token]) -> tuple[date, date | None]:
@@ -299,10 +316,7 @@ def parse_days(text: str, now: datetime) -> list[Days]:
         (clause, *others) = clauses_of(phrases)
         if clause.times or others:
             raise Unclear("only whole days can be left out, so give no time")
-        is_open = any(
-            "way" in each and each["first"].kind != "PERIOD" and not each["way"].is_a("for") for each in clause.days
-        )
-        if not clause.days or is_open:
+        if not clause.days or any(named["way"].is_a("since") for named in clause.days if "way" in named):
             raise Unclear("they need a first and a last one")
         return sorted({run for named in clause.days for run in _runs(named, now.date())})
 

@@ -19,6 +19,21 @@ READINGS = {
     "shift Saturday 9 to 3": "Shift · Sat 26 Dec, 09:00-15:00",
     "away 22 to 24 Jan": TRIP,
     "away Jan 22–24": TRIP,
+    "away between 22 and 24 Jan": TRIP,
+    "shift 9-5 Jan 4, 11": "Shift · Mon 4 Jan, 09:00-17:00; Shift · Mon 11 Jan, 09:00-17:00",
+    "work 4, 11, 18 Jan": "Work · Mon 4 Jan, all day; Work · Mon 11 Jan, all day; Work · Mon 18 Jan, all day",
+    "work 4 and 11 Jan": "Work · Mon 4 Jan, all day; Work · Mon 11 Jan, all day",
+    "Lab 3, 15 Jan": "Lab 3 · Fri 15 Jan, all day",
+    "work Mondays 9-5 until 6 Feb": "Work · every Mon, 09:00-17:00, from Mon 28 Dec until Sat 6 Feb",
+    "bio th 2-5": "Bio · every Thu, 14:00-17:00, from Thu 31 Dec, with no end",
+    "chem mon 9-10am math tue 11-12": "Chem · Mon 28 Dec, 09:00-10:00; Math · Tue 29 Dec, 11:00-12:00",
+    "work tomorrow 930-1130": "Work · Sat 26 Dec, 09:30-11:30",
+    "work tomorrow 9ish to 5ish": "Work · Sat 26 Dec, 09:00-17:00",
+    "lab Monday 9-12 room 100-130": "Lab room 100-130 · Mon 28 Dec, 09:00-12:00",
+    "work tomorrow am and Monday pm": "Work · Sat 26 Dec, 06:00-12:00; Work · Mon 28 Dec, 12:00-17:00",
+    "Twelfth Night rehearsal Saturday 10-12": "Twelfth Night rehearsal · Sat 26 Dec, 10:00-12:00",
+    "busy rest of today": "Busy · Fri 25 Dec, all day",
+    "away next Monday and Thursday": "Away · Mon 28 Dec, all day; Away · Thu 31 Dec, all day",
     "away from the 22nd to the 24th": TRIP,
     "away 22nd to 24th of next month": TRIP,
     "dentist on the 28th of this month": "Dentist · Mon 28 Dec, all day",
@@ -70,6 +85,11 @@ READINGS = {
     "lectures Mon & Wed 10-11": "Lectures · every Mon, Wed, 10:00-11:00, from Mon 28 Dec, with no end",
     "lab M-W-F 9-10 Jan 11 - Apr 6": "Lab · every Mon, Wed, Fri, 09:00-10:00, from Mon 11 Jan until Tue 6 Apr",
     "study group sat 11-1pm, choir Sun 2-4": "Study group · Sat 26 Dec, 11:00-13:00; Choir · Sun 27 Dec, 14:00-16:00",
+    "night shift 2027-01-09 22:00-06:00": "Night shift · Sat 9 Jan 22:00 to Sun 10 Jan 06:00",
+    "Sunday school 2027-01-06 13:00-15:00": "Sunday school · Wed 6 Jan, 13:00-15:00",
+    "gym every Mon 10-11, lab every other Thu 2-5": "Gym · every Mon, 10:00-11:00, from Mon 28 Dec, with no end; "
+    "Lab · every 2 weeks on Thu, 14:00-17:00, from Thu 31 Dec, with no end",
+    "lab F 3-4pm in JGB 2.102A": "Lab JGB 2.102A · every Fri, 15:00-16:00, from Fri 25 Dec, with no end",
     "shift wendesday 9 to 3": "Shift · Wed 30 Dec, 09:00-15:00",
     "every Fri 10pm to Sat 6am": "Busy · every Fri, 22:00-06:00 the next day, from Fri 25 Dec, with no end",
 }
@@ -100,6 +120,15 @@ def test_busy_time_is_read(text):
         ("30 Feb", "no such date"),
         ("today 6am to 8am", "has passed"),
         ("work T-Th 9-5", "two days or three"),
+        ("work daily 9-5 no Sundays", '"except"'),
+        ("work daily 9-5, Sundays off", '"except"'),
+        ("lab Thursdays 2-5 in even weeks", "no such repeat"),
+        ("work Thursdays 2-5 6 times", '"6"'),
+        ("away from Jan 5", "a first and a last day"),
+        ("away tomorrow for 999999 years", "too far"),
+        ("away Jan 5 back Jan 9", '"back"'),
+        ("away 3 nights from Friday", "how many days"),
+        ("work Mondays 9-5 until May, choir Tuesdays 2-4", "give each by itself"),
         ("x" * 301, "over 300"),
     ],
 )
@@ -139,7 +168,7 @@ def test_any_words_give_entries_that_can_be_stored_or_a_question(text):
     try:
         entries = parse_busy(text, NOW)
     except InvalidInput as error:
-        assert "Write it like" in str(error) or "busy --remove" in str(error)
+        assert any(advice in str(error) for advice in ("Write it like", "Add am or pm", "busy --remove"))
     else:
         assert entries
         assert [BusyTime.from_stored(each.stored()) for each in entries] == entries
@@ -183,6 +212,8 @@ def test_study_times_for_every_day(days):
         "evenings and weekends": "Mon-Fri 18:00-21:00, Sat-Sun 09:00-21:00",
         "mornings and Sunday afternoon": "Mon-Sat 09:00-12:00, Sun 09:00-12:00 and 13:00-17:00",
         "Mon, Tue, and Wed mornings, and all day Saturday": "Mon-Wed 09:00-12:00, Sat 09:00-18:00",
+        "mon-thu 6-9pm, fri off, sat 10-2": "Mon-Thu 18:00-21:00, Sat 10:00-14:00",
+        "except Sunday, every day 9-5": "Mon-Sat 09:00-17:00",
         "I'm free M-F after five": "Mon-Fri 17:00-22:00",
     }.items(),
 )
