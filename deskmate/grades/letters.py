@@ -31,7 +31,7 @@ _BELOW = re.compile(r"<|\b(?:below|under|less than)\b", re.I)
 
 def parse_scale(text: str) -> Scale:
     """Read "A 93, A- 90, B+ 87", "A: 93-100%; A-: 90-92%" or "93-100 A", with one letter to a part or a line."""
-    scale = {}
+    scale, below = {}, None
     parts = re.split(r"[,;|\n]", re.sub("[–—−]", "-", text[:MAX_LENGTH]))
     for part in filter(None, map(one_line, parts)):
         is_the_lowest = _BELOW.search(part) and len(re.findall(_NUMBER, part)) == 1
@@ -41,6 +41,9 @@ def parse_scale(text: str) -> Scale:
             raise _unclear(f'"{shorten(part, 40)}" is not one letter with its lowest grade')
         letter, bounds = step["letter"].strip(), (float(each) for each in (step["one"], step["other"]) if each)
         scale[letter.upper() if len(letter) <= 2 else letter] = 0 if is_the_lowest else min(bounds)
+        below = min(bounds) if is_the_lowest else below
+    if below is not None and below + 1 < min(filter(None, scale.values()), default=0):
+        raise _unclear(f"no letter begins at {below:g}")
     if not scale or len(set(scale.values())) < len(scale):
         raise _unclear("each letter needs a lowest grade of its own")
     if re.search(r"\b(points|pts)\b", text, re.I) and not _is_in_points(scale):

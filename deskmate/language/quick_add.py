@@ -105,11 +105,15 @@ def _take_priority(line: Sentence) -> str:
 
 def _take_weight(line: Sentence) -> str:
     weight = "worth|weight|weighted|counts? for? NUMBER|DECIMAL|100 %|percent"
-    for start, end, named in line.find(f"{weight} of the|my? final|course? grade|mark", weight):
+    for start, end, named in line.find(f"{weight} of the|my? final|course? grade|mark", f"{weight} together?"):
         is_said = end - start > 2 and not line.typed(start, end).lower().startswith("for")
         if is_said or (line.is_a_break(start - 1) and line.is_a_break(end)):
+            together = " together" * line[end - 1].is_a("together")
             line.take(start, end, kind="USED")
-            return f"{named['number'].word}%"
+            return f"{named['number'].word}%{together}"
+    for start, end, named in line.find("worth NUMBER|DECIMAL|BIG points|pts|point"):
+        line.take(start, end, kind="USED")
+        return f"{named['number'].word} points"
     return ""
 
 

@@ -195,6 +195,11 @@ def test_a_scale_is_read(text):
     assert parse_scale(text) == {"A": 93, "A-": 90, "F": 0}
 
 
+def test_a_scale_with_a_gap_is_refused():
+    with pytest.raises(InvalidInput, match="no letter begins at 30"):
+        parse_scale("A 90, F below 30")
+
+
 def test_a_scale_in_few_points_is_not_taken_for_percentages(add, figures, cli):
     add("Exercises", "--points", 20, "--mark", 19)
     cli("grades", "bio", "--scale", "A 33.5, A- 32, B+ 30")

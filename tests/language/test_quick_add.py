@@ -57,6 +57,8 @@ def test_labelled_lines(case):
         "Read 3-5 papers": "Read 3-5 papers",
         "read ch 3 before tues class": "Read ch 3 before tues class · due Tue 29 Dec 2026",
         "report due mon by 5 takes like 3 hrs": "Report · 3 h · due Mon 28 Dec 2026 17:00",
+        "essay monday worth 50 points": "Essay · due Mon 28 Dec 2026 · worth 50 points",
+        "quiz every mon 18% together": "Quiz · due Mon 28 Dec 2026 · every Monday · worth 18% together",
         "Visit monday.com": "Visit monday.com",
         "Homework 3 - Jan 15": "Homework 3 · due Fri 15 Jan 2027",
         "Homework 3 - 15 Jan": "Homework 3 · due Fri 15 Jan 2027",
