@@ -63,11 +63,25 @@ def choose(columns: Sequence[Column], chosen: Mapping[str, Column | None]) -> Ch
     mark = None if "mark" in chosen or "out_of" in choice.columns else choice.columns.get("mark")
     if mark and plain(mark.heading) in ("points", "marks"):
         del choice.columns["mark"]
-    for name, needed in (("out_of", "mark"), ("id", "parent")):
-        if needed not in choice.columns and name not in chosen:
-            choice.columns.pop(name, None)
+        if plain(mark.heading) == "points" and "out_of" not in chosen:
+            choice.columns["out_of"] = mark
+    _drop_what_is_of_no_use(choice, {*chosen})
     choice.columns = {name: choice.columns[name] for name in FIELDS if name in choice.columns}
     return choice
+
+
+def _drop_what_is_of_no_use(choice: Choice, chosen: set[str]) -> None:
+    """Some fields mean something only beside another. With no grading, a "Category" is only a kind of work."""
+    columns = choice.columns
+    has_points = "out_of" in columns and re.search("points|marks|out of", plain(columns["out_of"].heading))
+    unused = {"id"} if "parent" not in columns else set()
+    unused |= set() if has_points or "mark" in columns else {"out_of"}
+    if not columns.keys() & {"weight", "out_of"} - (unused - chosen):
+        unused |= {"category", "drop_lowest", "item_count", "bonus"}
+    elif "kind" in columns and _named(columns["kind"], "category") and not chosen & {"kind", "category"}:
+        columns["category"] = columns.pop("kind")
+    for name in unused - chosen:
+        columns.pop(name, None)
 
 
 def _named(column: Column, name: str) -> float:

@@ -37,6 +37,7 @@ KIND_PROPERTY = "X-DESKMATE-KIND"
 MAX_WORDS = 200
 """How many of their last characters an entry keeps of the list's own words."""
 _DETAILS = {"start": "start", "ends": "end", "link": "link", "weight": "weight", "mark": "mark"}
+_DETAILS |= {"points": "points", "bonus": "extra credit", "item_count": "number of items", "drop_lowest": "drop"}
 """The fields that cost a remark, and not the task, if they cannot be read. Each has its name in the remark."""
 
 
@@ -58,6 +59,8 @@ class Entry:
     """What the list's other entries call it."""
     parent: str = ""
     """The id or title of the entry of which it is a step."""
+    category: str = ""
+    """The name of its category as a row gives it. Once the scheme is read, the key of that category's entry."""
     row: tuple[str, ...] = ()
     """In a table, all the cells of its row."""
     is_offered: bool = False

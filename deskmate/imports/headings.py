@@ -66,7 +66,8 @@ _HEADINGS: dict[str, dict[str, float]] = {
     "place": {r"place|location|room|venue|where|ort|raum": 1},
     "link": {r"links?|url": 1},
     "weight": {
-        r"(grade )?(weight|weighting|weightage)( percent| pct)?|worth|(percent )?of (final |course )?grade|gewicht": 1
+        r"(grade )?(weight|weighting|weightage)( percent| pct)?|worth|(percent )?of (final |course )?grade|gewicht": 1,
+        r"(category|group) (weight|weighting)( percent| pct)?": 1,
     },
     "mark": {
         r"(my )?score|(points|marks) (earned|received|obtained)|earned": 1,
@@ -77,6 +78,10 @@ _HEADINGS: dict[str, dict[str, float]] = {
         r"out of|(max|maximum|total|possible)( points| marks?| score)|points possible|max|possible": 1,
         r"points|marks": 0.9,
     },
+    "category": {r"((grade|grading|assignment) )?category|assignment group": 1},
+    "drop_lowest": {r"drop( the)? lowest( n| scores?)?|lowest dropped|number (to drop|dropped)|drops?": 1},
+    "item_count": {r"item count|number of items": 1},
+    "bonus": {r"(is )?(extra credit|bonus)": 1},
     "parent": {r"parent( task| item| id)?|step of": 1},
     "id": {r"(task )?id": 1},
 }

@@ -201,9 +201,9 @@ def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False, le
         found, spared = _without(desk, found, left_out)
         parents = find_parents(found)
         stored, result, added = _merge_and_store(desk, found, spared)
-        result.remarks += _link_steps(
-            desk, parents, result.matches | dict(zip(result.new_entries, added, strict=False))
-        )
+        tasks = result.matches | dict(zip(result.new_entries, added, strict=False))
+        _follow_categories(desk, found, result, stored, {step: tasks.get(parent) for step, parent in parents.items()})
+        result.remarks += _link_steps(desk, parents, tasks)
     if found.is_feed:
         feed_health.record_doubts(desk, found.origin, _doubts(desk, found, result))
     verbs = ("to add", "to update") if desk.policy.dry_run else ("added", "updated")
@@ -260,9 +260,16 @@ def compare(desk: Desk, found: Found, spared: Collection[int] = ()) -> tuple[lis
     stored = desk.client.all(include_deleted=True)
     # A feed may take over the tasks of one that has stopped working, since a course site can change its address.
     other_feeds = feed_health.saved_origins(desk, failing_too=not found.is_feed) - {found.origin}
-    found = replace(found, entries=list(found.entries))  # A merge may add to them.
-    result = merge(found, [task for task in stored if task.id not in spared], desk.now, other_feeds)
     names = course_names(desk)
+    weighted = {names.key(task.course) for task in stored if task.weight and not (task.deleted or found.is_export)}
+    entries = [  # Loose points would leave a course that has weights with no figure.
+        replace(entry, fields={name: value for name, value in entry.fields.items() if name != "points"})
+        if entry.fields.get("points") and not entry.parent and names.key(entry.fields.get("course")) in weighted
+        else entry
+        for entry in found.entries
+    ]
+    found = replace(found, entries=entries)  # A merge may add to them.
+    result = merge(found, [task for task in stored if task.id not in spared], desk.now, other_feeds)
     for fields in result.new:  # Its `source` keeps the list's name for the course, to match it next time.
         if fields.get("course"):
             fields["course"] = names.name(fields["course"])
@@ -364,6 +371,21 @@ def _read_backup(desk: Desk, path: Path) -> Found:
         return read_backup(decode(read_bytes(path, path.name, MAX_TEXT_BYTES), path.name).text, origin, desk.now)
     with path.open(encoding="utf-8") as file:
         return stream_backup(file, origin, desk.now)
+
+
+def _follow_categories(
+    desk: Desk, found: Found, result: Merge, stored: Sequence[Task], parents: dict[int, Task | None]
+) -> None:
+    """Move the tasks whose rows have another category now, unless the user has given them a parent."""
+    keys = {task.id: (task.source or {}).get("key") for task in stored}
+    moves = {}
+    for index, task in result.matches.items():
+        before, parent = (task.source or {}).get("category", ""), parents.get(index)
+        is_as_listed = not task.parent or (before and keys.get(task.parent) == before)
+        if found.entries[index].category != before and is_as_listed and not found.is_export:
+            moves[task.id] = parent.id if parent and not parent.deleted else None
+    moved = (task for task in desk.client.by_id(moves).values() if task.parent != moves[task.id])
+    _store(desk, [TaskEdit("link", task, {"parent": moves[task.id]}) for task in moved])
 
 
 def _link_steps(desk: Desk, parents: dict[int, int], tasks: dict[int, Task]) -> list[str]:

@@ -12,6 +12,7 @@ from deskmate.imports.found import Entry, Found, origin_of
 from deskmate.imports.matching import match, may_be_the_next, origin, trace
 from deskmate.tasks.task import (
     MAX_NOTES,
+    OF_THE_GRADE,
     Fields,
     Task,
     due_from_json,
@@ -22,7 +23,16 @@ from deskmate.tasks.task import (
 )
 
 _FOLLOWED = {"title": None, "course": None, "due": None, "hours": None, "priority": "normal", "done": False}
-_DETAILS = {"kind": "task", "start": None, "place": None, "link": None, "weight": None, "mark": None, "minutes": None}
+_DETAILS: Fields = {
+    "kind": "task",
+    "start": None,
+    "place": None,
+    "link": None,
+    "weight": None,
+    "mark": None,
+    "minutes": None,
+}
+_DETAILS |= {"points": None, "bonus": False, "drop_lowest": None, "item_count": None}
 """Followed too, and in a `source` only where the list gave them. `minutes` is the length of an exam."""
 
 
@@ -83,7 +93,8 @@ def merge(found: Found, stored: Sequence[Task], now: datetime, other_feeds: Coll
         else:
             _follow(result, task, entry.fields, source, now, keys_last)
     present = waiting | {task.id for task in matches.tasks.values()}
-    result.vanished = [task for task in own if task.id not in present and task.is_open and not task.deleted]
+    gone = (task for task in own if task.id not in present and not task.deleted)
+    result.vanished = [task for task in gone if task.is_open or task.is_category]
     return result
 
 
@@ -97,6 +108,8 @@ def _source(entry: Entry, origin: str) -> Fields:
     source = {"origin": origin, "key": entry.key, "said": entry.said, **_followed(entry.fields)}
     if entry.start_said and entry.fields.get("start"):
         source["start_said"] = origin_of(entry.start_said)
+    if entry.category:
+        source["category"] = entry.category
     if notes := entry.fields.get("notes"):
         source |= {"notes": origin_of(notes), "notes_length": len(notes)}
     return source | {name: value for name, value in _details(entry.fields).items() if value != _DETAILS[name]}
@@ -141,7 +154,8 @@ def _follow(result: Merge, task: Task, listed: Fields, source: Fields, now: date
     if changes:
         result.updates.append((task, changes | {"source": source}))
     elif any(
-        source.get(name) != before.get(name) for name in ("origin", "due", "notes", *(["key"] if keys_last else []))
+        source.get(name) != before.get(name)
+        for name in ("origin", "due", "notes", "category", *(["key"] if keys_last else []))
     ):
         result.links.append((task, {"source": source}))
     else:
@@ -198,7 +212,8 @@ def _with_details(
     start_is_as_said = "start_said" in source and source["start_said"] == before.get("start_said")
     for name, value in _details(listed).items():
         last_said = before.get(name, _DETAILS[name])
-        if value is None or (name == "start" and start_is_as_said):
+        is_taken_back = name in OF_THE_GRADE and name in listed
+        if (value is None and not is_taken_back) or (name == "start" and start_is_as_said):
             source |= {} if last_said is None else {name: last_said}
         elif mine[name] == last_said != value:
             changes[name] = listed.get(name, value)

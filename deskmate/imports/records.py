@@ -19,7 +19,8 @@ from deskmate.language.quick_add import read_quick_add
 from deskmate.tasks.task import Due, due_day, due_from_json, due_instant
 from deskmate.text import first, fold, shorten
 
-_AS_WRITTEN = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
+_AS_WRITTEN: tuple[str, ...] = ("title", "hours", "course", "notes", "repeat", "place", "link", "weight", "mark")
+_AS_WRITTEN += ("drop_lowest", "item_count")
 _NUMBER = re.compile(r"(?:\d{0,6}[.,]\d{1,20}|\d{1,6})(?:[eE][+-]0?\d)?")
 _OUT_OF = re.compile(r"(?:/|out of) ?(\d{1,4})\b")
 _SURE_CLOCK = re.compile(r"(?<![\d:])(?:0?[7-9]|[12]\d):\d\d|\d ?[ap]\.?m\b|noon|midnight|\b(?:1\d|2[0-3])h\d\d")
@@ -77,7 +78,7 @@ def add_records(
                 words[name] = _other_time(name, cells, due, start_order, now)
             except InvalidInput as error:
                 found.remark(where, f"no {name.removesuffix('s')}: {str(error).partition('. ')[0]}")
-        ids, before = {name: cells.get(name, "") for name in ("key", "id", "parent")}, len(found.entries)
+        ids, before = {name: cells.get(name, "") for name in ("key", "id", "parent", "category")}, len(found.entries)
         found.add(where, words, now, said=f"{cells['said']} {order}", start_said=start_said, **ids)
         found.entries[before:] = [replace(entry, row=tuple(row)) for entry in found.entries[before:]]
 
@@ -147,6 +148,8 @@ def _gaps(cells: Cells) -> Iterator[str]:
 
 def _words(given: Cells, order: DateOrder | None, now: datetime) -> dict[str, Any]:
     words: dict[str, Any] = {name: given.get(name) for name in _AS_WRITTEN} | {"exam": says_exam(given)}
+    words["points"] = None if (points := _in_digits(given.get("out_of", "").lstrip("/ "))) == "0" else points
+    words["bonus"] = "bonus" in given or None
     if spent := parse_hours(given.get("spent", 0)):
         words["log"] = [{"day": str(now.date()), "hours": spent}]
     words["priority"] = _priority(given.get("priority", ""))

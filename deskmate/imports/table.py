@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from deskmate.advice import Advice
 from deskmate.errors import InvalidInput
-from deskmate.imports import titles
-from deskmate.imports.cells import CANCELLED, Kind, has_a_date, is_a_course
+from deskmate.imports import grading, titles
+from deskmate.imports.cells import CANCELLED, Kind, has_a_date, is_a_course, is_a_type
 from deskmate.imports.checks import (
     doubts_about_a_schedule,
     doubts_about_deadlines,
@@ -31,6 +31,12 @@ from deskmate.text import count, first, fold, shorten
 
 _NOT_A_TASK = re.compile(r"(grand |sub)?totals?( hours)?:?|summe?:?|[-=_`~]{3,}")
 _PART_OF_A_TERM = re.compile(rf"(?:week|semester|term) ?\d\d?\b.*|(?:{MONTH})(?: \d{{4}})?")
+_NO_COURSE = re.compile(
+    r"\b(?:sheet|tab(?:le|elle)?|hoja|feuil\w*|blad|foglio|planilha|лист|week|semester|term|year|fall|autumn|winter"
+    r"|spring|summer|marks?|grades?|grade ?book|scores?|results?|summary|overview|totals?|all|template|example|copy"
+    r"|archive|old|done|to ?do|tracker|deadlines?|quizzes|assessments?|coursework|formative|summative|other|personal"
+    r")\d*\b|^[qs]\d|20\d\d"
+)
 
 
 @dataclass(frozen=True)
@@ -55,11 +61,13 @@ def read_tables(
         labels = (f"in {table.label}, " if len(tables) > 1 else "" for table in tables)
         raise _not_a_list("; ".join(first([*map(str.__add__, labels, problems)], 3)) or "it is empty", tables)
     found = Found(origin)
+    read = [table for table, problem in zip(tables, problems, strict=True) if not problem]
+    courses = _courses_of_sheets(read)
     for table, problem in zip(tables, problems, strict=True):
         found.sheets.append(table.sheet(is_read=not problem))
         prefix = f"{table.label}, " if len(sheets) > 1 else ""
         if not problem:
-            doubts = _read_table(found, prefix, table, options, now)
+            doubts = _read_table(found, prefix, table, courses.get(table.label, ""), options, now)
             found.doubts += [f"In {prefix}{doubt[0].lower()}{doubt[1:]}" if prefix else doubt for doubt in doubts]
         else:
             found.skip(table.label, problem)
@@ -68,7 +76,31 @@ def read_tables(
     unreadable = [line for line in found.skipped if "is unclear" in line]
     if unreadable and not found.entries:
         raise _not_a_list(f"none of its deadlines can be read. {unreadable[0].rstrip('.')}", tables)
+    if not found.is_export:
+        grading.find_categories(found, _sign_of_categories(read))
     return found
+
+
+def _courses_of_sheets(tables: Sequence[Table]) -> dict[str, str]:
+    """A sheet's name is a course if it is a code, or if each of several sheets of grades is named like a subject."""
+    names = {table.label: table.label.removeprefix("sheet ") for table in tables if table.label.startswith("sheet ")}
+    have_grades = all(table.choice.columns.keys() & {"weight", "mark", "out_of"} for table in tables)
+    are_subjects = len(names) > 1 and have_grades and all(map(_may_be_a_course, names.values()))
+    return {label: name for label, name in names.items() if are_subjects or is_a_course(name)}
+
+
+def _may_be_a_course(name: str) -> bool:
+    is_generic = _NO_COURSE.search(fold(name)) or _PART_OF_A_TERM.fullmatch(fold(name)) or is_a_type(name)
+    return is_a_course(name) or (name[:1].isalpha() and not is_generic)
+
+
+def _sign_of_categories(tables: Sequence[Table]) -> grading.Sign:
+    fields = [table.choice.columns for table in tables]
+    if any("weight" in each and re.match("category|group", plain(each["weight"].heading)) for each in fields):
+        return "category weight"
+    if any(table.chosen.get("category") for table in tables):
+        return "chosen"
+    return "category" if any("category" in each for each in fields) else "type"
 
 
 def _lay_out_all(sheets: Sequence[tuple[str, str]], options: TableOptions, now: datetime) -> list[Table]:
@@ -104,16 +136,19 @@ def _not_a_list(cause: str, tables: Sequence[Table]) -> NotAList:
     return error
 
 
-def _read_table(found: Found, prefix: str, table: Table, options: TableOptions, now: datetime) -> list[str]:
+def _read_table(
+    found: Found, prefix: str, table: Table, course: str, options: TableOptions, now: datetime
+) -> list[str]:
     """Add its tasks, and return the doubts about them."""
     fields = table.choice.columns
     _say_what_is_used(found, prefix, table)
     found.is_export |= table.is_deskmates
-    records, broken = _records(found, prefix, table, now)
+    records, broken = _records(found, prefix, table, course, now)
     for record in records:
         tidy(found, record)
     if "time" in fields.keys() - table.chosen and "due" not in plain(fields["time"].heading):
         sort_out_times(found, fields, records)
+    grading.read_cells(found, fields, records, now)
     if not table.is_deskmates:
         to_percent(found, fields, records)
     before = len(found.entries)
@@ -164,11 +199,11 @@ def _say_what_is_used(found: Found, prefix: str, table: Table) -> None:
             found.skip(f"{prefix}row {number + 1}", "it is above the header")
 
 
-def _records(found: Found, prefix: str, table: Table, now: datetime) -> tuple[list[Record], int]:
+def _records(found: Found, prefix: str, table: Table, course: str, now: datetime) -> tuple[list[Record], int]:
     """Return the tasks in the table's own words, and how many rows are too long to be read."""
     records, broken = [], 0
     sections = dict(_sections(table))
-    course = next((name for number, name in sections.items() if number in table.above), "")
+    course = next((name for number, name in sections.items() if number in table.above), "") or course
     beside = [column for name, column in table.choice.columns.items() if name == "notes"]
     beside += [column for column in table.choice.others(table.columns) if column.has_words]
     beside = [column for column in beside if "course" not in fields_of(column.heading)]  # A module may be "Midterm".
@@ -254,6 +289,9 @@ def _cells(table: Table, place: int) -> Cells:
         raise InvalidInput("it is cancelled")
     if re.fullmatch(r"[\d.,]+", cells.get("hours", "")) and "min" in fold(fields["hours"].heading):
         cells["hours"] += " minutes"
+    for name, other in (("kind", "category"), ("category", "kind")):  # One column may well be both.
+        if other in fields and name not in (*fields, *table.chosen) and not table.is_deskmates:
+            cells[name] = cells[other]
     if names_a_topic(fields["title"].heading) and is_an_exam(cells["title"]):
         cells.setdefault("kind", cells["title"])
     if "due" in fields and plain(fields["due"].heading) == "exam date" and table.choice.sureness("title") < SURE:

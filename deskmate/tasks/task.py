@@ -176,7 +176,9 @@ class Task:
     def worth(self) -> str:
         """What it counts for, in words that a weight may be given in: "20% together, best 9 of 11"."""
         amounts = [self.weight is not None and show_percent(self.weight), self.points and show_points(self.points)]
-        amount = ", ".join(str(each) for each in amounts if each) + (" together" if self.drop_lowest is not None else "")
+        amount = ", ".join(str(each) for each in amounts if each) + (
+            " together" if self.drop_lowest is not None else ""
+        )
         drop, items = self.drop_lowest, self.item_count
         parts = (
             amount.strip(),

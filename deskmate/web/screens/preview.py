@@ -32,7 +32,10 @@ _LABELS = {
     "spent": "Hours spent",
     "ends": "End of an exam",
     "kind": "Task or exam",
-    "out_of": "Mark is out of",
+    "out_of": "Points possible",
+    "drop_lowest": "Lowest to drop",
+    "item_count": "Number of items",
+    "bonus": "Extra credit",
     "parent": "Step of",
 }
 
