@@ -6,6 +6,7 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import Declined, InvalidInput
 from deskmate.files.parts import split_into_parts
+from deskmate.grades import letters
 from deskmate.imports import feeds, importing
 from deskmate.imports.found import NotAList
 from deskmate.imports.model_rows import FORM
@@ -51,7 +52,7 @@ def store(desk: Desk, preview: Preview) -> str:
         feeds.store_feed(desk, preview)
         return ""
     classes = new_classes(desk, preview)
-    told = [preview.store_tasks(desk)]
+    told = [preview.store_tasks(desk), letters.take_from_export(desk, preview.found.courses)]
     if wanted := [entry for name, entry in classes.items() if name not in preview.unticked]:
         told.append(busy.add_entries(desk, wanted))
     told.append(

@@ -15,6 +15,7 @@ from deskmate.files.documents import MAX_TEXT_BYTES
 from deskmate.files.drives import absent, drive_identity
 from deskmate.files.names import check_new_name
 from deskmate.files.writing import FileWrite, sha256
+from deskmate.grades import letters
 from deskmate.imports.task_json import write_backup
 from deskmate.planning.planner import TERM_DAYS
 from deskmate.planning.schedule import account, current_plan
@@ -124,7 +125,7 @@ def export_to(desk: Desk, path: Path, name: str, new_folders: Sequence[Path] = (
     if suffix == ".ics":
         data, what = calendar_contents(desk, tasks, deadlines_only)
     else:
-        data = write_backup(tasks) if suffix == ".json" else write_csv(tasks)
+        data = write_backup(tasks, letters.for_export(desk)) if suffix == ".json" else write_csv(tasks)
     if suffix != ".json" and (len(data) > MAX_TEXT_BYTES or len(tasks) > MAX_BATCH):
         what += "; too large to import again, so export a .json file for a backup"
     old = path.read_bytes() if path.is_file() else None

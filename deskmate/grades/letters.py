@@ -9,7 +9,7 @@ from deskmate.desk.rows import save_rows
 from deskmate.errors import InvalidInput
 from deskmate.tasks.courses import Names, course_names
 from deskmate.tasks.task import MAX_MARK
-from deskmate.text import fold, one_line, shorten
+from deskmate.text import first, fold, one_line, shorten
 
 SCALE = "letter_scale"
 TARGET = "grade_target"
@@ -118,3 +118,32 @@ def remember_target(desk: Desk, course: str, text: str | None) -> None:
             if names.key(name) == names.key(course):
                 desk.database.put(TARGET, name, None)
         desk.database.put(TARGET, course, text)
+
+
+def for_export(desk: Desk) -> dict[str, dict[str, str]]:
+    """Return the "scale" and the "target" of each course that has either, by its name."""
+    names = course_names(desk)
+    stored = (*desk.database.rows(SCALE), *desk.database.rows(TARGET))
+    courses = {names.key(course): names.name(course) or course for course in stored}
+    texts = {"scale": {key: show_scale(scale) for key, scale in scales(desk).items()}, "target": targets(desk)}
+    return {name: {what: each[key] for what, each in texts.items() if key in each} for key, name in courses.items()}
+
+
+def take_from_export(desk: Desk, courses: Mapping[str, Mapping[str, str]]) -> str:
+    """Store what `for_export` gave, as part of the turn. A course keeps the scale or the target that it has."""
+    if not courses:
+        return ""
+    with desk.lock():
+        names, new, remarks = course_names(desk), {}, []
+        rows = {kind: desk.database.rows(kind) for kind in (SCALE, TARGET)}
+        for course, given in courses.items():
+            for kind, text in ((SCALE, given.get("scale")), (TARGET, given.get("target"))):
+                if not text or names.key(course) in by_course(rows[kind], names):
+                    continue
+                try:
+                    rows[kind][course] = list(parse_scale(text).items()) if kind == SCALE else shorten(text, 40)
+                    new[course] = shorten(course, 40)
+                except InvalidInput as error:
+                    remarks.append(f"{shorten(course, 40)} gets no scale. {error.problem}")
+        what = f"the letter scale or target of {', '.join(first(list(new.values()), 10))}"
+        return desk.remark(remarks) + (save_rows(desk, rows, what, "") if new else "")

@@ -116,6 +116,8 @@ class Found:
     """The keys of entries that are open, and still bear a sign of having been finished."""
     keys_last: bool = False
     """Whether an earlier copy is known to have had these ids too."""
+    courses: dict[str, dict[str, str]] = field(default_factory=dict)
+    """In an export, each course's letter "scale" and "target", as a student would type them."""
     is_export: bool = False
     """Whether Deskmate wrote it, from tasks that may be here still."""
 

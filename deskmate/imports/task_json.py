@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, TextIO
 
@@ -13,7 +13,7 @@ from deskmate.imports.found import Entry, Found
 from deskmate.tasks.task import Fields, Task, due_to_json
 from deskmate.text import shorten
 
-FORMAT = 4
+FORMAT = 5
 MAX_TASKS = 100_000
 MAX_JSON_BYTES = 200 * 1024**2
 
@@ -21,14 +21,14 @@ _WINDOW = 1024**2
 """More characters than any one task takes."""
 _START = re.compile(r'\ufeff?\s*\{\s*"format":\s*(\d{1,9}),\s*"tasks":\s*\[\s*')
 _COMMA = re.compile(r"\s*,\s*")
-_END = re.compile(r"\s*\]\s*\}\s*")
+_END = re.compile(r"\s*\]")
 
 
-def write_backup(tasks: Sequence[Task]) -> bytes:
-    """Return every field of every task."""
+def write_backup(tasks: Sequence[Task], courses: Mapping[str, Mapping[str, str]]) -> bytes:
+    """Return every field of every task, and the courses' letter scales and targets."""
     rows = [task.public() | {"log": task.log, "source": task.source, "zone": task.zone} for task in tasks]
-    data = io.BytesIO()
-    for piece in json.JSONEncoder(indent=1, ensure_ascii=False).iterencode({"format": FORMAT, "tasks": rows}):
+    data, content = io.BytesIO(), {"format": FORMAT, "tasks": rows, "courses": courses}
+    for piece in json.JSONEncoder(indent=1, ensure_ascii=False).iterencode(content):
         data.write(piece.encode())
     data.write(b"\n")
     if len(tasks) > MAX_TASKS or data.tell() > MAX_JSON_BYTES:
@@ -46,7 +46,8 @@ def is_backup(start: str) -> bool:
 
 def stream_backup(file: TextIO, origin: str, now: datetime) -> Found:
     """Read a file that `is_backup` task by task, so that its text is never in memory as a whole."""
-    return _read_rows(_streamed_rows(file), origin, now)
+    rest: dict[str, Any] = {}
+    return _with_courses(_read_rows(_streamed_rows(file, rest), origin, now), rest)
 
 
 def read_backup(text: str, origin: str, now: datetime) -> Found:
@@ -63,7 +64,17 @@ def read_backup(text: str, origin: str, now: datetime) -> Found:
     if not isinstance(rows, list):
         raise _not_tasks("it has no array of objects")
     _check_count(len(rows))
-    return _read_rows(rows, origin, now)
+    return _with_courses(_read_rows(rows, origin, now), content if isinstance(content, dict) else {})
+
+
+def _with_courses(found: Found, content: Mapping[str, Any]) -> Found:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        found.courses = TypeAdapter(dict[str, dict[str, str]]).validate_python(content.get("courses", {}))
+    except ValidationError:
+        found.remarks.append("Its letter scales and targets cannot be read, and are left out")
+    return found
 
 
 def _check_format(version: object) -> None:
@@ -76,20 +87,22 @@ def _check_count(tasks: int) -> None:
         raise InvalidInput(f"The file has over {MAX_TASKS:,} tasks. Split it up.")
 
 
-def _streamed_rows(file: TextIO) -> Iterator[Any]:
+def _streamed_rows(file: TextIO, rest: dict[str, Any]) -> Iterator[Any]:
+    """Yield the tasks, and then put what follows them into `rest`."""
     try:
         text = file.read(2 * _WINDOW)
         start = _START.match(text)
         assert start, "is_backup was asked first"
         _check_format(int(start[1]))
         position, decoder = start.end(), json.JSONDecoder()
-        while not _END.fullmatch(text, position):
+        while not _END.match(text, position):
             if len(text) - position < _WINDOW and (more := file.read(_WINDOW)):
                 text, position = text[position:] + more, 0
             row, position = decoder.raw_decode(text, position)
             yield row
             if comma := _COMMA.match(text, position):
                 position = comma.end()
+        rest |= json.loads('{"tasks": [' + text[position:] + file.read(_WINDOW))
     except json.JSONDecodeError as error:
         raise _not_tasks(f"it is damaged or cut off: {error.msg}") from None
     except InvalidInput:

@@ -262,3 +262,9 @@ def test_a_task_database_of_version_7_knows_points_categories_and_extra_credit(h
         database.executescript((ROOT / "tests/stored/7/tasks.sql").read_text(encoding="utf-8"))
     fields = ("points", "bonus", "drop_lowest", "item_count")
     assert [tuple(task[name] for name in fields) for task in cli.json("list")] == GRADING
+
+
+def test_so_does_an_export_of_version_5_with_the_scale_and_the_target(cli, tasks):
+    cli("import", ROOT / "tests/stored/7/export.json")
+    assert tasks("points", "bonus", "drop_lowest", "item_count") == GRADING
+    assert [(course["letter"], course["target"]) for course in cli.json("grades")] == [("A-", 90)]

@@ -151,8 +151,8 @@ def test_a_backup_keeps_the_zone_of_a_repeat(load, cli, folder):
     row = {"title": "Set", "due": "2027-01-05T04:59:00Z", "repeat": "every Monday", "zone": "America/New_York"}
     load("in.json", json.dumps({"format": 2, "tasks": [row]})), cli("export", "out.json")
     backup = json.loads((folder / "out.json").read_bytes())
-    assert list(backup) == ["format", "tasks"]
-    assert (backup["format"], backup["tasks"][0]["zone"]) == (4, row["zone"])
+    assert list(backup) == ["format", "tasks", "courses"]
+    assert (backup["format"], backup["tasks"][0]["zone"]) == (5, row["zone"])
 
 
 def test_a_slot_in_a_tracker_s_date_and_numbers_with_exponents(load, tasks):
