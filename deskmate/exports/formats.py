@@ -6,7 +6,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +16,7 @@ from deskmate.planning.plan import Block
 from deskmate.planning.planner import TERM_DAYS
 from deskmate.planning.work import occurrences
 from deskmate.tasks.steps import Steps
-from deskmate.tasks.task import PUBLIC, Due, Task, due_day, due_to_json
+from deskmate.tasks.task import PUBLIC, Due, Task, due_day, due_to_json, show_percent
 from deskmate.text import printable
 
 _EPOCH = datetime(2026, 1, 1, tzinfo=UTC)
@@ -43,7 +43,7 @@ class Event(NamedTuple):
             shown += [task.assumed is not None]
         else:
             shown += [task.kind, task.place, task.hours, task.priority]
-            shown += [task.weight, task.repeat, due_to_json(task.start)]
+            shown += [_worth(task), task.repeat, due_to_json(task.start)]
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
 
@@ -58,10 +58,14 @@ class Revision(NamedTuple):
 def deadline_events(tasks: Sequence[Task], now: datetime) -> list[Event]:
     """Return the open deadlines and exams, with their repeats in the coming term."""
     events, steps = [], Steps(tasks)
-    for task in tasks:
-        if not (task.due and task.is_open):
+    categories = {task.id for task in tasks if task.drop_lowest is not None}
+    for listed in tasks:
+        if not (listed.due and listed.is_open):
             continue
-        events.append(Event(f"task-{task.id}", task.kind, task, *_span(task, task.due)))
+        # A calendar has no categories, and without its own an item would count for something else.
+        is_an_item = listed.parent in categories or (listed.parent and listed.weight is None)
+        task = replace(listed, weight=None, points=None) if is_an_item else listed
+        events.append(Event(f"task-{task.id}", task.kind, task, *_span(task, listed.due)))
         parents_end = filter(None, (parent.last_moment(now.tzinfo) for parent in steps.parents(task)))
         _, *repeats = occurrences(task, now, min([now + timedelta(TERM_DAYS), *parents_end]))
         for each in repeats:
@@ -194,9 +198,15 @@ def _texts(event: Event) -> dict[str, str | None]:
         FIELD_PROPERTIES["hours"]: None if task.hours is None else f"{round(task.hours, 4)} h",
         FIELD_PROPERTIES["priority"]: task.priority,
         FIELD_PROPERTIES["start"]: due_to_json(task.start),
-        FIELD_PROPERTIES["weight"]: None if task.weight is None else f"{task.weight:g}%",
+        FIELD_PROPERTIES["weight"]: _worth(task),
         FIELD_PROPERTIES["repeat"]: task.repeat,
     }
+
+
+def _worth(task: Task) -> str | None:
+    if task.weight is None:
+        return task.worth if task.points else None
+    return task.worth.replace(show_percent(task.weight), f"{task.weight:g}%", 1)
 
 
 def _notices(event: Event) -> list[timedelta]:
