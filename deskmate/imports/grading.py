@@ -132,7 +132,7 @@ def _groups(rows: Sequence[Entry]) -> list[_Group]:
     for row in rows:
         stem = _stem(row.fields["title"])
         name = stem if fold(stem) in ruled else _stem(row.category) if _rule_in(row.category) else row.category
-        members[names.setdefault(fold(name), name)].append(row)
+        members[names.setdefault(fold(name).strip(" .:"), name.strip(" .:"))].append(row)
     loose = [_Group("", [row]) for row in members.pop("", [])]
     groups = loose + [_Group(name, own) for name, own in members.items()]
     for group in groups:  # "Quizzes, best 9 of 11" is the category itself, and no item of it.

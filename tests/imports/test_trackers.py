@@ -47,6 +47,7 @@ def test_a_tracker_gives_its_grades_once_and_is_undone_whole(cli, tasks, name, k
         ("Task,Type,Weight,Mark|A,Lab,20,80|B,Lab,20,60", 70, 40),
         ("Task,Type,Weight,Mark|A,Lab,60,80|B,Lab,60,60|C,Exam,40,", 70, 60),
         ("Task,Category,Weight,Mark|A,Lab,60,80|B,Lab,60,60|C,Exam,20,90|D,Exam,20,", 75, 80),
+        ("Task,Category,Weight,Mark|A,Lab.,60,80|B,lab,60,60|C,Exam,40,", 70, 60),
         ("Task,Category,Category weight,Mark|A,Lab,20,80|B,Lab,20,60", 70, 20),
         ("Task,Category,Weight,Score,Out of|A,Lab,60,10,10|B,Lab,60,20,40|C,Exam,40,,", 60, 60),
         ("Task,Category,Weight,Score,Out of|A,Lab,60,9,10|B,Lab,60,,|C,Exam,40,,", 90, 30),

@@ -192,3 +192,15 @@ def test_it_can_be_read_by_everyone_in_a_narrow_window(page, content):
     found = Axe().run(page).response["violations"]
     assert [each["id"] for each in found if each["impact"] in ("serious", "critical")] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_columns_of_a_grading_scheme_are_in_the_menus_and_settle_a_doubt(page, tasks):
+    choose(page, {"t.csv": "Task,Category,Weight,Out of,Drops,Bonus\nA,Lab,20,10,0,no\nB,Lab,20,10,0,no\n"})
+    for heading, field in (("Category", "category"), ("Out of", "out_of"), ("Drops", "drop_lowest")):
+        expect(page.get_by_label(heading, exact=True)).to_have_value(field)
+    expect(page.get_by_label("Bonus", exact=True)).to_have_value("bonus")
+    expect(page.locator("#totals")).to_have_text("3 tasks to add")
+    page.get_by_label("Category", exact=True).select_option("Task or exam")
+    expect(page.locator("#totals")).to_have_text("2 tasks to add")
+    confirm(page, "t.csv")
+    assert tasks("weight") == [20, 20]
