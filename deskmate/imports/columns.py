@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from deskmate.imports.cell_dates import CLOCK, is_a_weekday, parsed, written
-from deskmate.imports.cells import Column, Kind, is_a_course, is_a_type, looks_like_work
+from deskmate.imports.cells import Column, Kind, is_a_course, is_a_type, looks_like_work, says_done
 from deskmate.imports.headings import FIELDS, SURE, fields_of, names_a_topic, names_another_date, plain
 from deskmate.imports.schedules import says_due
 from deskmate.tasks.task import due_day
@@ -27,6 +27,7 @@ _FITS = {
     "link": (Kind.LINK,),
 }
 _PLAIN_FROM_CELLS = {"time": Kind.TIME, "hours": Kind.LENGTH, "priority": Kind.PRIORITY, "link": Kind.LINK}
+_GIVEN_OUT = re.compile(r"(?:date )?(?:assigned|set|given|issued|handed out)(?: on| date)?")
 
 
 @dataclass
@@ -213,24 +214,28 @@ def _choose_by_cells(choice: Choice, columns: Sequence[Column], chosen: set[str]
     """Beside headings that are known, one that is not means something else, unless its cells leave no doubt."""
     is_unknown = "title" in choice.columns and _is_unnamed(choice.columns["title"])
     for column in (column for column in choice.others(columns) if _is_unnamed(column) and column.filled):
-        name = _field_by_cells(column, is_unknown)
+        is_the_start = "due" in choice.columns and column.has_dates and _GIVEN_OUT.fullmatch(plain(column.heading))
+        name = "start" if is_the_start else _field_by_cells(column, is_unknown)
         if name and name not in (*choice.columns, *chosen):
             choice.columns[name] = column
-            if name == "done" and not column.share(Kind.STATUS):
+            if name == "done" and not (column.share(Kind.STATUS) or _is_under_a_tick(column)):
                 choice.doubts.append(f"{column} says yes or no, which is taken as done or not done.")
     if is_unknown and "course" not in (*choice.columns, *chosen):
         _choose_course(choice, [column for column in choice.others(columns) if column.has_words])
 
 
+def _is_under_a_tick(column: Column) -> bool:
+    return not plain(column.heading) and says_done(column.heading, column.now)
+
+
 def _field_by_cells(column: Column, is_unknown: bool) -> str:
-    if column.share(Kind.STATUS) > 0.5:
+    says_yes_or_no = column.share(Kind.YES_OR_NO) == 1 and (is_unknown or not plain(column.heading))
+    if column.share(Kind.STATUS) > 0.5 or says_yes_or_no or _is_under_a_tick(column):
         return "done"
     if column.share_that(is_a_course) > 0.5 and (is_unknown or column.variety < 1):
         return "course"
     if not is_unknown:
         return ""
-    if column.share(Kind.YES_OR_NO) == 1:
-        return "done"
     if column.share_that(is_a_type) > 0.5:
         return "kind"
     return next((name for name, kind in _PLAIN_FROM_CELLS.items() if column.share(kind) > 0.7), "")

@@ -310,3 +310,26 @@ def test_a_syllabus_in_prose_is_no_list():
             "We meet in the old library, and on 8 February you will each hand in an essay on a topic that you choose.",
             "s.md",
         )
+
+
+@pytest.mark.parametrize(("heading", "is_in_doubt"), [("✓", False), ("✔️", False), ("", True)])
+@pytest.mark.parametrize("cells", [("TRUE", "FALSE"), ("✓", "")])
+@pytest.mark.parametrize("form", ["{0},{1}\n", "{1},{0}\n"], ids=["first", "last"])
+def test_ticks_under_a_tick_or_no_heading_say_what_is_done(heading, is_in_doubt, cells, form):
+    rows = zip((heading, *cells), ("Task,Due", "Essay,2027-02-08", "Sheet 2,2027-03-15"), strict=True)
+    found = read("".join(form.format(*row) for row in rows))
+    assert fields(found, "title", "done") == [("Essay", True), ("Sheet 2", None)]
+    assert bool(found.doubts) == is_in_doubt
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "start"),
+    [
+        ("Assigned", "2027-02-01", "2027-02-01"),
+        ("Date set", "2027-02-01", "2027-02-01"),
+        ("Assigned", "2027-02-20", None),
+        ("Assigned", "Sam", None),
+    ],
+)
+def test_the_day_on_which_work_was_assigned_is_its_start(heading, cell, start):
+    assert fields(read(f"Task,{heading},Due\nEssay,{cell},2027-02-08"), "start", "due") == [(start, "2027-02-08")]
