@@ -77,9 +77,9 @@ def ask_and_store(desk: Desk, preview: Preview, *, is_new_reading: bool) -> str:
     """Store a list once the user has settled what is in doubt. A model's new reading always is."""
     if preview.problem:
         raise preview.problem
-    if preview.is_remembered and not is_new_reading:
+    if preview.remembered and not is_new_reading:
         desk.output.note(
-            f"Your earlier choices for {preview.name} are used: {preview.choices}.", Advice("choose afresh")
+            f"Your earlier choices for {preview.name} are used: {preview.remembered}.", Advice("choose afresh")
         )
     preview.find_namesake(desk)
     if namesake := preview.namesake:

@@ -109,6 +109,8 @@ def import_(
         if source and "://" not in source:
             file = importing.open_file(desk, typed_path(source).absolute())
             preview = Preview(desk, file, importing.table_options(columns, date_order), afresh=afresh)
+            if not by_model:
+                preview.ask_about_the_order(desk)
             by_model = by_model or (isinstance(preview.problem, NotAList) and _wants_the_model(app, desk, preview))
             if by_model:
                 have_it_read(desk, model_for_lists(desk.settings, app.provider, app.model), preview)
@@ -116,6 +118,10 @@ def import_(
             return 0
         if by_model or (afresh and not source):
             raise click.UsageError("Name the file to read." if by_model else "Name the file or the feed's address.")
+        if columns or date_order:
+            raise click.UsageError(
+                "A feed has no columns and no order of dates to choose. Name a file, or leave those out."
+            )
         if source:
             try:
                 lists.import_feed(desk, source, afresh=afresh)

@@ -183,6 +183,13 @@ def _foreign_weekdays() -> set[str]:
     return {name for name in names | {name.removesuffix("-feira") for name in names} if not re.fullmatch(WEEKDAY, name)}
 
 
+class OpenOrder(InvalidInput):
+    """Only the user can say whether the day or the month comes first."""
+
+    numbers = ("2", "6")
+    """Those of a date that can be read both ways."""
+
+
 def date_order(cells: Iterable[tuple[str, str]]) -> DateOrder | None:
     """Decide once, for all (place, text), whether the day or the month comes first."""
     dates = [(f'{where} has "{match[0]}"', match) for where, text in cells if (match := NUMERIC_DATE.search(text))]
@@ -194,7 +201,9 @@ def date_order(cells: Iterable[tuple[str, str]]) -> DateOrder | None:
         return "dmy" if day_first else "mdy"
     for example, match in dates:
         if match[2] != "." and int(match[1]) != int(match[3]) and max(int(match[1]), int(match[3])) <= 12:
-            raise InvalidInput(
+            error = OpenOrder(
                 f"No row shows whether the day or the month comes first: {example}.", Advice("date order")
             )
+            error.numbers = match[1], match[3]
+            raise error
     return None

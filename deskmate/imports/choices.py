@@ -1,7 +1,7 @@
 """What the user has chosen about a list: its columns, the rows to leave out, or a model's reading of it.
 
 A file's choices go by its name, since the page never learns its folder. Two lists may share a name, so each row also
-keeps some signs of its own list.
+keeps its own list's path, if that is known, and some signs of its content.
 """
 
 from collections import Counter
@@ -17,7 +17,7 @@ from deskmate.text import count, fold, shorten
 
 KIND = "list_choices"
 
-_TITLES_KEPT = 20
+_SIGNS_KEPT = 20
 _LASTING = "~"
 _ORDERS = {"dmy": "the day before the month", "mdy": "the month before the day"}
 
@@ -37,12 +37,15 @@ class Choices:
 
     rows: list[str] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)
-    """These two are what a model made of the file."""
+    not_placed: list[str] = field(default_factory=list)
+    """These three are what a model made of the file."""
     content: str = ""
     origin: str = ""
     """A digest of the file that the model read, and the list that its tasks follow."""
 
+    path: str = field(default="", compare=False)
     headings: list[str] = field(default_factory=list, compare=False)
+    some_rows: list[str] = field(default_factory=list, compare=False)
     some_titles: list[str] = field(default_factory=list, compare=False)
 
     @property
@@ -50,14 +53,18 @@ class Choices:
         """How to read its tables."""
         return TableOptions(self.columns, self.order)
 
-    def are_for(self, found: Found) -> bool:
-        """Whether they were made for this list. Columns that are only numbered tell no list from another."""
+    def are_for(self, found: Found, path: str) -> bool:
+        """Whether they were made for this list. At another path, half of its rows must be there."""
+        if not (path and path == self.path):
+            return 2 * len(_rows(found).intersection(self.some_rows)) >= len(self.some_rows) > 0
+        # Columns that are only numbered tell no list from another.
         has_its_headings = self.headings == headings_of(found) and self.headings[:1] not in ([], ["column 1"])
         return has_its_headings or not _titles(found).isdisjoint(self.some_titles)
 
-    def made_for(self, found: Found) -> "Choices":
+    def made_for(self, found: Found, path: str) -> "Choices":
         """Return them with the signs of that list."""
-        return replace(self, headings=headings_of(found), some_titles=sorted(_titles(found))[:_TITLES_KEPT])
+        rows, titles = (sorted(signs)[:_SIGNS_KEPT] for signs in (_rows(found), _titles(found)))
+        return replace(self, path=path or self.path, headings=headings_of(found), some_rows=rows, some_titles=titles)
 
     def __str__(self) -> str:
         parts = [f'{name} = "{shorten(text, 30)}"' if text else f"no {name}" for name, text in self.columns.items()]
@@ -76,13 +83,14 @@ def recall(desk: Desk, known_as: str) -> dict[str, Choices]:
 
 
 def remember(desk: Desk, key: str, choices: Choices, name: str) -> str:
-    """Save them as part of the turn, if they are new."""
+    """Save them as part of the turn, if they or the signs of their list are new."""
     with desk.lock():
         rows = desk.database.rows(KIND)
-        if choices == Choices(**rows.get(key, {})):
+        row = None if choices == Choices() else asdict(choices)
+        if row == rows.get(key):
             return ""
         rows.pop(key, None)
-        rows |= {} if choices == Choices() else {key: asdict(choices)}
+        rows |= {key: row} if row else {}
         return save_rows(desk, {KIND: rows}, f"your choices for {name}", f": {choices}")
 
 
@@ -116,6 +124,10 @@ def places_left_out(found: Found, choices: Choices) -> set[int]:
 def headings_of(found: Found) -> list[str]:
     """Return those of all its tables."""
     return [shorten(heading, 100) for sheet in found.sheets for heading in sheet.headings]
+
+
+def _rows(found: Found) -> set[str]:
+    return {signs.exact for signs in signs_of(found)}
 
 
 def _titles(found: Found) -> set[str]:

@@ -1,5 +1,6 @@
 """A list on its way in: how it reads with the user's choices, and what it would change. Nothing here stores."""
 
+from calendar import month_name
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -7,11 +8,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from deskmate.advice import Advice
 from deskmate.desk import Desk
+from deskmate.desk.picking import Pick
 from deskmate.errors import InvalidInput
 from deskmate.files.extract import UNREADABLE_LETTERS
 from deskmate.imports import importing
+from deskmate.imports.cell_dates import OpenOrder
 from deskmate.imports.choices import Choices, headings_of, places_left_out, recall, remember, signs_of
 from deskmate.imports.found import Found, Missed, NotAList, Sheet, find_parents, origin_of
 from deskmate.imports.importing import Namesake, Source
@@ -59,15 +61,23 @@ class Preview:
         self.unticked: set[str] = set()
         self.namesake: Namesake | None = None
         self.replaces_namesake = False
-        self.is_remembered = False
+        self.remembered: Choices | None = None
+        """The earlier choices that it goes by."""
+        self.unclear_date = OpenOrder.numbers
         self.has_named_columns = given is not None and {"title", "due"} <= given.columns.keys()
         """Whether the titles and the deadlines were both named just now. Then a doubt is said, and not asked about."""
         self._key = ""
+        self._path = "" if source.may_have_namesakes else source.origin
         self._earlier = recall(desk, source.known_as)
         self._ids: list[str] = []
         self._effect: Effect | None = None
         self._menus: dict[str, str] = {}
-        self._start(given or TableOptions(), desk.now, afresh)
+        given = given or TableOptions()
+        self._start(given, desk.now, afresh)
+        if given.columns and not (self.problem or self.sheets):
+            raise InvalidInput(f"{self.name} is no table, so it has no columns to choose. Import it without any.")
+        if given.order and not source.sections:
+            raise InvalidInput(f"The dates in {self.name} can be read in only one way. Import it without an order.")
         self._first_columns, self._first_used = self.choices.columns, self.columns_used()
 
     # Reading it.
@@ -77,7 +87,7 @@ class Preview:
             if not earlier.content:
                 kept = {name: text for name, text in earlier.columns.items() if text not in given.columns.values()}
                 self._read(replace(earlier, columns=kept | dict(given.columns), order=given.order or earlier.order))
-                if self.problem or not (self.found.is_feed or earlier.are_for(self.found)):
+                if self.problem or not (self.found.is_feed or earlier.are_for(self.found, self._path)):
                     continue
             elif earlier.content != self.source.digest:
                 continue
@@ -86,12 +96,14 @@ class Preview:
                 break
             if earlier.content:
                 self.choices = earlier
-                self.take_reading(earlier.rows, earlier.classes, now)
+                self.take_reading(earlier.rows, earlier.classes, now, earlier.not_placed)
             else:
                 is_checked = earlier.is_checked and earlier.headings == headings_of(self.found)
                 self.choices = replace(self.choices, is_checked=is_checked)
                 self._drop_an_outdated_order(given)
-            self.is_remembered = True
+            kept = {name: text for name, text in self.choices.columns.items() if name not in given.columns}
+            used = replace(self.choices, columns=kept, order=None if given.order else self.choices.order)
+            self.remembered = None if used == Choices() else used
             return self._untick_as_before()
         self.sheets = []
         return self._read(Choices(dict(given.columns), given.order))
@@ -110,7 +122,11 @@ class Preview:
             self.sheets = self.found.sheets
         except InvalidInput as error:
             self._take(Found(self.source.origin))
-            self.problem, self.sheets = error, list(getattr(error, "sheets", None) or self.sheets)
+            self.problem = error
+            if isinstance(error, OpenOrder):
+                self.unclear_date = error.numbers
+            elif isinstance(error, NotAList) and not self.columns_used():  # Else the menus stay as they were.
+                self.sheets = list(error.sheets or self.sheets)
 
     def _take(self, found: Found) -> None:
         self.found, self.problem, self._effect, self.namesake = found, None, None, None
@@ -123,8 +139,8 @@ class Preview:
         self.unticked = self.classes.keys() & self.choices.left_out
         self.untick(places_left_out(self.found, self.choices))
 
-    def take_reading(self, rows: list[str], classes: list[str], now: datetime, left_out: Iterable[str] = ()) -> None:
-        """Go by what a model has made of the file, and name what it says that it has `left_out`."""
+    def take_reading(self, rows: list[str], classes: list[str], now: datetime, not_placed: Iterable[str] = ()) -> None:
+        """Go by what a model has made of the file, and name what it says that it has `not_placed`."""
         source = self.source
         same = next((each for each in self._earlier.values() if each.content == source.digest), None)
         found = read_rows(rows, same.origin if same else source.origin, source.known_as, now)
@@ -135,7 +151,7 @@ class Preview:
                     self.classes[origin_of(repr((line, entry.weekdays, entry.start, entry.last)))] = entry
             except InvalidInput as error:
                 found.skip(f'the class "{shorten(line, 60)}"', error.problem.partition(". Write")[0])
-        for line in left_out:
+        for line in (not_placed := list(not_placed)):
             found.skip("by the model", line)
         if lost := [label for label, text in source.sections if text.endswith(UNREADABLE_LETTERS)]:
             found.remarks.append(f"The model did not get all the letters of {', '.join(first(lost, 10))}. Check those")
@@ -143,10 +159,16 @@ class Preview:
             problem = f"The model found no deadline or class in {self.name}. {' '.join(first(found.skipped, 3))}"
             raise InvalidInput(problem.strip())
         self._take(found)
-        self._key = self._key or next((key for key, each in self._earlier.items() if each.are_for(found)), "")
+        keys = (key for key, each in self._earlier.items() if each.are_for(found, self._path))
+        self._key = self._key or next(keys, "")
         unwanted = self._earlier.get(self._key, Choices()).left_out
         self.choices = Choices(
-            left_out=unwanted, rows=rows, classes=classes, content=source.digest, origin=same.origin if same else ""
+            left_out=unwanted,
+            rows=rows,
+            classes=classes,
+            not_placed=not_placed,
+            content=source.digest,
+            origin=same.origin if same else "",
         )
         self._untick_as_before()
 
@@ -169,7 +191,13 @@ class Preview:
     @property
     def order_is_open(self) -> bool:
         """Whether the user has to say if the day or the month comes first, or has said it."""
-        return bool(self.choices.order) or (self.problem is not None and Advice("date order") in self.problem.advice)
+        return bool(self.choices.order) or isinstance(self.problem, OpenOrder)
+
+    @property
+    def orders(self) -> dict[DateOrder, str]:
+        """What its unclear date means in each."""
+        one, other = map(int, self.unclear_date)
+        return {"dmy": f"{one} {month_name[other]}", "mdy": f"{month_name[one]} {other}"}
 
     @property
     def is_hopeless(self) -> bool:
@@ -184,7 +212,8 @@ class Preview:
         chosen = self.choices.columns if self.problem else {}
         named = (name for name, heading in chosen.items() if heading and heading == sheet.headings[column])
         read = (name for name, index in sheet.columns.items() if index == column and name not in chosen)
-        return next(named, "") or next(read, "")
+        is_as_read = not (self.problem and sheet.headings[column] in self._menus)
+        return next(named, "") or (next(read, "") if is_as_read else "")
 
     def columns_used(self) -> list[tuple[str, str]]:
         """Return each field with its heading."""
@@ -268,13 +297,20 @@ class Preview:
         return [shorten(line, 900) for line in (*lines, *first(self.found.skipped, max(3, shown // 2)))]
 
     def ask_about_offers(self, desk: Desk) -> None:
-        """Ask whether the offered events are deadlines. With nobody to ask they are taken, since that can be seen."""
+        """Ask which of the offered events are deadlines. With nobody to ask they are taken, since that can be seen."""
         if desk.policy.yes or not desk.policy.allows_changes or not (offers := self.new_offers(desk)):
             return
-        lines = first([shorten(line_of(row, desk.now), 200) for row in offers], 2 * _ROWS_SHOWN)
         why = f"These events in {self.name} may be deadlines, or may be meetings and the like:"
-        if desk.output.approve("Take them as deadlines?", "\n".join([why, *lines])) is False:
-            self.tick([row.id for row in offers], False)
+        pick = Pick("Take them as deadlines?", why, [shorten(line_of(row, desk.now), 200) for row in offers])
+        if desk.output.ask(pick) is False or pick.places:
+            self.tick([row.id for place, row in enumerate(offers) if place not in pick.places], False)
+
+    def ask_about_the_order(self, desk: Desk) -> None:
+        """Ask in a terminal whether the day or the month comes first, if that is open."""
+        if isinstance(self.problem, OpenOrder) and not desk.policy.yes:
+            pick = Pick("Which is it?", self.problem.problem, list(self.orders.values()), only_one=True)
+            if desk.output.ask(pick) and pick.places:
+                self.choose_order(list(self.orders)[min(pick.places)])
 
     def store_tasks(self, desk: Desk) -> str:
         """Import the rows that are ticked, and return the report."""
@@ -302,8 +338,8 @@ class Preview:
             is_checked=self.choices.is_checked or bool(found.doubts),
             left_out=left_out,
             takes_offered=not (found.is_feed and offered and offered <= self.unticked),
-        ).made_for(found)
-        own_key = f"{self.source.known_as} {origin_of(repr((choices.headings, choices.some_titles, choices.content)))}"
+        ).made_for(found, self._path)
+        own_key = f"{self.source.known_as} {origin_of(repr((choices.headings, choices.some_rows, choices.content)))}"
         return remember(desk, self.source.known_as if found.is_feed else self._key or own_key, choices, self.name)
 
 

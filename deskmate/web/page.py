@@ -96,7 +96,7 @@ def report(job: FormTurn) -> JSONResponse:
     outcome = job.outcome
     lines = [{"status": receipt.status, "text": receipt.text} for receipt in outcome.receipts]
     lines.sort(key=lambda line: line["status"] == "done")  # What went wrong is never cut off.
-    more = [f"… and {len(lines) - 5:,} more"] if len(lines) > 5 else []
+    more = [{"status": lines[5]["status"], "text": f"… and {len(lines) - 5:,} more"}] if len(lines) > 5 else []
     notes = [event for event in outcome.events if isinstance(event, Note)]
     advice = [*outcome.advice, *(each for told in outcome.receipts for each in told.advice)]
     advice += [each for note in notes[:8] for each in note.advice]
@@ -104,8 +104,8 @@ def report(job: FormTurn) -> JSONResponse:
         {
             "advice": controls(advice)[:MOST_CONTROLS],
             "ok": outcome.ok and outcome.value is not False,
-            "receipts": lines[:5],
-            "notes": [printable(note) for note in (*more, *first([note.text for note in notes], 8))],
+            "receipts": lines[:5] + more,
+            "notes": [printable(note) for note in first([note.text for note in notes], 8)],
             "error": printable(outcome.problem),
             "turn": outcome.turn,
             "go": outcome.value.route if isinstance(outcome.value, GoTo) else "",

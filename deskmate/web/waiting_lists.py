@@ -28,21 +28,21 @@ class WaitingLists:
 
     def __init__(self) -> None:
         self.waiting: list[Waiting] = []
-        self.finished: list[tuple[bool, str]] = []
-        """For each other file of the last upload, whether all went well, and what came of it."""
+        self.problems: list[InvalidInput] = []
+        """Why other files of the last upload cannot be read. They are shown with its first list."""
 
     def previews(self) -> list[Preview]:
         """Return them in their order."""
         return [each.preview for each in self.waiting]
 
-    def add(self, previews: list[Preview], problems: list[str]) -> None:
+    def add(self, previews: list[Preview], problems: list[InvalidInput]) -> None:
         """Put these first. Each takes the place of an earlier try at its list."""
         names = {(preview.name, preview.source.origin) for preview in previews}
         others = [each for each in self.waiting if (each.preview.name, each.preview.source.origin) not in names]
         if len(previews) + len(others) > MOST_WAITING:
             raise InvalidInput(f"Up to {MOST_WAITING} lists can wait at once. Choose fewer, or see to those that wait.")
         self.waiting = [*map(Waiting, previews), *others]
-        self.finished = [(False, problem) for problem in problems]
+        self.problems = problems
 
     @contextmanager
     def using(self, list_id: str) -> Iterator[Preview]:
@@ -55,7 +55,7 @@ class WaitingLists:
                         return
         raise InvalidInput("That preview is no longer open. History shows what was imported.")
 
-    def finish(self, preview: Preview, outcome: str) -> None:
+    def finish(self, preview: Preview) -> None:
         """Give the next list its turn."""
         self.waiting = [each for each in self.waiting if each.preview is not preview]
-        self.finished.append((True, outcome))
+        self.problems = []

@@ -1,5 +1,6 @@
 """A doubt is settled before anything is stored: in the terminal, by the model, and once for each list."""
 
+import io
 import os
 
 import pytest
@@ -22,7 +23,27 @@ LECTURE = "HIST 210, room 12 | every Monday and Wednesday 4pm to 5:30pm from 1 F
 QUIZ = "UID:1|SUMMARY:Sheet 1|DTSTART:20270118T120000Z"
 PORTFOLIO = "UID:2|SUMMARY:Portfolio page|DTSTART:20270214T130000Z|DTEND:20270214T140000Z"
 POSTER = "UID:3|SUMMARY:Poster|DTSTART:20270216T130000Z|DTEND:20270216T140000Z"
+DENTIST = "UID:4|SUMMARY:Dentist|DTSTART:20270217T100000Z|DTEND:20270217T110000Z"
 LAST_YEAR = [f"UID:{number}|SUMMARY:Sheet {number} due|DTSTART:20260118T120000Z" for number in range(60)]
+
+
+@pytest.fixture
+def types(monkeypatch):
+    """`types(TEXT)` is what someone types at the next question. It returns the list of what was asked."""
+
+    def will_type(text):
+        asked, keys = [], io.StringIO(text)
+
+        def ask(_, question):
+            asked.append(question.preview)
+            with monkeypatch.context() as patch:
+                patch.setattr("sys.stdin", keys)
+                return question.read_answer()
+
+        monkeypatch.setattr("deskmate.cli.outputs.PlainOutput._ask", ask)
+        return asked
+
+    return will_type
 
 
 # Doubts in the terminal.
@@ -109,7 +130,77 @@ def test_the_order_of_dates_is_remembered_until_the_list_shows_another(load, tas
     assert tasks("due")[2:] == ["2027-02-25", "2027-03-04"]
 
 
+@pytest.mark.parametrize(("keys", "dues"), [("1\n", ["2027-10-02"]), ("y\n1 2\n2\n", ["2027-02-10"]), ("\n", [])])
+def test_an_open_order_of_dates_is_asked(load, types, tasks, keys, dues):
+    asked = types(keys)
+    load("t.csv", "Task,Due\nEssay,02/10/2027\n")
+    assert asked[0].endswith("1. 2 October\n2. February 10")
+    assert tasks("due") == dues
+
+
+def test_an_order_does_not_hold_for_another_list_with_that_name_and_those_titles(load, tasks):
+    load("t.csv", "Course,Task,Due\nLAW 101,HW 1,02/03/2027\n", "--date-order", "dmy")
+    assert "No row shows" in load("other/t.csv", "Course,Task,Due\nCS 101,HW 1,02/10/2027\n").text
+    assert tasks("due") == ["2027-03-02"]
+
+
+def test_a_column_does_not_hold_for_another_list_with_that_name_and_those_titles(load, tasks):
+    load("t.csv", TRACKER, "--column", "due=Aim")
+    load("other/t.csv", "Task,Due,Aim\nEssay,2027-04-15,2027-04-01\n")
+    assert tasks("due") == ["2027-01-25", "2027-04-15"]
+
+
+def test_choices_follow_a_list_that_has_changed_and_then_moved(load, tasks):
+    later = TRACKER.replace("Essay", "Quiz")
+    load("t.csv", TRACKER, "--column", "due=Aim")
+    load("t.csv", later)
+    load("other/t.csv", later + "Lab,2027-03-08,2027-03-01\n")
+    assert tasks("title", "due")[-1] == ("Lab", "2027-03-01")
+
+
+def test_a_choice_that_is_made_now_is_not_called_an_earlier_one(load):
+    load("t.csv", TRACKER, "--column", "due=Aim")
+    assert "earlier choices" not in load("t.csv", TRACKER, "--column", "due=Due").out
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "option", "cause"),
+    [
+        ("c.ics", calendar(QUIZ), "--column=due=x", "no columns"),
+        ("c.ics", calendar(QUIZ), "--date-order=dmy", "only one way"),
+        ("c.md", "- [ ] Essay", "--column=due=x", "no columns"),
+    ],
+    ids=["calendar", "order", "checklist"],
+)
+def test_a_choice_that_does_not_apply_is_refused(load, tasks, name, content, option, cause):
+    assert cause in load(name, content, option).text
+    assert tasks() == []
+
+
+def test_a_column_is_refused_for_a_feed(cli, feeds, tasks):
+    assert "no columns" in cli("import", feeds.publish("term", calendar(QUIZ)), "--column", "due=x").text
+    assert tasks() == []
+
+
 # Events that may be deadlines.
+
+
+@pytest.mark.parametrize(
+    ("keys", "titles"),
+    [
+        ("2\n", ["Poster"]),
+        ("1, 3\n", ["Portfolio page", "Dentist"]),
+        ("4\nposter\n2-1\n1-2\n", ["Portfolio page", "Poster"]),
+        ("y\n", ["Portfolio page", "Poster", "Dentist"]),
+        ("\n", []),
+    ],
+)
+def test_offered_events_are_picked_by_number_once(load, types, tasks, keys, titles):
+    asked = types(keys)
+    for _ in range(2):
+        load("c.ics", calendar(PORTFOLIO, POSTER, DENTIST))
+    assert ["2. Add Poster" in each for each in asked] == [True]
+    assert tasks("title") == titles
 
 
 def test_with_nobody_to_ask_offered_events_are_taken_and_named(load, tasks):
@@ -199,6 +290,12 @@ def test_the_same_file_needs_no_second_reading(load, model):
     model.will(call("give_list", rows=ROWS))
     load("s.pdf", SYLLABUS, "--yes")
     assert "2 unchanged" in load("s.pdf", SYLLABUS).out
+
+
+def test_what_the_model_left_out_is_named_on_each_import(load, model):
+    model.will(call("give_list", rows=ROWS, left_out=["Lab 2: unsure"]))
+    load("s.pdf", SYLLABUS, "--yes")
+    assert "Skipped by the model: Lab 2" in load("s.pdf", SYLLABUS).out
 
 
 def test_a_second_reading_in_other_words_adds_nothing_twice(load, cli, model, tasks):

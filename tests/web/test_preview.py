@@ -36,7 +36,7 @@ def choose(page, files):
 def confirm(page, name):
     expect(page.locator("h1")).to_have_text(f"Preview of {name}")
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.locator("main")).to_contain_text(f"Imported {name}.")
+    expect(page.locator("h1")).not_to_have_text(f"Preview of {name}")
 
 
 def test_a_file_is_shown_with_all_that_it_passes_over_and_is_not_stored(page, tasks):
@@ -46,7 +46,7 @@ def test_a_file_is_shown_with_all_that_it_passes_over_and_is_not_stored(page, ta
     expect(page.get_by_label("Colour")).to_have_value("")
     assert tasks() == []
     page.get_by_role("button", name="Don’t import").click()
-    expect(page.locator("main")).to_contain_text("Nothing was imported from t.csv")
+    expect(page.get_by_role("status")).to_contain_text("Nothing was imported from t.csv")
     assert tasks() == []
 
 
@@ -56,7 +56,7 @@ def test_a_column_and_a_tick_are_followed_at_once_and_by_the_terminal_later(page
     page.get_by_label("Aim").select_option("Deadline")
     expect(page.locator("#new")).to_contain_text("due Mon 25 Jan 2027")
     expect(page.get_by_label("Due", exact=True)).to_have_value("")
-    expect(page.locator("#totals")).to_have_text("1 task to add")
+    expect(page.locator("#totals")).to_have_text("1 task to add, 1 passed over")
     confirm(page, "t.csv")
     plant(folder, {"t.csv": TRACKER + "Lab,2027-03-08,2027-03-01,\n"})
     cli("import", "t.csv")
@@ -92,12 +92,13 @@ def test_what_is_chosen_before_the_script_has_loaded_counts(page, tasks):
 
 
 def test_an_open_order_of_dates_has_a_menu(page, tasks):
-    choose(page, {"t.csv": "Title,Due\nEssay,2/6/2027\n"})
+    choose(page, {"t.csv": "Title,Due\nEssay,02/03/2027\n"})
+    expect(page.locator("main")).not_to_contain_text("0 of 0")
     expect(page.locator("main")).not_to_contain_text("--")
-    page.get_by_label("2/6 means").select_option("February 6")
-    expect(page.locator("#new")).to_contain_text("6 Feb 2027")
+    page.get_by_label("02/03 means").select_option("February 3")
+    expect(page.locator("#new")).to_contain_text("3 Feb 2027")
     confirm(page, "t.csv")
-    assert tasks("due") == ["2027-02-06"]
+    assert tasks("due") == ["2027-02-03"]
 
 
 def test_a_change_is_shown_and_can_be_refused_without_losing_the_next(page, tasks):
@@ -119,6 +120,35 @@ def test_each_file_gets_its_turn_and_a_second_try_is_read_anew(page, tasks):
             expect(page.locator("#totals")).to_have_text(totals)
             confirm(page, name)
     assert tasks("title") == ["Essay", "Quiz"]
+
+
+def test_a_photo_is_sent_to_ask_above_the_first_list_only(page):
+    choose(page, {"a.csv": TRACKER, "photo.png": PHOTO, "b.csv": TRACKER})
+    expect(page.get_by_role("link", name="Attach the file on Ask")).to_be_visible()
+    confirm(page, "a.csv")
+    expect(page.locator("main")).not_to_contain_text("photo.png")
+
+
+def test_with_another_list_waiting_the_receipt_shows_what_was_skipped_and_undo_leaves_no_word_of_it(page):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    sheets = "".join(f"Problem sheet {number} on the {'long ' * 9}topic,2027-02-0{number}\n" for number in range(1, 9))
+    choose(page, {"a.csv": TRACKER + sheets, "b.csv": TRACKER})
+    confirm(page, "a.csv")
+    for line in ("a.csv: 10 added", "Skipped row 4"):
+        expect(page.get_by_role("status").get_by_text(line)).to_be_in_viewport(ratio=1)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("status")).to_contain_text("Removed #1")
+    expect(page.locator("main")).not_to_contain_text("a.csv")
+
+
+def test_with_no_title_the_other_columns_stay(page):
+    choose(page, {"t.csv": TRACKER})
+    page.get_by_label("Colour").select_option("Notes")
+    page.get_by_label("Task", exact=True).select_option("Not used")
+    expect(page.locator("#doubts")).to_contain_text("Choose the column that has the titles")
+    expect(page.get_by_label("Due", exact=True)).to_have_value("due")
+    page.get_by_label("Colour").select_option("Not used")
+    expect(page.locator("summary")).to_contain_text("1 of 4 used")
 
 
 def test_with_many_columns_and_no_doubt_the_tasks_come_first(page):

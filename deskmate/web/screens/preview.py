@@ -11,7 +11,6 @@ from deskmate.agent.list_reader import have_it_read, model_for_lists
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
 from deskmate.imports import feeds, importing
-from deskmate.imports.found import NotAList
 from deskmate.imports.headings import FIELDS
 from deskmate.imports.preview import Preview, Row
 from deskmate.language.deadlines import DateOrder
@@ -63,11 +62,11 @@ def add_files(page: ThePage) -> Response:
                     raise preview.problem
                 previews.append(preview)
             except InvalidInput as error:
-                problems.append(
-                    redact(error.problem if file.name in error.problem else f"{file.name}: {error.problem}")
-                )
+                error.problem = redact(error.problem if file.name in error.problem else f"{file.name}: {error.problem}")
+                problems.append(error)
         if not previews:
-            raise InvalidInput("\n".join(problems))
+            advice = (each for error in problems for each in error.advice)
+            raise InvalidInput("\n".join(error.problem for error in problems), *advice)
         page.site.lists.add(previews, problems)
         return _HERE
 
@@ -96,7 +95,7 @@ def screen(page: ThePage) -> Response:
     waiting = list(page.site.lists.waiting)
 
     def gather(desk: Desk) -> dict[str, Any]:
-        shown = {"finished": page.site.lists.finished, "later": [each.preview.name for each in waiting[1:]]}
+        shown = {"unread": page.site.lists.problems, "later": [each.preview.name for each in waiting[1:]]}
         if not waiting:
             return shown | {"preview": None}
         with waiting[0].lock:
@@ -153,7 +152,7 @@ def confirm(page: ThePage) -> Response:
     def work(desk: Desk) -> None:
         with waiting.using(list_id) as preview:
             lists.store(desk, preview)
-            waiting.finish(preview, f"Imported {preview.name}.")
+            waiting.finish(preview)
 
     return page.change(f"import {source.name if source and not source.address else '(feed)'}", work)
 
@@ -163,10 +162,10 @@ def skip(page: ThePage) -> Response:
     """Store nothing of a list."""
     waiting, list_id = page.site.lists, page.text("list")
 
-    def work(desk: Desk) -> GoTo:
+    def work(desk: Desk) -> None:
         with waiting.using(list_id) as preview:
-            waiting.finish(preview, f"Nothing was imported from {preview.name}.")
-        return _HERE
+            waiting.finish(preview)
+            desk.output.note(f"Nothing was imported from {preview.name}.")
 
     return page.change("preview an import", work)
 
@@ -192,6 +191,7 @@ def _contents(page: Page, desk: Desk, preview: Preview, is_stale: bool) -> dict[
         "can_confirm": bool(preview.found.entries or preview.classes),
         "groups": {name: _slice(page, name, rows) for name, rows in _groups(effect.rows).items()},
         "classes": classes,
+        "used": [preview.field_of(sheet, column) for sheet in preview.sheets for column in range(len(sheet.headings))],
         "skipped": _slice(page, "skipped", preview.found.skipped),
         "remarks": _slice(page, "remarks", [line for line in effect.remarks if not line.startswith("Columns used")]),
         "pages": {name: page.text(name) for name in (*_groups([]), "skipped", "remarks") if page.text(name)},
@@ -213,7 +213,7 @@ def _details(edit: TaskEdit, task: Task) -> str:
 def _problem(preview: Preview) -> str:
     if not preview.problem:
         return ""
-    if preview.choices.columns.get("title") == "" and not isinstance(preview.problem, NotAList):
+    if preview.choices.columns.get("title") == "":
         return "Choose the column that has the titles."
     return redact(preview.problem.problem)
 
