@@ -28,6 +28,7 @@ _FIELD = re.compile(
     rf"|(?P<priority>[{''.join(_PRIORITIES)}])"
     r"|🔁\s*(?P<repeat>[a-zA-Z0-9, ]+)|[🏁🆔⛔]\s*[\w,-]+|(?<!\S)#task(?!\S)"
     r"|[\[(](?P<name>\w+)::\s*+(?P<value>[^\])]{0,200})[\])]"
+    r"|(?<!\S)(?P<bare>due|start):: ?(?P<date>\d{4}-\d\d-\d\d)(?!\S)"
 )
 
 
@@ -89,6 +90,8 @@ def _marked_fields(text: str) -> dict[str, Any]:
             words["due"] = field["day"]
         elif field["sign"] == "🛫" or field["name"] == "start":
             words["start"] = field["day"] or field["value"]
+        elif field["bare"]:
+            words[field["bare"]] = field["date"]
         elif field["priority"]:
             words["priority"] = _PRIORITIES[field["priority"]]
         elif field["repeat"]:

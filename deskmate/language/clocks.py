@@ -41,11 +41,17 @@ class Clock(NamedTuple):
 
     def in_the(self, part: str) -> "Clock":
         """Return it with am or pm, if a part of the day such as "evening" settles that."""
-        if "night" in part and self.half in ("", "am") and (self.half or self.hour == 12 or self.hour < 5):
-            raise Unclear("a time after midnight falls on the next day, so name that day")
-        if self.half or part in ("", "all-day", "eod"):
+        if part in ("", "all-day", "eod"):
             return self
-        return self._replace(half="am" if part == "morning" else "pm")
+        clock = self.unpadded
+        if "night" in part and clock.half in ("", "am") and (clock.half or self.hour == 12 or self.hour < 5):
+            raise Unclear("a time after midnight falls on the next day, so name that day")
+        return clock._replace(half=clock.half or ("am" if part == "morning" else "pm"))
+
+    @property
+    def unpadded(self) -> "Clock":
+        """Beside "pm" or "evening", the zero of "05:30" does not mean the 24-hour clock."""
+        return self._replace(half="") if self.half == "24" and self.hour <= 12 else self
 
     def likeliest(self) -> int:
         """Return its usual reading. Nothing is handed in at 5 in the morning, or a minute before noon."""
@@ -71,6 +77,7 @@ class Hours(NamedTuple):
         first, last = self
         if first.zone or last.zone:
             raise Unclear("give the hours in your own time zone")
+        first = first.unpadded if last.half == "pm" else first
         if "24" in (first.half, last.half):  # Then so is the other, except in "2-16:00" and "09:00-5:00".
             first = first._replace(half=first.half or ("24" if first.hour >= 5 else ""))
             last = last._replace(half=last.half or ("24" if last.hour >= 7 else ""))
@@ -104,7 +111,7 @@ def show_span(start: int, end: int) -> str:
 def _clock(said: Clock | str, half: str = "") -> Clock:
     """Read "9", "9:30", "9.30", "9h30" or "0930"."""
     if isinstance(said, Clock):
-        return said._replace(half=said.half or half)
+        return _clock(f"{said.hour}:{said.minute or 0:02}", half) if half else said  # "01:10 pm" is not 01:10.
     parts = re.fullmatch(r"(\d\d?)[:.h]?([0-5]\d)?(?::\d\d[.\d]*)?", said)
     hour, minute = (int(parts[1]), int(parts[2]) if parts[2] else None) if parts else (99, None)
     if hour * 60 + (minute or 0) > DAY or (hour > 12 and half == "am"):

@@ -127,7 +127,10 @@ def as_a_deadline(text: str) -> AbstractContextManager[None]:
 def _when(text: str, now: datetime, look_back: int = 0, order: DateOrder | None = None) -> When:
     if len(text) > MAX_LENGTH:
         raise Unclear("it is too long")
-    return When.of(Sentence(fold(text), now, look_back, order).tokens, now)
+    tokens = Sentence(fold(text), now, look_back, order).tokens
+    if any(token.remarks for token in tokens):  # Here a guess could not be shown.
+        raise Unclear("a word in it is misspelt")
+    return When.of(tokens, now)
 
 
 def parse_deadline(text: str, now: datetime, *, order: DateOrder | None = None, look_back: int = 0) -> Due:

@@ -282,8 +282,9 @@ def test_a_row_that_was_read_otherwise_keeps_its_task(home, name, before):
         "<table><tr><th>Week<th>Task<th>Due<tr><td rowspan=2>1<td><a href='https://x.example'>Essay</a><td>Feb 8"
         "<tr><td>Sheet 2<td>Mar 15</table>",
         "- [ ] Essay @due(2027-02-08)\n- [ ] Sheet 2 due:2027-03-15",
+        "- [ ] Essay start:: 2027-02-01 due:: 2027-02-08\n- [ ] Sheet 2 due:: 2027-03-15",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_deadlines_in_markdown(text):
     found = read(text, "notes.md")

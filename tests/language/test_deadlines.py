@@ -43,6 +43,8 @@ DEADLINES = {
     "monday 9:30": "2026-12-28T09:30:00+01:00",
     "monday 11:59": "2026-12-28T23:59:00+01:00",
     "monday at midnight": "2026-12-28T23:59:00+01:00",
+    "1/16/27 01:10 PM": "2027-01-16T13:10:00+01:00",
+    "2027-01-16 09:05:00 pm": "2027-01-16T21:05:00+01:00",
     "tomorrow 12am": "2026-12-26T00:00:00+01:00",
     "tomorrow at noon": "2026-12-26T12:00:00+01:00",
     "six thirty tomorrow evening": "2026-12-26T18:30:00+01:00",
@@ -92,6 +94,12 @@ def test_an_unclear_deadline_is_refused(text):
 )
 def test_a_written_date_reads_back(day, spelling):
     assert parse_deadline(day.strftime(spelling), NOW) == day
+
+
+@given(st.times(), st.sampled_from(["%I:%M %p", "%I:%M%p", "%I:%M:%S %p", "%I.%M %p", "at %I:%M %p"]))
+def test_a_written_time_reads_back(clock, spelling):
+    due = parse_deadline(f"15 Jan 2027 {clock.strftime(spelling)}", NOW)
+    assert (due.hour, due.minute) == (clock.hour, clock.minute)
 
 
 @given(

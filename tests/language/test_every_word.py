@@ -37,9 +37,17 @@ CLOCKS = {
     "at 08:15": time(8, 15),
     "at half past three": time(15, 30),
     "at noon": time(12),
+    "at 05:30 in the evening": time(17, 30),
+    "at 01:10 PM": time(13, 10),
     "at seven thirty in the evening": time(19, 30),
 }
-HOURS = {"9:30-10:20": (570, 620), "from two to four pm": (840, 960), "1300-1450": (780, 890), "11am–1pm": (660, 780)}
+HOURS = {
+    "9:30-10:20": (570, 620),
+    "01:00-03:00 PM": (780, 900),
+    "from two to four pm": (840, 960),
+    "1300-1450": (780, 890),
+    "11am–1pm": (660, 780),
+}
 WEEKDAYS = {
     "MWF": (0, 2, 4),
     "TTh": (1, 3),
