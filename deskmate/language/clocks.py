@@ -44,14 +44,14 @@ class Clock(NamedTuple):
         if part in ("", "all-day", "eod"):
             return self
         clock = self.unpadded
-        if "night" in part and clock.half in ("", "am") and (clock.half or self.hour == 12 or self.hour < 5):
+        if "night" in part and (clock.half == "am" or clock.readings[0] < 5 * 60):
             raise Unclear("a time after midnight falls on the next day, so name that day")
         return clock._replace(half=clock.half or ("am" if part == "morning" else "pm"))
 
     @property
     def unpadded(self) -> "Clock":
         """Beside "pm" or "evening", the zero of "05:30" does not mean the 24-hour clock."""
-        return self._replace(half="") if self.half == "24" and self.hour <= 12 else self
+        return self._replace(half="") if self.half == "24" and 0 < self.hour <= 12 else self
 
     def likeliest(self) -> int:
         """Return its usual reading. Nothing is handed in at 5 in the morning, or a minute before noon."""

@@ -225,7 +225,7 @@ def parse_clock(text: str, part_of_day: str = "") -> time:
         when = When.of(Sentence(f"at {text[:100].removeprefix('at ')}", _ANY_DAY).tokens, _ANY_DAY)
         if when.day or not isinstance(when.time, Clock):
             raise Unclear("it is not a time of day")
-        return time_of(when.time.minutes("" if when.time.hour == 12 else part_of_day) % DAY)
+        return time_of(when.time.minutes("" if when.time.half or when.time.hour == 12 else part_of_day) % DAY)
 
 
 def parse_quiet(text: str) -> QuietHours:
@@ -244,8 +244,8 @@ def parse_quiet(text: str) -> QuietHours:
         first, last = (each._replace(half=each.half or "24") for each in (first, last))
     if not first.half and not 7 <= first.hour <= 11:
         raise InvalidInput(f"Do the quiet hours start at {first.hour} am or {first.hour} pm? Say which.")
-    end = last.minutes("" if last.hour == 12 else "morning") % DAY
-    start = first.minutes("morning" if end >= NOON else "evening") % DAY
+    end = last.minutes("" if last.half or last.hour == 12 else "morning") % DAY
+    start = first.minutes("" if first.half else "morning" if end >= NOON else "evening") % DAY
     if start == end:
         raise InvalidInput('Quiet hours cannot last all day. Give two different times, such as "10pm to 7am".')
     return QuietHours(time_of(start), time_of(end))
