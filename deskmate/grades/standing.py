@@ -164,6 +164,13 @@ def _in_its_parents_course(task: Task, tree: Steps) -> Task:
     return task if course == task.course else replace(task, course=course)
 
 
+def every_standing(desk: Desk) -> list[Standing]:
+    """Return the standing in each course, also in one with no scheme, with the target that is remembered."""
+    found = standings(desk.client.all(), course_names(desk), desk.now, letters.scales(desk))
+    remembered = letters.targets(desk)
+    return [_with_old_target(each, remembered.get(each.course.key)) for each in found]
+
+
 def course_standings(
     desk: Desk, course: str = "", target: float | str = "", what_if: Sequence[str] = ()
 ) -> list[Standing]:

@@ -11,7 +11,20 @@ from deskmate.errors import DeskmateError
 from deskmate.redaction import hide, redact
 from deskmate.web.guard import guard
 from deskmate.web.page import ThePage, question_of, report
-from deskmate.web.screens import ask, courses, exceptions, files, history, preview, reminders, setup, tasks, today, week
+from deskmate.web.screens import (
+    ask,
+    courses,
+    exceptions,
+    files,
+    grading,
+    history,
+    preview,
+    reminders,
+    setup,
+    tasks,
+    today,
+    week,
+)
 from deskmate.web.site import Site
 
 router = APIRouter()
@@ -41,7 +54,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.middleware("http")(guard)
     app.include_router(router)
-    for screen in (today, week, tasks, courses, ask, files, reminders, history, setup, preview):
+    for screen in (today, week, tasks, courses, grading, ask, files, reminders, history, setup, preview):
         app.include_router(screen.router)
     app.include_router(exceptions.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

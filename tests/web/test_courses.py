@@ -29,14 +29,16 @@ def test_marks_a_target_the_chart_and_a_merge(page, cli, tasks):
     cli("edit", "1", "--mark", "70")
     biology = page.get_by_role("region", name="BIO 101")
     expect(biology.get_by_role("definition")).to_have_text(["70%", "88%", "3 h"])
-    expect(biology.get_by_role("listitem")).to_contain_text(["worth 40%70%"])
     art = page.get_by_role("region", name="Art & <b>")
-    expect(art.get_by_role("link")).to_have_attribute("href", "./tasks?course=Art+%26+%3Cb%3E")
+    expect(art.get_by_role("link", name="open task")).to_have_attribute("href", "./tasks?course=Art+%26+%3Cb%3E")
 
     for target, answer in (("lots", "is unclear"), ("95", "95% is out of reach"), ("79", "you need 85% on #2 Final")):
         page.get_by_label("Target grade").fill(target)
         page.keyboard.press("Enter")
         expect(page.get_by_text(answer)).to_be_visible()
+        expect(page.locator("[aria-busy]")).to_have_count(0)
+
+    assert cli.json("grades", "bio")[0]["target"] == 79
 
     expect(page.get_by_role("img", name="the week of 11 Jan, with 12 h")).to_be_visible()
     page.get_by_text("Show as a table").click()

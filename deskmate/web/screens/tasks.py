@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -10,13 +10,14 @@ from fastapi import APIRouter, Response
 
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
-from deskmate.planning.exceptions import how_it_stands
+from deskmate.language.amounts import parse_worth
+from deskmate.planning.exceptions import how_it_stands, update
 from deskmate.planning.schedule import current_plan
 from deskmate.tasks import editing, lookup
 from deskmate.tasks.changes import change_tasks
 from deskmate.tasks.courses import all_courses, course_names
-from deskmate.tasks.task import Task
-from deskmate.text import first
+from deskmate.tasks.task import OF_THE_GRADE, Task
+from deskmate.text import first, fold
 from deskmate.tools import add_study_task, complete_tasks, delete_tasks, log_time, update_tasks
 from deskmate.web.page import Page, ThePage
 
@@ -45,6 +46,7 @@ def screen(page: ThePage) -> Response:
         opened = next(map(course_names(desk).on, found), None)
         if opened and all(task.id != opened.id for task in tasks):
             tasks = [opened, *tasks]
+        parents = desk.client.by_id(task.parent for task in tasks if task.parent).values()
 
         def address(**changes: object) -> str:
             query = filters | {"page": number if number > 1 else ""} | changes
@@ -59,6 +61,7 @@ def screen(page: ThePage) -> Response:
             "is_missing": bool(page.text("open")) and not opened,
             "is_empty": not tasks and not desk.client.page(1)[1],
             "steps": lookup.steps_for_rows(desk, tasks),
+            "categories": {parent.id: parent for parent in parents if parent.is_category},
             "courses": [course.name for course in all_courses(desk)],
             "filters": filters,
             "address": address,
@@ -72,18 +75,19 @@ def change(page: ThePage) -> Response:
     """Edit, finish, reopen or delete tasks, unless one has changed since the form was drawn."""
     versions, verb = versions_in(page.texts("task")), page.text("do") or "edit"
     ids = [str(number) for number in versions]
-    calls: dict[str, Callable[[], str]] = {
-        "edit": lambda: update_tasks(ids, which=page.text("which"), **_changed_fields(page)),
-        "done": lambda: complete_tasks(ids),
-        "reopen": lambda: update_tasks(ids, reopen=True),
-        "delete": lambda: delete_tasks(ids, page.text("which")),
-    }
-    if not ids or verb not in calls:
+    if not ids or verb not in ("edit", "done", "reopen", "delete"):
         raise InvalidInput("Select some tasks, and then choose what to do with them.")
 
     def work(desk: Desk) -> str:
-        editing.unchanged_since(desk, versions)
-        return calls[verb]()
+        tasks = editing.unchanged_since(desk, versions)
+        if verb == "done":
+            return complete_tasks(ids)
+        if verb == "reopen":
+            return update_tasks(ids, reopen=True)
+        if verb == "delete":
+            return delete_tasks(ids, page.text("which"))
+        worth = _whole_worth(page.text("worth"), tasks[0]) if "worth" in page.form else {}
+        return update(desk, ids, _changed_fields(page) | worth, reopen=False, which=page.text("which"))
 
     return page.change(f"{verb} {' '.join(first(ids, 8))}", work)
 
@@ -144,7 +148,7 @@ def _page_of(desk: Desk, wanted: lookup.Wanted, number: int) -> tuple[list[Task]
 
 
 def _changed_fields(page: Page) -> dict[str, Any]:
-    """Return the arguments of `update_tasks`. The form sends only what was changed, so an empty field was emptied."""
+    """Return the words for an edit. The form sends only what was changed, so an empty field was emptied."""
     if "title" in page.form and not page.text("title"):
         raise InvalidInput("A task needs a title. Type one.")
     words = {name: page.text(name).replace("\r\n", "\n") or "none" for name in _CLEARABLE if name in page.form}
@@ -153,6 +157,21 @@ def _changed_fields(page: Page) -> dict[str, Any]:
         "priority": _one_of(page.text("priority"), "low", "normal", "high") or None,
         "exam": {"exam": True, "task": False}.get(page.text("kind")),
     }
+
+
+def _whole_worth(text: str, task: Task) -> dict[str, str]:
+    """The editor's field shows all of `Task.worth`, so what it no longer says is cleared.
+
+    But a category stays one, and the times of a repeat share their weight until it is emptied or says "each".
+    """
+    if text == task.worth:
+        return {}
+    said = {} if fold(text) in ("", "none") else parse_worth(text)
+    words = {name: "none" for name in OF_THE_GRADE if name not in said}
+    still_shares = task.is_category or (task.drop_lowest is not None and said and "each" not in fold(text))
+    if still_shares and "drop_lowest" in words:
+        words["drop_lowest"] = "0"
+    return words | ({"weight": text} if said else {})
 
 
 def versions_in(values: Iterable[str]) -> dict[int, int]:
