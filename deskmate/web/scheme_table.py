@@ -32,6 +32,7 @@ class SchemeTable:
 
     def __init__(self, standing: Standing) -> None:
         self._standing = standing
+        self._tasks = {task.id: task for task in standing.course.tasks if task.id}
         # What a course is out of depends on which items are dropped, so an item that is kept gives the measure.
         kept = (100 * share.item.size / share.weight for share in standing.graded if share.weight)
         self.whole = next(kept, standing.points) if standing.points else 100
@@ -97,7 +98,8 @@ class SchemeTable:
 
     def _items(self, shares: Sequence[Share]) -> list[Row]:
         """Those that have no task yet share a row."""
-        rows = [self._item(share) for share in shares if share.item.is_listed]
+        listed = [share for share in shares if share.item.is_listed]
+        rows = [self._item(share) for share in sorted(listed, key=lambda share: share.item.task.id or math.inf)]
         if unlisted := [share for share in shares if not share.item.is_listed]:
             task = unlisted[0].item.task
             title = f"{count(len(unlisted), 'item')} not listed yet"
@@ -110,11 +112,12 @@ class SchemeTable:
         return rows
 
     def _item(self, share: Share) -> Row:
-        task, mark = share.item.task, share.item.mark
+        """The scheme may have turned an item's weight into points, so the row has the course's own task."""
+        task, mark = self._tasks.get(share.item.task.id, share.item.task), share.item.mark
         notes = []
         if task.due and share.category and task.series == share.category.series:
             notes.append(f"{task.due.day} {task.due:%b}")
-        if task.points:
+        if task.points and share.item.task.points:
             got = "" if mark is None else f"{_number(mark * task.points / 100)} of "
             notes.append(got + show_points(task.points))
         return Row(

@@ -122,6 +122,19 @@ def test_a_scheme_is_built_with_a_category_its_items_a_mark_and_a_scale(page, cl
     expect(cells(page, "Labs")).to_have_text(["30%", "86%", "12.9%"])
 
 
+def test_a_repeat_that_shares_its_weight_is_edited_at_its_newest_time(page, cli, tasks):
+    cli("add", "Quiz every friday until 15 January", "--course", "PSYCH", "--weight", "20% together")
+    page.goto("./courses/grading?course=PSYCH&open=1")
+    editor = page.locator(".part-editor")
+    editor.get_by_label("Mark").fill("80")
+    send(page, "mark 80%")
+    expect(editor.get_by_role("textbox")).to_have_count(1)
+    page.goto("./courses/grading?course=PSYCH&open=2")
+    editor.get_by_label("Weight of all times").fill("24")
+    send(page, "weight was 20%")
+    assert tasks("weight", "drop_lowest") == [(24, 0), (24, 0)]
+
+
 def test_a_category_is_no_work_and_its_items_are_no_steps(page, term):
     page.goto("./")
     expect(page.locator("main")).not_to_contain_text("Quizzes")

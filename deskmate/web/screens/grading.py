@@ -43,7 +43,6 @@ def screen(page: ThePage) -> Response:
             refusal = error.problem
         tasks = stored.course.tasks
         opened = next((task for task in tasks if str(task.id) == page.text("open")), None)
-        categories = [task for task in tasks if task.is_category]
         not_counted, others = _outside_the_table(stored)
         return {
             "standing": standing,
@@ -53,7 +52,8 @@ def screen(page: ThePage) -> Response:
             "not_counted": not_counted,
             "others": others,
             "opened": opened,
-            "categories": categories,
+            "is_an_earlier_time": opened and _is_an_earlier_time(opened, stored),
+            "categories": [task for task in tasks if task.is_category],
             "possible_items": _possible_items(opened, tasks) if opened and opened.is_category else [],
             "supposed": supposed,
             "supposable": _supposable(stored),
@@ -111,8 +111,6 @@ def edit_part(page: ThePage) -> Response:
         task, own = find_tasks(desk, [number])[0], words
         if own.get("parent", "none") != "none":
             own = _as_an_item(editing.find_parent(desk, own["parent"])) | own
-        if own.get("drop_lowest") == "none":  # With no number at all, it would be a category no more.
-            own = own | {"drop_lowest": "0"}
         edits = _updates(desk, [number], own)
         category = edits[0].expected(desk.now.tzinfo) if edits else task
         edits += _updates(desk, joining, _as_an_item(category)) + _updates(desk, leaving, {"parent": "none"})
@@ -128,6 +126,8 @@ def _changed_fields(page: Page) -> dict[str, Any]:
     words: dict[str, Any] = {
         name: page.text(name) or "none" for name in _FIELDS if page.text(name) != page.text(f"was-{name}")
     }
+    if words.get("drop_lowest") == "none":  # With no number at all, it would be a category no more.
+        words["drop_lowest"] = "0"
     if page.text("bonus") != page.text("was-bonus"):
         words["bonus"] = "bonus" in page.form
     return words
@@ -150,6 +150,12 @@ def _outside_the_table(standing: Standing) -> tuple[list[Task], list[Task]]:
     rest = [task for task in standing.course.tasks if task.id not in shown]
     uncounted |= {task.id for task in rest if task.is_category and not task.weight}
     return [task for task in rest if task.id in uncounted], [task for task in rest if task.id not in uncounted]
+
+
+def _is_an_earlier_time(task: Task, standing: Standing) -> bool:
+    """Where the times of a repeat share a weight, only the newest says what they are worth."""
+    repeats = (share.category for share in standing.shares if share.category and share.category.due)
+    return bool(task.due) and any(each.series == task.series and each.id != task.id for each in repeats)
 
 
 def _possible_items(category: Task, tasks: Sequence[Task]) -> list[Task]:
