@@ -15,7 +15,9 @@ class Share:
     weight: float
     category: Task | None
     is_bonus: bool
-    is_dropped: bool = False
+    is_dropped: bool
+    points: float
+    """How much of its size counts."""
 
 
 def _kept(groups: Sequence[Group]) -> list[Item]:
@@ -92,6 +94,6 @@ def shares_of(pool: Pool) -> list[Share]:
         for item in group.items:
             is_dropped = item.mark is not None and id(item) not in kept
             size = 0 if is_dropped else item.size * (counting if item.mark is None and not item.is_bonus else 1)
-            shares.append(Share(item, size, group.category, pool.is_bonus or item.is_bonus, is_dropped))
+            shares.append(Share(item, size, group.category, pool.is_bonus or item.is_bonus, is_dropped, size))
     out_of = sum(share.weight for share in shares if not share.item.is_bonus) or 1
     return [replace(share, weight=pool.weight * share.weight / out_of) for share in shares]

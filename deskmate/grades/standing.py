@@ -76,8 +76,8 @@ class Standing:
     @property
     def points(self) -> float | None:
         """What a course that goes by points is out of."""
-        groups = self.scheme.pools[0].groups if self.scheme.is_by_points else ()
-        return round(sum(group.total for group in groups), 4) or None
+        counted = (share.points for share in self.shares if self.scheme.is_by_points and not share.is_bonus)
+        return round(sum(counted), 4) or None
 
     @property
     def scale(self) -> Scale:

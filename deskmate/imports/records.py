@@ -59,6 +59,7 @@ def add_records(
         tidy(found, record)
         _take_apart(found, record.where, record.cells, now)
     _name_unknown_values(found, records, now)
+    has_empty_marks = any("mark" not in record.cells for record in records)  # Then a zero was typed.
     order, start_order = (order, order) if order else _date_orders(records)
     for where, cells, row in records:
         start_said = f"{cells['start']} {start_order}" if "start" in cells else ""
@@ -71,7 +72,8 @@ def add_records(
             found.remark(where, f'no deadline: "{shorten(cells["said"], 60)}" is unclear')
             words = _words({name: text for name, text in cells.items() if name != "due"}, order, now)
         due = due_from_json(words.get("due"), now.tzinfo)
-        if not (words["done"] or found.is_export) and is_placeholder(cells.get("mark", ""), due, now):
+        is_sure = words["done"] or found.is_export or (has_empty_marks and not due)
+        if not is_sure and is_placeholder(cells.get("mark", ""), due, now):
             found.remark(where, f'no mark: "{words.pop("mark")}" stands for work that is still to come')
         for name in (name for name in ("start", "ends") if name in cells):
             try:

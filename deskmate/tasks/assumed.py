@@ -157,7 +157,7 @@ class _Assuming:
         rule = self._rule(task.repeat) if task.repeat else None
         if rule and (len(rule.weekdays) > 2 or (rule.unit == "day" and rule.interval < 3)):
             return HABIT
-        if (task.weight or 0) >= LARGE_WEIGHT:
+        if (task.weight or 0) >= LARGE_WEIGHT and task.drop_lowest is None:
             return EXAM if task.kind == "exam" else LARGE
         if QUIZ.words.intersection(words):
             return QUIZ

@@ -53,7 +53,7 @@ def updates(
         if not fields:
             raise InvalidInput("No change was given. Say what to change, such as the deadline or the hours.")
         edits += [each for edit in scope.edits(task, fields) for each in _passing_on_the_repeat(desk, edit)]
-    edits += steps_to_reopen(desk, edits) + _of_earlier_times(desk, edits)
+    edits += steps_to_reopen(desk, edits) + _of_other_times(desk, edits)
     marked = [edit.task for edit in edits if edit.task and edit.task.is_open and edit.fields.get("mark") is not None]
     steps, named = steps_around(desk, marked), {task.id for task in tasks}
     handed_in = {
@@ -62,15 +62,17 @@ def updates(
     return edits + [TaskEdit("complete", step, {"done": True, "repeat": None}) for step in handed_in.values()]
 
 
-def _of_earlier_times(desk: Desk, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
-    """Where the times of a repeat share a weight, what makes them one category changes for the finished ones too."""
+def _of_other_times(desk: Desk, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
+    """Where the times of a repeat share a weight, what makes them one category changes for all of them."""
     found, edited = [], {edit.task.id for edit in edits if edit.task}
     for edit in edits:
-        task, shared = edit.task, edit.fields.keys() & {"title", "course", *OF_THE_GRADE}
-        if task and task.repeat and shared and (task.drop_lowest, edit.fields.get("drop_lowest")) != (None, None):
+        task = edit.task
+        shared = edit.fields.keys() & {*OF_THE_GRADE, *(("title", "course") if task and task.repeat else ())}
+        if task and task.due and shared and (task.drop_lowest, edit.fields.get("drop_lowest")) != (None, None):
             times = [each for each in desk.client.all(q=task.title) if each.series == task.series and each.due]
             fields = {name: edit.fields[name] for name in shared}
             found += [TaskEdit("update", each, fields) for each in times if each.id not in edited]
+            edited |= {each.id for each in times}
     return found
 
 

@@ -229,7 +229,7 @@ class Task:
             self.place,
             self.priority != "normal" and f"{self.priority} priority",
             self.repeat_in_words,
-            self.parent and f"step of #{self.parent}",
+            self.parent and f"part of #{self.parent}",
             self.is_category and "category",
             (self.weight is not None or self.points) and f"worth {self.worth}",
             self.weight is None and not self.points and self.worth.removeprefix("together").lstrip(", "),

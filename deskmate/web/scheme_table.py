@@ -33,9 +33,7 @@ class SchemeTable:
     def __init__(self, standing: Standing) -> None:
         self._standing = standing
         self._tasks = {task.id: task for task in standing.course.tasks if task.id}
-        # What a course is out of depends on which items are dropped, so an item that is kept gives the measure.
-        kept = (100 * share.item.size / share.weight for share in standing.graded if share.weight)
-        self.whole = next(kept, standing.points) if standing.points else 100
+        self.whole = standing.points or 100
         self.marked, self.to_come = self._amount(standing.graded_weight), self._amount(standing.remaining_weight)
         self.earned = self._adds([share for share in standing.graded if not share.is_bonus]) or 0
         self.extra = self._adds([share for share in standing.graded if share.is_bonus]) or 0

@@ -206,3 +206,28 @@ def test_a_scale_in_few_points_is_not_taken_for_percentages(add, figures, cli):
     assert figures(names=("letter",)) == (None,)
     add("Project", "--points", 15)
     assert figures("--target", "A-", names=("letter", "needed")) == ("A-", 86.6667)
+
+
+def test_the_points_of_a_course_leave_out_those_that_are_dropped(add, cli):
+    add("Homework", "--drop-lowest", 1)
+    add("Set 1", "--parent", 1, "--points", 10, "--mark", "90%")
+    add("Set 2", "--parent", 1, "--points", 50, "--mark", "10%")
+    add("Final", "--points", 100)
+    assert "90% so far, on 10 of 110 points" in cli("grades").text
+
+
+def test_a_shared_weight_does_not_make_each_time_large(add, cli):
+    add("Quiz every monday until 26 March", "--weight", "18% together")
+    assert "1 h left (assumed)" in cli("list").text
+
+
+def test_a_shared_weight_can_be_changed_on_an_earlier_time(add, figures, cli):
+    add("Quiz every monday until 26 March", "--weight", "18% together")
+    cli("edit", 1, "--mark", 80)
+    cli("edit", 1, "--weight", "12% together")
+    assert figures(names=("listed_weight",)) == (12,)
+
+
+def test_a_zero_counts_in_a_tracker_that_leaves_other_marks_empty(server, load, figures):
+    load("marks.csv", "Course,Task,Weight,Mark\nBIO 101,Quiz,20,0\nBIO 101,Essay,30,100\nBIO 101,Final,50,\n")
+    assert figures() == (60, None)

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("server")
 @pytest.fixture
 def paper(cli, tasks):
     cli("add", "30h Paper", "--due", "29 Jan", "--course", "HIST 200")
-    assert "step of #1" in add_study_tasks([{"title": "Outline", "hours": 5}, {"title": "Draft", "hours": 25}], "paper")
+    assert "part of #1" in add_study_tasks([{"title": "Outline", "hours": 5}, {"title": "Draft", "hours": 25}], "paper")
 
 
 def test_one_call_splits_a_task_and_it_is_counted_once(paper, cli, tasks):
