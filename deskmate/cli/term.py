@@ -239,7 +239,7 @@ def busy(app: App, text: tuple[str, ...], remove: tuple[str, ...], skip: tuple[s
     if skip:
         leave_out(desk, skip, words)
     elif text or remove:
-        change_busy(desk, text if are_quoted else [words], remove)
+        change_busy(desk, text if are_quoted or not text else [words], remove)
     elif app.json:
         app.output.data(list_busy(desk))
     else:

@@ -52,7 +52,7 @@ def test_a_pin_lies_where_the_words_say_and_counts_toward_its_task(week, cli, wh
 @pytest.mark.parametrize(
     ("when", "reason"),
     [
-        ("Sunday at the library", '"Library" is no day or time'),
+        ("Sunday at the library", '"library" is neither a day nor'),
         ("every Sunday 10 to 12", "more than one time"),
         ("today 7 to 8am", "has passed"),
         ("Sunday 6am to 11pm", "to 12 hours"),
