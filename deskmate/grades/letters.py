@@ -66,10 +66,10 @@ def _is_in_points(scale: Scale) -> bool:
 
 
 def in_percent(scale: Scale, points: float | None) -> Scale:
-    """Return a scale in percent. One in points is of no use until the course has so many."""
+    """Return a scale in percent. One in points is of no use unless the course has so many, and at most twice that."""
     if not _is_in_points(scale):
         return scale
-    if not points or points < max(scale.values()):
+    if not points or not points / 2 <= max(scale.values()) <= points:
         return {}
     return {letter: 100 * lowest / points for letter, lowest in scale.items()}
 

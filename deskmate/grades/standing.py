@@ -12,10 +12,10 @@ from deskmate.errors import InvalidInput
 from deskmate.grades import arithmetic, letters
 from deskmate.grades.arithmetic import Share
 from deskmate.grades.letters import Scale
-from deskmate.grades.scheme import NOISE, Scheme, scheme_of
+from deskmate.grades.reading import scheme_of
+from deskmate.grades.scheme import NOISE, Scheme
 from deskmate.language import similar
 from deskmate.language.amounts import parse_mark
-from deskmate.tasks import drafts
 from deskmate.tasks.courses import Course, Names, course_names, find_courses
 from deskmate.tasks.lookup import find_tasks
 from deskmate.tasks.steps import Steps
@@ -181,20 +181,20 @@ def course_standings(
     names, tasks, scales = course_names(desk), desk.client.all(), letters.scales(desk)
     found = _named(standings(tasks, names, desk.now, scales), names, course)
     if supposed := dict(_supposed(desk, found, text) for text in what_if):
-        tasks = [
-            each
-            for task in tasks
-            for each in (_marked(task, supposed[task.id], desk) if task.id in supposed else [task])
-        ]
+        tasks = [replace(task, mark=supposed.get(task.id, task.mark)) for task in tasks]
         keys = {each.course.key for each in found if any(task.id in supposed for task in each.course.tasks)}
         found = [each for each in standings(tasks, names, desk.now, scales) if each.course.key in keys]
         found = [replace(each, supposed=tuple(t for t in each.course.tasks if t.id in supposed)) for each in found]
-    wanted, remembered = str(target).strip(), letters.targets(desk)
+    return _with_targets(desk, found, str(target).strip())
+
+
+def _with_targets(desk: Desk, found: list[Standing], wanted: str) -> list[Standing]:
+    remembered = letters.targets(desk)
     if not wanted:
         return [_with_old_target(each, remembered.get(each.course.key)) for each in found]
     is_cleared = fold(wanted) == "none"
     found = found if is_cleared else _with_new_target(found, wanted)
-    may_store = len(found) == 1 and found[0].course.key and not supposed and desk.policy.allows_changes
+    may_store = len(found) == 1 and found[0].course.key and not found[0].supposed and desk.policy.allows_changes
     if may_store and remembered.get(found[0].course.key) != (None if is_cleared else wanted):
         letters.remember_target(desk, found[0].course.name, None if is_cleared else wanted)
         return [replace(found[0], notes=(f"The target is {'forgotten' if is_cleared else 'remembered'}.",))]
@@ -235,11 +235,4 @@ def _supposed(desk: Desk, found: Sequence[Standing], text: str) -> tuple[int, fl
     task, *others = matches if len(matches) == 1 else find_tasks(desk, [name])
     if others or task.id not in {each.id for each in tasks}:
         raise InvalidInput(f'"{shorten(name, 60)}" is not one task of that course. Give its id.')
-    return task.id, parse_mark(mark, task.points if task.drop_lowest is None else None)
-
-
-def _marked(task: Task, mark: float, desk: Desk) -> list[Task]:
-    """Of a repeat, only the next time gets the mark."""
-    following = drafts.successor(task, desk.now)[0] if task.is_open else None
-    rest = [Task.from_json(following | {"id": 0}, desk.now.tzinfo)] if following else []
-    return [replace(task, mark=mark, repeat=None), *rest]
+    return task.id, parse_mark(mark, task.out_of)

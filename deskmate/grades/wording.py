@@ -8,6 +8,7 @@ from typing import Any
 
 from deskmate.grades.arithmetic import Share
 from deskmate.grades.letters import letter_for, show_scale
+from deskmate.grades.scheme import NOISE
 from deskmate.grades.standing import Standing
 from deskmate.tasks.courses import Course
 from deskmate.tasks.task import Task, show_percent, show_points
@@ -17,8 +18,10 @@ _MAX_NAMED = 6
 
 
 def show_grade(grade: float, standing: Standing) -> str:
-    """Write "91.5%", or with a letter scale "91.5% (A-)"."""
+    """Write "91.5%", or with a letter scale "91.5% (A-)". It is never rounded up to a letter or to the target."""
     letter = letter_for(grade, standing.scale)
+    if any(grade < edge - NOISE <= round(grade, 2) for edge in (*standing.scale.values(), standing.target or 0)):
+        grade = math.floor(grade * 100) / 100
     return show_percent(grade) + (f" ({letter})" if letter else "")
 
 
@@ -96,7 +99,20 @@ def category_in_words(category: Task, shares: Sequence[Share], standing: Standin
     worth = category.worth.replace(" together", "").removeprefix("together").lstrip(", ")
     if category.weight is None and not category.points:
         worth = ", ".join(filter(None, (_worth(sum(share.weight for share in counted), standing), worth)))
-    return f"{category.label} ({worth}): {'; '.join(parts)}."
+    return f"{category.label} ({worth}): {'; '.join(parts)}.{'' if is_whole else _assumption(category, counted)}"
+
+
+def _assumption(category: Task, shares: Sequence[Share]) -> str:
+    """Say what the figures take for granted about the items that a category may still get."""
+    items = [share.item for share in shares]
+    has_points = any(item.task.points for item in items if item.is_listed)
+    unlisted = [item for item in items if not item.is_listed and item.task.id == category.id]
+    if category.points and has_points:
+        return ""
+    if unlisted and has_points:
+        return " Those that are not listed are taken to count as much as the others."
+    is_known = category.item_count or category.due or any(item.task.repeat for item in items)
+    return "" if is_known else " If there will be more, say how many in all."
 
 
 def remarks(standing: Standing) -> list[str]:
@@ -111,8 +127,14 @@ def remarks(standing: Standing) -> list[str]:
             for task in standing.scheme.uncounted
         ]
         lines.append(f"Not counted, for lack of {'points' if standing.points else 'a weight'}: {_some(marks)}.")
+        parents = {task.parent for task in standing.scheme.uncounted}
+        lines += [
+            f"If the steps of {share.item.task.label} share its grade, say how many items it has."
+            for share in standing.to_come
+            if share.item.task.id in parents and share.item.is_listed and not share.category
+        ]
     if standing.given_scale and not standing.scale:
-        lines.append(f"The letter scale, {show_scale(standing.given_scale)}, is in points that its tasks do not have.")
+        lines.append(f"The letter scale, {show_scale(standing.given_scale)}, is in points that do not fit its tasks'.")
     return [*lines, *standing.notes]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -85,18 +86,9 @@ def _grading(given: Mapping[str, Any], task: Task | None, sharing: int) -> Field
     cleared = {name for name, value in given.items() if fold(str(value)) in _CLEARS}
     fields: Fields = dict.fromkeys(cleared & {"mark", *OF_THE_GRADE})
     if "weight" in given.keys() - cleared:
-        worth = parse_worth(given["weight"])
-        is_shared = worth.pop("together", False)
-        is_a_repeat = "repeat" in given.keys() - cleared or bool(task and task.repeat)
-        if is_shared and sharing > 1:
-            worth |= {name: round(worth[name] / sharing, 6) for name in worth.keys() & {"weight", "points"}}
-        elif is_shared and (is_a_repeat or not (given.get("due") or (task and task.due))):
-            worth.setdefault("drop_lowest", (task and task.drop_lowest) or 0)
-        elif "drop_lowest" not in worth and task and task.repeat and "each" in fold(str(given["weight"])):
-            worth |= {"drop_lowest": None, "item_count": None}
-        if task and task.weight is not None and "points" in worth:  # "50 points" takes the place of "20%".
-            worth.setdefault("weight", None)
-        fields |= worth
+        repeats = "repeat" in given.keys() - cleared or bool(task and task.repeat)
+        is_one_deadline = bool(given.get("due") or (task and task.due)) and not repeats
+        fields |= _worth(str(given["weight"]), task, sharing, is_one_deadline)
     for name in (given.keys() - cleared) & {"points", "drop_lowest", "item_count"}:
         fields[name] = parse_points(given[name]) if name == "points" else parse_count(given[name], name == "item_count")
     if "bonus" in given:
@@ -109,9 +101,23 @@ def _grading(given: Mapping[str, Any], task: Task | None, sharing: int) -> Field
             for_model="set_grading does that in one call.",
         )
     if "mark" in given.keys() - cleared:
-        is_shared = fields.get("drop_lowest", task and task.drop_lowest) is not None and bool(task and task.repeat)
-        fields["mark"] = parse_mark(given["mark"], None if is_shared else fields.get("points", task and task.points))
+        fields["mark"] = parse_mark(given["mark"], replace(task or Task(0, ""), **fields).out_of)
     return fields
+
+
+def _worth(text: str, task: Task | None, sharing: int, is_one_deadline: bool) -> Fields:
+    """A weight "together" is split among several tasks. On one, it is for its times or items to share."""
+    worth = parse_worth(text)
+    is_shared = worth.pop("together", False)
+    if is_shared and sharing > 1:
+        worth |= {name: round(worth[name] / sharing, 6) for name in worth.keys() & {"weight", "points"}}
+    elif is_shared and not is_one_deadline:
+        worth.setdefault("drop_lowest", (task and task.drop_lowest) or 0)
+    elif "drop_lowest" not in worth and task and task.repeat and "each" in fold(text):
+        worth |= {"drop_lowest": None, "item_count": None}
+    if task and task.weight is not None and "points" in worth:  # "50 points" takes the place of "20%".
+        worth.setdefault("weight", None)
+    return worth
 
 
 def notes_with(notes: str | None, addition: str) -> Fields:
@@ -121,12 +127,12 @@ def notes_with(notes: str | None, addition: str) -> Fields:
     return {"notes": _within_its_limit("notes", "\n".join(filter(None, lines)))}
 
 
-def successor(task: Task, now: datetime) -> tuple[Fields | None, int]:
-    """Return the next task of a repeat that is still to come, if any is, and how many passed before it."""
+def successor(task: Task, now: datetime, *, keeps_passed: bool = False) -> tuple[Fields | None, int]:
+    """Return the next task of a repeat, if there is one, and how many times were left out as they had passed."""
     if not task.repeat:
         return None, 0
     following, skipped = parse_repeat(task.repeat, now).after(task.due_in_its_zone or now.date()), 0
-    while following and due_instant(following[0], now.tzinfo) <= now:
+    while following and not keeps_passed and due_instant(following[0], now.tzinfo) <= now:
         following, skipped = following[1].after(following[0]), skipped + 1
     if not following:
         return None, skipped

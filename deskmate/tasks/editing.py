@@ -14,7 +14,7 @@ from deskmate.tasks import drafts
 from deskmate.tasks.changes import TaskEdit
 from deskmate.tasks.courses import course_names
 from deskmate.tasks.hours_left import as_estimates, estimate_for
-from deskmate.tasks.lookup import find_tasks, steps_around
+from deskmate.tasks.lookup import every_time_counts, find_tasks, steps_around
 from deskmate.tasks.reopening import steps_to_reopen
 from deskmate.tasks.series import Scope
 from deskmate.tasks.steps import MAX_DEPTH, Steps
@@ -69,11 +69,17 @@ def _of_other_times(desk: Desk, edits: Sequence[TaskEdit]) -> list[TaskEdit]:
         task = edit.task
         shared = edit.fields.keys() & {*OF_THE_GRADE, *(("title", "course") if task and task.repeat else ())}
         if task and task.due and shared and (task.drop_lowest, edit.fields.get("drop_lowest")) != (None, None):
-            times = [each for each in desk.client.all(q=task.title) if each.series == task.series and each.due]
+            times = times_among(desk.client.all(q=task.title), task)
             fields = {name: edit.fields[name] for name in shared}
             found += [TaskEdit("update", each, fields) for each in times if each.id not in edited]
             edited |= {each.id for each in times}
     return found
+
+
+def times_among(tasks: Sequence[Task], time: Task) -> list[Task]:
+    """Return the stored times of a repeat. Beside a shared weight, a namesake with a worth of its own is none."""
+    namesakes = [each for each in tasks if each.series == time.series and each.due]
+    return [each for each in namesakes if time.drop_lowest is None or each.drop_lowest is not None or not each.worth]
 
 
 def unchanged_since(desk: Desk, versions: Mapping[int, int]) -> list[Task]:
@@ -106,7 +112,7 @@ def _passing_on_the_repeat(desk: Desk, edit: TaskEdit) -> list[TaskEdit]:
     after = edit.expected(desk.now.tzinfo)
     if after.mark is None or after.done or not after.repeat:
         return [edit]
-    following, _ = drafts.successor(after, desk.now)
+    following, _ = drafts.successor(after, desk.now, keeps_passed=every_time_counts(desk, after))
     edit = replace(edit, fields=edit.fields | {"repeat": None})
     return [edit, TaskEdit("add", fields=following)] if following else [edit]
 
@@ -156,7 +162,7 @@ def completions(desk: Desk, names: Sequence[str]) -> tuple[list[TaskEdit], list[
         edits.append(TaskEdit("complete", task, {"done": True, "repeat": None}))
         if any(parent.id in finishing for parent in steps.parents(task)):
             continue
-        following, skipped = drafts.successor(task, desk.now)
+        following, skipped = drafts.successor(task, desk.now, keeps_passed=every_time_counts(desk, task))
         if following:
             edits.append(TaskEdit("add", fields=following))
         if skipped:

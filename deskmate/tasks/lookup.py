@@ -244,6 +244,14 @@ def steps_around(desk: Desk, tasks: Sequence[Task]) -> Steps:
     return Steps([*known.values(), *parents.values()])
 
 
+def every_time_counts(desk: Desk, task: Task) -> bool:
+    """Whether the grade rests on how many times a repeat has, so that none may lapse just by passing."""
+    if not task.repeat:
+        return False
+    parents = desk.client.by_id([task.parent]).values() if task.parent else ()
+    return bool(task.points) or any(each.drop_lowest is not None for each in (task, *parents))
+
+
 def steps_for_rows(desk: Desk, tasks: Sequence[Task]) -> Steps:
     """Return the same with assumed hours. Those take all tasks to learn from, so they are read only if need be."""
     steps = steps_around(desk, tasks)

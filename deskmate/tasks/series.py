@@ -121,7 +121,8 @@ def family(desk: Desk, task: Task) -> list[Task]:
 
 def following(desk: Desk, task: Task) -> Fields | None:
     """Return the series from its next time on, if there is one. A step's repeats end with its parent."""
-    fields, zone = drafts.successor(task, desk.now)[0], desk.now.tzinfo
+    fields, _ = drafts.successor(task, desk.now, keeps_passed=lookup.every_time_counts(desk, task))
+    zone = desk.now.tzinfo
     if fields and task.parent and (due := Task.from_json(fields, zone).due):
         ends = (parent.last_moment(zone) for parent in lookup.steps_around(desk, [task]).parents(task))
         if any(end and end < due_instant(due, zone) for end in ends):

@@ -173,6 +173,11 @@ class Task:
         return self.drop_lowest is not None and not (self.due or self.hours)
 
     @property
+    def out_of(self) -> float | None:
+        """The points that its mark is out of. Those that the times of a repeat share are no one time's."""
+        return None if self.due and self.drop_lowest is not None else self.points
+
+    @property
     def worth(self) -> str:
         """What it counts for, in words that a weight may be given in: "20% together, best 9 of 11"."""
         amounts = [self.weight is not None and show_percent(self.weight), self.points and show_points(self.points)]

@@ -1,10 +1,13 @@
 """Grading as syllabi state it, by command and by the model's calls. Each figure was worked out on paper."""
 
+import json
+
 import pytest
 
-from deskmate.errors import InvalidInput
+from deskmate.errors import InvalidInput, ServerError
 from deskmate.grades.letters import parse_scale
 from deskmate.language.amounts import parse_mark, parse_worth
+from deskmate.tasks.client import TaskClient
 from deskmate.tools import add_study_tasks, course_grades, set_grading, update_tasks
 
 
@@ -231,3 +234,73 @@ def test_a_shared_weight_can_be_changed_on_an_earlier_time(add, figures, cli):
 def test_a_zero_counts_in_a_tracker_that_leaves_other_marks_empty(server, load, figures):
     load("marks.csv", "Course,Task,Weight,Mark\nBIO 101,Quiz,20,0\nBIO 101,Essay,30,100\nBIO 101,Final,50,\n")
     assert figures() == (60, None)
+
+
+LATE = ("Quiz", "--due", "2026-12-04", "--repeat", "every friday until 1 Jan")
+
+
+@pytest.mark.parametrize("worth", [("--weight", "100% together"), ("--points", 10), ("--parent", 1)])
+@pytest.mark.parametrize("is_done_first", [False, True])
+def test_a_late_mark_loses_none_of_the_times_that_have_passed(add, figures, cli, worth, is_done_first):
+    add("Tests", *(("--weight", "100% together") if "--parent" in worth else ()))
+    add(*LATE, *worth)
+    if is_done_first:
+        cli("done", 2)
+    cli("edit", 2, "--mark", "80%")
+    assert figures(names=("graded_weight", "best")) == (20, 96)
+
+
+def test_what_if_on_two_repeats_in_categories(add, figures):
+    for number, title in ((1, "Quiz"), (3, "Lab")):
+        add(f"Part {number}", "--weight", "50% together")
+        add(title, *LATE[1:], "--parent", number)
+    assert figures("--if", "quiz=50", "--if", "lab=70", names=("graded_weight", "average")) == (20, 60)
+
+
+def test_what_if_on_a_category_is_out_of_its_points(add, figures):
+    add("Labs", "--points", 50, "--item-count", 5)
+    assert figures("--if", "labs=45") == (90, None)
+
+
+def test_a_scheme_gives_its_worth_to_every_time_of_a_repeat(add, figures, cli):
+    add(*LATE, "--weight", "20% together")
+    cli("edit", "quiz", "--mark", 80)
+    set_grading("bio", [{"title": "Quiz", "worth": "5% each"}])
+    assert figures(names=("graded_weight", "listed_weight")) == (5, 25)
+
+
+def test_a_scheme_does_not_choose_between_two_tasks_of_one_title(add):
+    add("Test", "--due", "8 Jan")
+    add("Test", "--due", "5 Feb")
+    with pytest.raises(InvalidInput, match="could be #1 Test; #2 Test"):
+        set_grading("bio", [{"title": "Test", "worth": "20%"}])
+
+
+def test_a_category_leaves_extra_credit_its_weight(add, tasks):
+    add("Bonus quiz", "--weight", "1% extra credit")
+    set_grading("bio", SYLLABUS)
+    assert tasks("title", "weight", "parent")[0] == ("Bonus quiz", 1, None)
+
+
+def test_a_dry_run_of_a_scheme_names_the_items_and_stores_nothing(add, cli):
+    add("Quiz 1", "--weight", 5)
+    before = cli.json("list", "--all"), cli.json("grades")
+    call = json.dumps({"course": "bio", "parts": SYLLABUS, "scale": "A 90, B 80"})
+    assert "Would put #1 Quiz 1 into Quizzes." in cli("call", "set_grading", call, "--dry-run").text
+    assert (cli.json("list", "--all"), cli.json("grades")) == before
+
+
+def test_a_scheme_that_failed_half_way_is_finished_by_the_same_call(add, cli, tasks, monkeypatch):
+    add("Quiz 1", "--weight", 5)
+    write = TaskClient.write
+
+    def refuse_updates(client, changes, *rest, **options):
+        if any(change["op"] == "update" for change in changes):
+            raise ServerError("The server is busy.", 409)
+        return write(client, changes, *rest, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(TaskClient, "write", refuse_updates)
+        assert cli.tool("set_grading", course="bio", parts=SYLLABUS).status != 0
+    cli.tool("set_grading", course="bio", parts=SYLLABUS)
+    assert tasks("weight", "parent") == [(None, 2), (20, None), (30, None), (50, None), (2, None)]
