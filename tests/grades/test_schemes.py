@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from deskmate.desk import Desk, Policy
 from deskmate.errors import InvalidInput, ServerError
 from deskmate.grades.letters import parse_scale
 from deskmate.language.amounts import parse_mark, parse_worth
@@ -272,8 +273,7 @@ def test_a_scheme_gives_its_worth_to_every_time_of_a_repeat(add, figures, cli):
 def test_a_scheme_does_not_choose_between_two_tasks_of_one_title(add):
     add("Test", "--due", "8 Jan")
     add("Test", "--due", "5 Feb")
-    with pytest.raises(InvalidInput, match="could be #1 Test; #2 Test"):
-        set_grading("bio", [{"title": "Test", "worth": "20%"}])
+    assert "could be #1 Test; #2 Test" in set_grading("bio", [{"title": "Test", "worth": "20%"}])
 
 
 def test_a_category_leaves_extra_credit_its_weight(add, tasks):
@@ -304,3 +304,12 @@ def test_a_scheme_that_failed_half_way_is_finished_by_the_same_call(add, cli, ta
         assert cli.tool("set_grading", course="bio", parts=SYLLABUS).status != 0
     cli.tool("set_grading", course="bio", parts=SYLLABUS)
     assert tasks("weight", "parent") == [(None, 2), (20, None), (30, None), (50, None), (2, None)]
+
+
+def test_a_desk_that_only_reads_stores_no_scheme_and_no_target(add, cli):
+    add("Final", "--weight", 100)
+    before = cli.json("list", "--all"), cli.json("grades")
+    with Desk("grades", policy=Policy(read_only=True)):
+        assert "you need 80%" in course_grades("bio", 80)
+        set_grading("bio", SYLLABUS, "A 90, B 80")
+    assert (cli.json("list", "--all"), cli.json("grades")) == before
