@@ -5,7 +5,7 @@ import json
 import pytest
 
 from deskmate.desk import Desk, Policy
-from deskmate.errors import InvalidInput, ServerError
+from deskmate.errors import Declined, InvalidInput, ServerError
 from deskmate.grades.letters import parse_scale
 from deskmate.language.amounts import parse_mark, parse_worth
 from deskmate.tasks.client import TaskClient
@@ -311,5 +311,6 @@ def test_a_desk_that_only_reads_stores_no_scheme_and_no_target(add, cli):
     before = cli.json("list", "--all"), cli.json("grades")
     with Desk("grades", policy=Policy(read_only=True)):
         assert "you need 80%" in course_grades("bio", 80)
-        set_grading("bio", SYLLABUS, "A 90, B 80")
+        with pytest.raises(Declined):
+            set_grading("bio", SYLLABUS, "A 90, B 80")
     assert (cli.json("list", "--all"), cli.json("grades")) == before

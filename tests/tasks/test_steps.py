@@ -137,6 +137,6 @@ def test_a_late_draft_is_put_off_before_its_paper_is_dropped(paper, cli):
 def test_time_and_targets_are_taken_without_quotes(cli):
     cli("add", "Pset 2", "--course", "MATH 235", "--weight", "50")
     assert "Logged 1.42 h on Thu 24 Dec 2026 for #1" in cli("spent", "pset", "2", "85", "min", "yesterday").out
-    wanted = cli("grades", "math235", "--target", "80").out
-    assert cli("grades", "math235", "80").out == cli("grades", "math", "235", "80%").out == wanted
-    assert cli("grades", "math", "235").out != wanted
+    assert cli.json("grades", "math", "235")[0]["target"] is None
+    assert cli.json("grades", "math235", "80")[0]["target"] == 80
+    assert cli.json("grades", "math", "235", "70%")[0]["target"] == 70
