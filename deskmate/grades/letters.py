@@ -79,14 +79,18 @@ def letter_for(grade: float, scale: Scale) -> str:
     return next((letter for letter, lowest in scale.items() if grade >= lowest - 1e-4), "")
 
 
-def parse_target(text: str, scale: Scale) -> tuple[float, str]:
+def parse_target(text: str, scale: Scale, points: float | None = None) -> tuple[float, str]:
     """Return a target in percent, and its letter if it was given as one."""
     words = re.sub(r"^an? ", "", fold(text)).replace(" minus", "-").replace(" plus", "+").replace("−", "-")
     if letter := next((letter for letter in scale if fold(letter) == words), None):
         return scale[letter], letter
-    number = re.fullmatch(r"(\d{1,3}(?:[.,]\d{1,6})?) ?(?:%|percent)?", words)
-    if number and (percent := float(number[1].replace(",", "."))) <= MAX_MARK:
-        return percent, ""
+    if number := re.fullmatch(r"(\d{1,6}(?:[.,]\d{1,6})?) ?(%|percent|points|pts)?", words):
+        value, unit = float(number[1].replace(",", ".")), number[2]
+        if unit in ("points", "pts") and points:
+            return 100 * value / points, ""
+        is_another_kind = unit in ("points", "pts") or (not unit and 0 < value <= 10)  # As 3.5 and 1.3 are.
+        if value <= MAX_MARK and not is_another_kind:
+            return value, ""
     letters = f", or one of {', '.join(scale)}" if scale else ". For a letter, the course needs its letter scale first"
     raise InvalidInput(f'The target "{shorten(text, 30)}" is unclear. Give a percentage, as in 80{letters}.')
 

@@ -16,6 +16,7 @@ from deskmate.grades.reading import scheme_of
 from deskmate.grades.scheme import NOISE, Scheme
 from deskmate.language import similar
 from deskmate.language.amounts import parse_mark
+from deskmate.tasks import drafts
 from deskmate.tasks.courses import Course, Names, course_names, find_courses
 from deskmate.tasks.lookup import find_tasks
 from deskmate.tasks.steps import Steps
@@ -116,7 +117,7 @@ class Standing:
 
     def with_target(self, text: str) -> "Standing":
         """Return it with a target such as "80" or "A-"."""
-        target, letter = letters.parse_target(text, self.scale)
+        target, letter = letters.parse_target(text, self.scale, self.points)
         return replace(self, target=target, target_letter=letter)
 
     def public(self) -> dict[str, Any]:
@@ -235,4 +236,5 @@ def _supposed(desk: Desk, found: Sequence[Standing], text: str) -> tuple[int, fl
     task, *others = matches if len(matches) == 1 else find_tasks(desk, [name])
     if others or task.id not in {each.id for each in tasks}:
         raise InvalidInput(f'"{shorten(name, 60)}" is not one task of that course. Give its id.')
-    return task.id, parse_mark(mark, task.out_of)
+    category = next((each for each in tasks if each.id == task.parent), None)
+    return task.id, parse_mark(drafts.with_mark_in(category, {"mark": mark}, task)["mark"], task.out_of)

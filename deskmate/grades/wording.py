@@ -57,8 +57,14 @@ def verdict(standing: Standing) -> str:
         return ""
     target = show_percent(standing.target)
     target = f"{standing.target_letter} ({target})" if standing.target_letter else target
+    has_open_extra = any(share.is_bonus and share.item.mark is None for share in standing.shares)
+    too_far = f"{target} is out of reach{' without more extra credit' if has_open_extra else ''}"
     if standing.needed is None:
-        return f"{target} is reached." if standing.outlook == "safe" else f"{target} is out of reach: nothing is left."
+        return (
+            f"{target} is reached."
+            if standing.outlook == "safe"
+            else f"{too_far}: nothing {'else ' * has_open_extra}is left."
+        )
     if standing.outlook == "safe":
         return f"{target} is already safe: 0% on the rest still gives {show_percent(standing.final_grade(0) or 0)}."
     needed = show_percent(math.ceil(round(standing.needed * 100, 2)) / 100)  # Rounded down, it would fall short.
@@ -69,7 +75,7 @@ def verdict(standing: Standing) -> str:
     else:
         rest = f"the remaining {_worth(standing.remaining_weight, standing)}"
     if standing.outlook == "out of reach":
-        return f"{target} is out of reach: it would take {needed} on {rest}."
+        return f"{too_far}: it would take {needed} on {rest}."
     return f"For {target} you need {needed} on {rest}."
 
 
@@ -91,7 +97,8 @@ def category_in_words(category: Task, shares: Sequence[Share], standing: Standin
     if weight := sum(share.weight for share in marked):
         earned = sum(share.weight * (share.item.mark or 0) for share in marked)
         by_points = len({share.item.size for share in counted}) > 1
-        parts.append(f"{show_percent(earned / weight)} on them{', by points' if by_points else ''}")
+        which = "those that count" if any(share.is_dropped for share in marked) else "them"
+        parts.append(f"{show_percent(earned / weight)} on {which}{', by points' if by_points else ''}")
     if dropped := [
         f"{share.item.task.label} ({show_percent(share.item.mark or 0)})" for share in shares if share.is_dropped
     ]:

@@ -67,14 +67,27 @@ def parse_worth(value: float | str) -> dict[str, Any]:
             worth[name] = parse_count(numbers[0], is_positive=True)
         else:
             worth[name] = parse_points(numbers[0]) if name == "points" else True
+    is_each = "each" in rest.split()
     rest = " ".join(word for word in rest.split() if word not in ("each", "worth", "and", "with", "as"))
     weight = _percent(rest)
     if (weight is None and (rest or not worth)) or (weight or 0) > 100:
         raise InvalidInput(
             f'The weight "{shorten(str(value), 40)}" is unclear. Give a share of the grade from 0 to 100, as in "15%" '
-            'or "15% together", or "50 points". Add "best 9 of 11", "drop lowest 2" or "extra credit" if need be.'
+            'or "15% together", or "50 points". Add "best 9 of 11", "drop lowest 2" or "extra credit" if need be. '
+            "No other rule can be kept."
         )
-    return worth | ({} if weight is None else {"weight": weight})
+    worth |= {} if weight is None else {"weight": weight}
+    return _of_them_all(worth) if is_each and worth.keys() & {"item_count", "drop_lowest"} else worth
+
+
+def _of_them_all(each: dict[str, Any]) -> dict[str, Any]:
+    """A category holds what its items are worth together: "10 points each, best 4 of 5" is 40 points."""
+    counting = each.get("item_count", 0) - each.get("drop_lowest", 0)
+    if counting <= 0:
+        raise InvalidInput('With "each", say how many there are, as in "10 points each, best 4 of 5".')
+    if each.get("weight", 0) * counting > 100:
+        raise InvalidInput(f"{counting} items of {each['weight']:g}% each are over 100%. Correct the weight.")
+    return each | {name: round(each[name] * counting, 6) for name in each.keys() & {"weight", "points"}}
 
 
 def parse_points(value: float | str) -> float:

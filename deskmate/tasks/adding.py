@@ -34,6 +34,7 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], preview: bool = Fa
         if parent := parents.get(words.get("parent")):  # A step belongs to its parent's course.
             words = {**words, "parent": parent.id, "course": words.get("course") or parent.course}
         try:
+            words = drafts.with_mark_in(parent, words)
             edits.append(TaskEdit("add", fields=drafts.new_task(words, desk.now, any_hours=server_decides)))
         except InvalidInput as error:
             if len(tasks) == 1:

@@ -120,6 +120,20 @@ def _worth(text: str, task: Task | None, sharing: int, is_one_deadline: bool) ->
     return worth
 
 
+def with_mark_in(category: Task | None, words: Mapping[str, Any], task: Task | None = None) -> Mapping[str, Any]:
+    """An item with no points of its own is out of its share of its category's, so there a bare mark may be points."""
+    mark = str(words.get("mark") or "").strip()
+    has_its_own = (task and task.points) or words.get("points") or words.get("weight")
+    if not (category and category.points and category.drop_lowest is not None) or category.weight or has_its_own:
+        return words
+    if not re.fullmatch(r"[\d.,]{1,12}( ?(points?|pts))?", mark):
+        return words
+    counting = (category.item_count or 0) - category.drop_lowest
+    if counting <= 0:
+        raise InvalidInput(f'The mark {mark} could be a percentage or points. Write it like "85%" or "17/20".')
+    return {**words, "mark": f"{parse_mark(mark, category.points / counting)}%"}
+
+
 def notes_with(notes: str | None, addition: str) -> Fields:
     """Return the notes with one more line. The line that they end with already is not added again."""
     line = printable(addition)

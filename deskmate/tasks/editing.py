@@ -44,8 +44,11 @@ def updates(
     if "course" in words:
         words["course"] = course_names(desk).name(words["course"])
     edits, words_for = [], as_estimates(desk, tasks, words, which)
+    parents = {task.id: words.get("parent", task.parent) for task in tasks if "mark" in words}
+    categories = desk.client.by_id(each for each in parents.values() if isinstance(each, int))
     for task in tasks:
-        fields: Fields = drafts.edits(words_for[task.id], desk.now, task, sharing=sharing)
+        own_words = drafts.with_mark_in(categories.get(parents.get(task.id, 0)), words_for[task.id], task)
+        fields: Fields = drafts.edits(own_words, desk.now, task, sharing=sharing)
         fields |= {"done": False} if reopen else {}
         _keep_secrets(task, fields)
         if addition:

@@ -19,7 +19,7 @@ def standing(*rows, target=None):
         for number, (weight, mark, parent) in enumerate(((*row, None)[:3] for row in rows), 1)
     ]
     (only,) = standings(tasks, Names(), NOW)
-    return only if target is None else only.with_target(str(target))
+    return only if target is None else only.with_target(f"{target}%")
 
 
 @given(

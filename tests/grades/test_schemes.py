@@ -314,3 +314,30 @@ def test_a_desk_that_only_reads_stores_no_scheme_and_no_target(add, cli):
         with pytest.raises(Declined):
             set_grading("bio", SYLLABUS, "A 90, B 80")
     assert (cli.json("list", "--all"), cli.json("grades")) == before
+
+
+def test_what_each_item_is_worth_adds_up_to_its_category():
+    assert parse_worth("100 points each, 3 items") == {"points": 300, "item_count": 3}
+    assert parse_worth("2% each, best 9 of 11")["weight"] == 18
+    with pytest.raises(InvalidInput, match="how many"):
+        parse_worth("10 points each, drop lowest 1")
+
+
+def test_a_bare_mark_in_a_category_of_points_is_out_of_its_share(add, figures, cli):
+    add("Assignments", "--points", 80, "--item-count", 4)
+    add("A1", "--parent", 1, "--mark", 17)
+    add("A2", "--parent", 1)
+    assert figures("--if", "A2=19") == (90, None)
+    cli("edit", "A2", "--mark", 15)
+    assert figures("--target", "68 points") == (80, 90)
+
+
+def test_a_grade_point_is_not_taken_for_a_percentage(add, cli):
+    add("Final", "--weight", 100)
+    assert "needs its letter scale" in " ".join(cli("grades", "bio", "--target", 3.5).text.split())
+
+
+def test_a_target_that_extra_credit_can_still_reach_says_so(add):
+    add("Exam", "--weight", 100, "--mark", 88)
+    add("Survey", "--weight", 3, "--bonus")
+    assert "90% is out of reach without more extra credit" in course_grades("bio", 90)
