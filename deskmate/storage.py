@@ -133,6 +133,12 @@ def python_module(module: str) -> list[str]:
     return [sys.executable, "-P", "-c", start]
 
 
+def windowless_python() -> str:
+    """Return this Python or, on Windows, its twin that opens no console."""
+    windowless = Path(sys.executable).with_name("pythonw.exe")
+    return str(windowless) if windowless.exists() else sys.executable
+
+
 def find_program(name: str, folders: Iterable[str | Path]) -> str | None:
     """Return a program in one of these folders. By itself, `which` on Windows would try the current folder first."""
     endings = os.environ.get("PATHEXT", ".EXE").split(";") if sys.platform == "win32" else []

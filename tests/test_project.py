@@ -26,7 +26,7 @@ def test_we_declare_what_we_import_and_nothing_else():
     source = "\n".join(path.read_text("utf-8") for path in (ROOT / "deskmate").rglob("*.py"))
     modules = set(re.findall(r"^ *(?:from (\w+)[\w.]* import |import (\w+)[\w.]*$)", source, re.M))
     modules = {one or other for one, other in modules} - {"deskmate", *sys.stdlib_module_names}
-    providers = packages_distributions()
+    providers = packages_distributions() | {"pythoncom": ["pywin32"], "win32com": ["pywin32"]}  # Only on Windows.
     declared = {plain(line) for line in PROJECT["dependencies"]}
     used = {module: declared & {plain(name) for name in providers.get(module, [module])} for module in modules}
     assert [module for module, names in used.items() if not names] == []

@@ -69,17 +69,37 @@ def _expected_port(settings: Settings) -> int | None:
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65_535), help="By default any that is free.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--shortcut", "add_icon", is_flag=True, help="Put an icon for the page among your applications instead.")
+@click.option("--remove-shortcut", "remove_icon", is_flag=True, help="Take that icon away.")
+@click.option("--from-icon", is_flag=True, hidden=True)
 @pass_app
-def web(app: App, port: int | None, no_browser: bool) -> None:
-    """Open Deskmate as a page in your browser. Ctrl-C ends it."""
-    from deskmate.web.launch import serve
+def web(app: App, port: int | None, no_browser: bool, add_icon: bool, remove_icon: bool, from_icon: bool) -> None:
+    """Open Deskmate as a page in your browser. Quit on the page ends it, and so does Ctrl-C."""
+    from deskmate.web import shortcut
 
     if app.dry_run or app.yes:
         raise click.UsageError("The page asks for each approval itself. Leave out --dry-run and --yes.")
+    if add_icon + remove_icon + no_browser > 1:
+        raise click.UsageError("Give only one of --shortcut, --remove-shortcut and --no-browser.")
+    options = _options_for_an_icon(app, port)
+    if add_icon:
+        return shortcut.add(app.desk("web --shortcut"), options)
+    if remove_icon:
+        return shortcut.remove(app.desk("web --remove-shortcut"))
+    from deskmate.web.launch import serve
+
     tools = list(app.assistant().tools)
-    site = Site(lambda: load_settings(app.env_file), app.workspace, tools, app.provider, app.model)
+    site = Site(lambda: load_settings(app.env_file), app.workspace, tools, app.provider, app.model, options)
     with suppress(KeyboardInterrupt):
-        serve(site, port or 0, click.echo, browser=not no_browser)
+        serve(site, port or 0, None if from_icon else click.echo, browser=not no_browser)
+    return None
+
+
+def _options_for_an_icon(app: App, port: int | None) -> list[str]:
+    given = [("--port", port), ("--provider", app.provider), ("--model", app.model)]
+    given += [("--workspace", str(folder.resolve())) for folder in app.workspace]
+    given += [("--tools", str(file.resolve())) for file in app.tool_files]
+    return [word for name, value in given if value for word in (name, str(value))]
 
 
 @click.command()

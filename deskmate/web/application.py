@@ -18,6 +18,7 @@ from deskmate.web.screens import (
     files,
     grading,
     history,
+    icon,
     preview,
     reminders,
     setup,
@@ -57,6 +58,7 @@ def create_app(site: Site) -> FastAPI:
     for screen in (today, week, tasks, courses, grading, ask, files, reminders, history, setup, preview):
         app.include_router(screen.router)
     app.include_router(exceptions.router)
+    app.include_router(icon.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     return app
 

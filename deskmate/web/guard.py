@@ -11,7 +11,7 @@ from deskmate.web.site import Site
 MAX_BODY = 25 * 1024**2
 MAX_BACKUP = 500 * 1024**2
 
-_HOW_TO_OPEN = "To open Deskmate, run `deskmate web` in a terminal. Its address is new each time that it starts."
+_HOW_TO_OPEN = "To open Deskmate, click its icon, or start it as you did before. Its address is new at each start."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -30,7 +30,9 @@ async def guard(request: Request, go_on: Callable[[Request], Awaitable[Response]
     site: Site = request.app.state.site
     if request.scope["path"] not in site.shown_files:
         request.scope["root_path"] = site.base  # The routes are matched against what follows it.
-    response = _refusal(request, site) or await go_on(request)
+    if not (response := _refusal(request, site)):
+        site.life.note_use()
+        response = await go_on(request)
     for name, value in _HEADERS.items():
         response.headers.setdefault(name, value)
     return response

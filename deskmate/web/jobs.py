@@ -92,6 +92,11 @@ class FormTurns:
         """Return the job with this key."""
         return self._by_key.get(key)
 
+    def any_running(self) -> bool:
+        """Whether a job has yet to end."""
+        with self._lock:
+            return any(job.outcome is None for job in self._by_key.values())
+
     def asking(self) -> FormTurn | None:
         """Return a job that waits for an answer."""
         with self._lock:

@@ -18,6 +18,7 @@ from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
 from deskmate.web.chat import Chat
 from deskmate.web.jobs import FormTurns
+from deskmate.web.life import Life
 from deskmate.web.waiting_lists import WaitingLists
 
 COLOURS = 10
@@ -35,6 +36,9 @@ class Site:
     tools: Sequence[ToolLike] = tuple(BUILT_IN_TOOLS)
     provider: str = ""
     model: str = ""
+    options: Sequence[str] = ()
+    """The options of `web` that an icon must give it, to open the page as it is now."""
+    life: Life = field(default_factory=Life)
     token: str = field(default_factory=secrets.token_urlsafe, repr=False)
     xsrf: str = field(default_factory=secrets.token_urlsafe, repr=False)
     jobs: FormTurns = field(default_factory=FormTurns)
@@ -56,6 +60,15 @@ class Site:
         with self._one_chat:
             self._chat = self._chat or Chat(self.assistant(for_a_model=True), self.assistant)
             return self._chat
+
+    @property
+    def is_asking(self) -> bool:
+        """Whether a request to the model has yet to end."""
+        return bool(self._chat and self._chat.is_running)
+
+    def is_working(self) -> bool:
+        """Whether any turn has yet to end. It may be waiting for an approval."""
+        return self.is_asking or self.jobs.any_running()
 
     def assistant(self, *, for_a_model: bool = False) -> Assistant:
         """Return a new assistant, with the settings as they are now."""

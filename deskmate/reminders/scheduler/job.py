@@ -6,14 +6,13 @@ Deskmate's home, and the scheduler is told only where that home is.
 
 import os
 import re
-import sys
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Self
 
 from deskmate.settings import Settings, read_env_file, use_env_file
-from deskmate.storage import read_json, remove_private, write_json
+from deskmate.storage import read_json, remove_private, windowless_python, write_json
 
 _USED_BY_SYNC = re.compile(
     r"API_(BASE_URL|USERNAME|PASSWORD|TIMEOUT)|NTFY_\w+|DESKMATE_(?!HOME|PROVIDER|MODEL)\w+|TZ"
@@ -49,7 +48,7 @@ class ScheduledJob:
         session = {name: os.environ[name] for name in _OF_THE_SESSION if name in os.environ}
         files = [str(path) for path in settings.env_files if path != settings.home / ".env"]
         code = str(Path(__file__).resolve().parents[2])
-        return cls(settings.home, scheduler, _python(), code, now.isoformat(), files, shell, session)
+        return cls(settings.home, scheduler, windowless_python(), code, now.isoformat(), files, shell, session)
 
     @classmethod
     def load(cls, home: Path) -> Self | None:
@@ -103,9 +102,3 @@ def log_file(home: Path) -> Path:
 
 def _file(home: Path) -> Path:
     return home / "sync" / "job.json"
-
-
-def _python() -> str:
-    """Return this Python or, on Windows, its twin that opens no console."""
-    windowless = Path(sys.executable).with_name("pythonw.exe")
-    return str(windowless) if windowless.exists() else sys.executable

@@ -21,6 +21,7 @@ from deskmate.planning.busy import change_busy
 from deskmate.setting_up import FOLDERS, KEY, save_folders, save_key
 from deskmate.storage import private_folder
 from deskmate.sync import refresh_all
+from deskmate.web import shortcut
 from deskmate.web.page import Page, ThePage, uploads
 
 router = APIRouter()
@@ -46,6 +47,7 @@ def screen(page: ThePage) -> Response:
             "has_key": is_set_up("gemini", desk.settings),
             "terms": GEMINI_TERMS,
             "settings_file": str(desk.settings.file),
+            "has_icon": shortcut.is_there(),
             "facts": memory.facts(desk),
             "memory_size": memory.MAX_MEMORY,
             "copies": len(copies.all_copies(desk.settings.home)),

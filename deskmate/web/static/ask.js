@@ -90,7 +90,7 @@ async function search(form) {
   if (mine !== latestSearch) return;
   searching.hidden = true;
   if (response?.ok) findings.innerHTML = text; // The server has escaped it.
-  else findings.textContent = text || "Deskmate did not answer. Run `deskmate web` again.";
+  else findings.textContent = text || "Deskmate did not answer.";
 }
 
 function showTheEnd() {

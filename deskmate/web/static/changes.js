@@ -4,7 +4,7 @@ import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 
 const NO_REPLY =
-  "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while `deskmate web` " +
+  "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while Deskmate " +
   "still runs. Otherwise look in History.";
 
 let underWay = 0;

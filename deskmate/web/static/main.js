@@ -1,6 +1,7 @@
 // Runs on every screen: sends its forms, and notices changes that were made elsewhere.
 
 import { approve, change, isBusy } from "./changes.js";
+import { showStopped } from "./life.js";
 import "./preview.js"; // No form may be sent before the choices that belong to it.
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
@@ -44,13 +45,14 @@ async function feelThePulse() {
     if (!response.ok) throw new Error(await response.text());
     const { pulse, question } = await response.json();
     isLost = false;
+    showStopped(false);
     if (isBusy()) return;
     const shown = document.querySelector("main").dataset.pulse;
     if (question) await approve(question);
     else if (shown && shown !== pulse) await refresh();
   } catch (error) {
-    const why = error instanceof TypeError ? "Deskmate has stopped. Run `deskmate web` again." : error.message;
-    if (!isLost) toast({ error: why });
+    if (error instanceof TypeError) showStopped(true);
+    else if (!isLost) toast({ error: error.message });
     isLost = true;
   }
 }
