@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -196,7 +197,8 @@ def test_a_hidden_tab_counts_as_use_only_while_it_holds_typed_text(page, site):
 
 def test_a_page_with_no_terminal_and_no_browser_ends_and_says_why(cli, server, monkeypatch):
     monkeypatch.setattr("webbrowser.open", lambda _: False)
-    assert "No browser could be opened" in cli("web", "--from-icon").text
+    with ThreadPoolExecutor() as thread:  # Playwright may have an event loop in this one.
+        assert "No browser could be opened" in thread.submit(cli, "web", "--from-icon").result().text
 
 
 def test_set_up_adds_and_removes_the_icon(page, applications):
