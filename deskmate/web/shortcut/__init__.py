@@ -53,11 +53,12 @@ def remove(desk: Desk) -> None:
     """Take the icon away, if there is one."""
     path = _of_this_system().path
     if not is_there():
-        return desk.output.note("Deskmate has no icon among your applications.")
+        desk.output.note("Deskmate has no icon among your applications.")
+        return
     remove_path(str(path))
     if path.exists():
         raise DeskmateError(f"{path} cannot be removed. Delete it in your file manager.")
-    return desk.report("done", ["Removed Deskmate's icon from your applications"])
+    desk.report("done", ["Removed Deskmate's icon from your applications"])
 
 
 def is_there() -> bool:
