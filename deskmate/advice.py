@@ -25,6 +25,8 @@ ACTIONS = {
     "restore": Action("To bring back the newest copy: {program} restore"),
     "start afresh": Action("To go on without it: {program} restore --empty"),
     "memory": Action("To see the facts: {program} memory", "The summary has the facts, with their ids."),
+    "conversations": Action("To list them: {program} conversations"),
+    "approve": Action("It can be run in a terminal, or with --yes."),
     # Tasks and the plan.
     "done": Action("To close them: {program} done {0}"),
     "finished": Action(
@@ -89,6 +91,7 @@ ACTIONS = {
     "take as shown": Action("To take it as shown, add --yes."),
     "untick rows": Action("To take only some rows, import it on the page: {program} web"),
     "choose afresh": Action("To forget them, import it with --afresh."),
+    "stop calendar file": Action("To stop keeping it current: {program} export --stop"),
     # Reminders.
     "reminders": Action("To turn reminders {0}: {program} reminders {0}"),
     "phone": Action("To set up your phone: {program} reminders on --phone"),
@@ -107,11 +110,15 @@ ACTIONS = {
         'To make a real one: {program} call convert_files sources="{0}" destination="{1}"',
         "To make a real one, call convert_files.",
     ),
+    "check server": Action("To find out why: {program} doctor"),
+    "check other servers": Action("To check the servers again: {program} doctor"),
     # What only a settings file or a terminal can do.
     "check setting": Action("Check {0}."),
     "change setting": Action("Set {0} to {1}."),
+    "unset": Action("Take {0} out of {1}."),
     "choose another": Action("You can choose another --{0}."),
     "command": Action("{0}: {program} {1}"),
+    "run": Action("{0}: {1}"),
     "ollama": Action("Run `ollama {0}`."),
 }
 

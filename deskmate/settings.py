@@ -16,6 +16,7 @@ from dotenv import dotenv_values
 from dotenv.parser import parse_stream
 from platformdirs import user_data_path
 
+from deskmate.advice import Advice
 from deskmate.errors import DeskmateError, SettingsError
 from deskmate.redaction import hide
 from deskmate.storage import write_private
@@ -84,7 +85,9 @@ class Settings:
         """Return a setting that is a whole number above zero."""
         text = self.get(name, str(default)).strip()
         if not text.isdecimal() or int(text) == 0:
-            raise SettingsError(f"{name} must be a whole number above 0, such as {default}.")
+            raise SettingsError(
+                "A setting is not a whole number above 0.", Advice("change setting", name, f"one such as {default}")
+            )
         return int(text)
 
     def address(self, name: str) -> str:
@@ -101,14 +104,19 @@ class Settings:
             ):
                 return url
         if text:
-            raise SettingsError(f"{name} must be an address such as http://127.0.0.1:8000, with no password in it.")
+            raise SettingsError(
+                "A server's address cannot be used.",
+                Advice("change setting", name, "an address such as http://127.0.0.1:8000, with no password in it"),
+            )
         return ""
 
     def api_key(self, name: str) -> str:
         """Return a setting that has to fit in a header."""
         key = self.get(name).strip()
         if not re.fullmatch(r"[!-~]*", key):
-            raise SettingsError(f"{name} has a space or an unusual character in it. Copy the key again.")
+            raise SettingsError(
+                "The key has a space or an unusual character in it. Copy it again.", Advice("check setting", name)
+            )
         return key
 
     def save(self, name: str, value: str) -> Path:
@@ -137,7 +145,9 @@ def load_settings(env_file: Path | None = None) -> Settings:
         values = read_env_file(path) | values
     home = Path(values.get("DESKMATE_HOME") or _default_home()).expanduser().resolve()
     if home.exists() and not home.is_dir():
-        raise SettingsError(f"DESKMATE_HOME is {home}, which is not a folder. Name a folder.")
+        raise SettingsError(
+            f"Deskmate's home, {home}, is not a folder.", Advice("change setting", "DESKMATE_HOME", "a folder")
+        )
     return Settings(home, (*files, home / ".env"), read_env_file(home / ".env") | values)
 
 

@@ -31,7 +31,7 @@ _COMES_BACK = (
 )
 
 
-def undo(desk: Desk, number: int | None = None, *, besides: Collection[int | None] = ()) -> bool:
+def undo(desk: Desk, number: int | None = None, *, besides: Collection[int | None] = (), names_it: bool = True) -> bool:
     """Undo the numbered turn, or the user's last one that still stands. Return whether all was taken back."""
     turn = _choose(desk, number, besides)
     if turn is None:
@@ -49,7 +49,8 @@ def undo(desk: Desk, number: int | None = None, *, besides: Collection[int | Non
         steps = [step for step in desk.journal.steps(turn.id) if step.state in open_states]
         if not steps:
             raise DeskmateError(f"Another Deskmate has just undone turn {turn.id}. Undo again to go further back.")
-        desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
+        if names_it:
+            desk.output.note(f'Undoing turn {turn.id}, "{turn.request}".')
         receipts_before = len(desk.receipts)
         results: list[Undone] = []
         stuck: set[str] = set()

@@ -29,7 +29,7 @@ from deskmate.tools import BUILT_IN_TOOLS
 from deskmate.undo import undo
 
 _NOTHING_TO_GO_ON_WITH = "No request is broken off, so there is nothing to go on with."
-_TRY_AGAIN = Advice("command", "To check the servers again", "doctor")
+_TRY_AGAIN = Advice("check other servers")
 
 
 class Assistant:

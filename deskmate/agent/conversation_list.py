@@ -20,7 +20,7 @@ from deskmate.text import clip, count, fold, shorten
 
 SHORTEST_ID = 6
 
-_SEE_THEM = Advice("command", "To list them", "conversations")
+_SEE_THEM = Advice("conversations")
 
 
 @dataclass(frozen=True)

@@ -375,9 +375,7 @@ class Desk:
         """Return only if the user agrees, now or by `--yes`. Nothing that a model or a file says counts."""
         answer = self.policy.yes or (preview not in self._refusals and self.output.approve(question, preview))
         if answer is None:
-            raise Declined(
-                "Not done: this needs approval, and there is nobody to ask. It can be run in a terminal, or with --yes."
-            )
+            raise Declined("Not done: this needs approval, and there is nobody to ask.", Advice("approve"))
         if not answer:
             self._refusals.add(preview)
             raise Declined("Not done: the answer was no.", for_model="The user said no. Do not try another way.")

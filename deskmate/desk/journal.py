@@ -16,6 +16,7 @@ from deskmate.text import printable
 
 RETENTION_DAYS = 30
 
+_REPORT = "report"
 _DAY = 86_400
 _LONGEST_PAUSE = 10
 _AUTOMATIC_SHOWN = 3
@@ -131,6 +132,15 @@ class Journal:
         with self._database.transaction() as db:
             db.execute("UPDATE steps SET outcome = ? WHERE key = ?", (json.dumps(outcome), key))
 
+    def keep_report(self, turn: int, lines: list[str]) -> None:
+        """Keep what an import said for as long as its turn is kept."""
+        with self._database.transaction():
+            self._database.put(_REPORT, str(turn), self.report_of(turn) + lines)
+
+    def report_of(self, turn: int) -> list[str]:
+        """Return what a turn's imports said."""
+        return self._database.get(_REPORT, str(turn)) or []
+
     def discard(self, key: str) -> None:
         """Forget a step that certainly changed nothing."""
         with self._database.transaction() as db:
@@ -212,6 +222,7 @@ class Journal:
                     remove(str(self.trash(key)))
                 db.execute("DELETE FROM steps WHERE turn <= ?", (turn,))
                 db.execute("DELETE FROM turns WHERE id <= ?", (turn,))
+                db.execute("DELETE FROM rows WHERE kind = ? AND CAST(key AS INTEGER) <= ?", (_REPORT, turn))
                 return
 
 

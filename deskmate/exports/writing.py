@@ -96,8 +96,7 @@ def _own_content(desk: Desk, path: Path, choice: dict[str, Any]) -> bytes | None
 
 
 def _not_updated(path: Path, reason: str) -> DeskmateError:
-    way_out = Advice("command", "To stop keeping it current", "export --stop")
-    return DeskmateError(f"{path} was not updated: {reason}.", way_out)
+    return DeskmateError(f"{path} was not updated: {reason}.", Advice("stop calendar file"))
 
 
 def export_in_workspace(desk: Desk, text: str, deadlines_only: bool = False) -> str:

@@ -104,6 +104,15 @@ def forget_feeds(desk: Desk, host: str) -> None:
     _save(desk, kept, f", now without {host}")
 
 
+def forget_feed(desk: Desk, origin: str) -> None:
+    """Stop refreshing one feed. Its tasks stay."""
+    saved = {origin_of(url): url for url in saved_feeds(desk)}
+    if origin not in saved:
+        raise InvalidInput("That feed has been removed already.")
+    name = _stored_form(saved.pop(origin))[1]
+    _save(desk, list(saved.values()), f", now without {name}")
+
+
 def _save(desk: Desk, addresses: list[str], remark: str) -> None:
     save_rows(desk, {"feed": {origin_of(address): address for address in addresses}}, "your feeds", remark)
 

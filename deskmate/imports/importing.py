@@ -227,6 +227,8 @@ def apply_import(desk: Desk, found: Found, name: str, *, brief: bool = False, le
     ]
     if brief and not (result.new or result.updates):
         groups = [first(result.remarks, 3)]
+    elif desk.turn:
+        desk.journal.keep_report(desk.turn, [redact(line) for group in groups for line in group])
     for line in (line for group in groups for line in group):
         desk.output.note(line, *advice.get(line, ()))
     if not (found.entries or found.is_feed or left_out):

@@ -12,6 +12,7 @@ from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError
 from deskmate.planning.schedule import current_plan
+from deskmate.redaction import redact
 from deskmate.reminders import channels, desktop, ledger
 from deskmate.reminders.asking import after_quiet_hours, wanted_reminders
 from deskmate.reminders.desktop import look_ahead, show_due
@@ -37,7 +38,7 @@ def update(desk: Desk, *, asked: bool = False) -> None:
     if not channels.are_on(desk.settings) or _only_pretends(desk, "bring the reminders up to date"):
         return
     try:
-        with _ledger(desk) as sent:
+        with _noting_failure(desk), _ledger(desk) as sent:
             if _were_turned_off(desk.settings, sent):
                 return
             if asked and sent.is_quota_spent:
@@ -52,7 +53,7 @@ def update(desk: Desk, *, asked: bool = False) -> None:
 
 def follow(desk: Desk) -> None:
     """Do quickly and quietly what a change by the user calls for. Desktop notices are left to `update`."""
-    with _ledger(desk, QUICK_SECONDS) as sent:
+    with _noting_failure(desk), _ledger(desk, QUICK_SECONDS) as sent:
         if _were_turned_off(desk.settings, sent):
             return
         sent.retry_at = desk.now.timestamp() + RETRY_SECONDS
@@ -96,7 +97,8 @@ def send_test(desk: Desk) -> None:
         desk.output.note(desktop.if_nothing_shows())
 
     try:
-        _on_each_channel(desk, to_the_phone, to_the_desktop)
+        with _noting_failure(desk):
+            _on_each_channel(desk, to_the_phone, to_the_desktop)
     finally:
         desk.receipts_followed = len(desk.receipts)
 
@@ -209,6 +211,24 @@ def _only_pretends(desk: Desk, action: str) -> bool:
     if desk.policy.dry_run:
         desk.report("planned", [f"Would {action}"])
     return desk.policy.dry_run or desk.policy.read_only
+
+
+@contextmanager
+def _noting_failure(desk: Desk) -> Iterator[None]:
+    """Keep the record of the last delivery true between two syncs."""
+
+    def note(failure: str) -> None:
+        record = desk.database.get("sync", "delivery") or {}
+        if record.get("failure", "") != failure:
+            desk.database.put("sync", "delivery", record | {"failure": failure})
+
+    try:
+        yield
+    except DeskmateError as error:
+        note(redact(error.problem))
+        raise
+    if not is_due(desk):
+        note("")
 
 
 @contextmanager

@@ -222,7 +222,8 @@ def _split(address: str) -> tuple[str, str]:
         if is_a_server and not re.search(r"[@?#\s\\]", root) and re.fullmatch(r"[-_A-Za-z0-9]{1,64}", name):
             return root, name
     raise SettingsError(
-        "NTFY_URL must be a topic's whole address, such as https://ntfy.sh/YOUR-TOPIC. A token goes in NTFY_TOKEN."
+        "The phone's topic is not a whole address.",
+        Advice("change setting", "NTFY_URL", "one such as https://ntfy.sh/YOUR-TOPIC. A token goes in NTFY_TOKEN"),
     )
 
 
@@ -241,5 +242,8 @@ def _check_encryption(root: str) -> str:
             return ""
         is_private = address.is_private or address in _SHARED_ADDRESSES
     if not is_private:
-        raise SettingsError("NTFY_URL starts with http://, so anyone on the way could read it. Use https://.")
-    return "NTFY_URL starts with http://, so others on your network can read your reminders and your token."
+        raise SettingsError(
+            "The ntfy server's address starts with http://, so anyone on the way could read it. Use https://.",
+            _CHECK_THE_ADDRESS,
+        )
+    return "The ntfy server's address starts with http://, so others on your network can read your reminders and token."

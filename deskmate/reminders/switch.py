@@ -61,10 +61,13 @@ def how_reminders_stand(settings: Settings, now: datetime) -> State:
     if job:
         ran = last_run(settings, scheduled=True)
         found.job, found.last_run = scheduler.of(job).describe(), ran and ran.astimezone(now.tzinfo)
-        if problem := _broken(job, settings):
+        if problem := _broken(job):
             found.problems.append(Note(problem, advice=mend))
+        elif differing := _differing(job, settings):
+            check = Advice("check setting", " and ".join(differing))
+            found.problems.append(Note("The job sees other settings than are in use here.", advice=(check, *mend)))
         elif (late := _late(job, ran, now)) or not ran:
-            found.problems += [Note(text) for text in (late, scheduler.of(job).warning()) if text]
+            found.problems += ([Note(late)] if late else []) + scheduler.of(job).warnings()
     elif found.is_on:
         found.problems.append(
             Note("No job is installed, so reminders are updated only while you use Deskmate.", advice=mend)
@@ -77,7 +80,7 @@ def how_reminders_stand(settings: Settings, now: datetime) -> State:
     except DeskmateError as error:
         found.problems.append(Note(error.problem, advice=error.advice))
     if found.is_on and not found.problems and (failure := delivery_failure(settings)):
-        found.problems.append(Note(f"In the last sync: {failure}", advice=(Advice("catch up"),)))
+        found.problems.append(Note(f"At the last try: {failure}", advice=(Advice("catch up"),)))
     return found
 
 
@@ -86,16 +89,18 @@ def check_phone(settings: Settings) -> None:
     Topic(settings).messages()
 
 
-def _broken(job: ScheduledJob, settings: Settings) -> str:
+def _broken(job: ScheduledJob) -> str:
     if not scheduler.of(job).is_registered():
         return f"{job.scheduler} no longer has the job, or it is disabled."
     for path in (job.python, job.code):
         if not Path(path).exists():
             return f"The job needs {path}, which is gone."
-    theirs = job.settings()
-    if differing := [name for name in _MUST_AGREE if theirs.get(name) != settings.get(name)]:
-        return f"The job sees another {' and '.join(differing)} than this command does."
     return ""
+
+
+def _differing(job: ScheduledJob, settings: Settings) -> list[str]:
+    theirs = job.settings()
+    return [name for name in _MUST_AGREE if theirs.get(name) != settings.get(name)]
 
 
 def _late(job: ScheduledJob, ran: datetime | None, now: datetime) -> str:
@@ -118,7 +123,7 @@ def last_run(settings: Settings, scheduled: bool) -> datetime | None:
 
 
 def delivery_failure(settings: Settings) -> str:
-    """Return why the last sync could not bring the reminders up to date, or "" if it could."""
+    """Return why the last try could not bring the reminders up to date, or "" if it did."""
     return str(_sync_record(settings, "delivery").get("failure", ""))
 
 
@@ -146,7 +151,7 @@ def turn_on(desk: Desk, *, phone: bool = False, server: str = "", token: str = "
         _install(settings, new, chosen, desk)
     desk.settings = settings
     desk.report("done", [f"Installed {job_line}", *(f"Turned on {place}" for place in places)])
-    desk.remark([warning] if (warning := chosen.warning()) else [])
+    desk.remark(chosen.warnings())
 
 
 def schedule_now(desk: Desk) -> None:
@@ -176,10 +181,21 @@ def turn_off(desk: Desk) -> bool:
     with desk.lock():
         # The job and the settings go first, or a sync could schedule again what has just been withdrawn.
         desk.report("done", [f"Removed {removed}" for removed in scheduler.remove(own)])
-        after = _forget(desk, own)
+        after = _forget(desk, own, DESKTOP, TOPIC)
         is_withdrawn = _withdraw(desk)
     desk.settings, desk.receipts_followed = after, len(desk.receipts)
     return is_withdrawn and not channels.are_on(after)
+
+
+def turn_phone_off(desk: Desk) -> bool:
+    """Do the same for the phone alone, unless it is all that is on."""
+    if not channels.desktop(desk.settings):
+        return turn_off(desk)
+    with desk.lock():
+        after = _forget(desk, desk.settings, TOPIC)
+        is_withdrawn = _withdraw(desk)
+    desk.settings = after
+    return is_withdrawn and not channels.phone(after)
 
 
 def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
@@ -189,7 +205,7 @@ def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
     if not re.fullmatch(r"[\w.-]*", token, re.ASCII):
         raise SettingsError("That is not an ntfy token, which is tk_ and then letters and digits. Copy it again.")
     if token and (place := _set_elsewhere(settings, TOKEN)):
-        raise SettingsError(f"{TOKEN} is set in {place}, which would win over this token. Change it there.")
+        raise SettingsError("Another token is set, and would win over this one.", Advice("unset", TOKEN, place))
     if topic := channels.phone(settings):
         if server and server != server_of(topic):
             raise SettingsError(
@@ -199,7 +215,7 @@ def _phone_settings(desk: Desk, server: str, token: str) -> dict[str, str]:
             )
         return new
     if (token or settings.get(TOKEN)) and not server:
-        raise SettingsError(f"{TOKEN} is set, so name the server that it is for, such as {PUBLIC_SERVER}.")
+        raise SettingsError(f"With an access token, name the server that it is for, such as {PUBLIC_SERVER}.")
     return new | {TOPIC: new_topic(server or PUBLIC_SERVER)}
 
 
@@ -217,7 +233,7 @@ def _desktop_settings(desk: Desk, *, has_phone: bool) -> dict[str, str]:
     try:
         desktop.notifier()
         if not channels.desktop(desk.settings) and (place := _set_elsewhere(desk.settings, DESKTOP)):
-            raise DeskmateError(f"{DESKTOP} turns notices on the desktop off. Take it out of {place}.")
+            raise DeskmateError("Notices on the desktop are turned off elsewhere.", Advice("unset", DESKTOP, place))
     except DeskmateError as error:
         if not has_phone:
             problem = (
@@ -257,19 +273,19 @@ def _withdraw(desk: Desk) -> bool:
     return True
 
 
-def _forget(desk: Desk, own: Settings) -> Settings:
+def _forget(desk: Desk, own: Settings, *names: str) -> Settings:
     """Take the settings out of the home's file, and return the rest. Name each place that still turns a channel on."""
     before = _places(desk.settings)
-    own.forget(DESKTOP)
-    own.forget(TOPIC)
+    for name in names:
+        own.forget(name)
     after = own.read_again()
     if not channels.phone(after):
         own.forget(TOKEN)
     desk.report("done", [f"Turned off {place}" for place in before if place not in _places(after)])
-    for name, is_on in ((DESKTOP, channels.desktop), (TOPIC, channels.phone)):
-        if is_on(after):
-            advice = "Take it out there, or your own commands will go on sending reminders."
-            desk.report("failed", [f"{name} is still set in {_set_elsewhere(after, name)}. {advice}"])
+    for name, channel, is_on in ((DESKTOP, "desktop", channels.desktop), (TOPIC, "phone", channels.phone)):
+        if name in names and is_on(after):
+            advice = [Advice("unset", name, _set_elsewhere(after, name))]
+            desk.report("failed", [f"Reminders on the {channel} are still turned on elsewhere"], advice=advice)
     return after
 
 

@@ -89,7 +89,7 @@ def unreachable(error: requests.RequestException, url: str, built_in: bool) -> S
         )
     what = "timed out" if isinstance(error, requests.Timeout) else "is not answering (connection error)"
     if built_in:
-        return ServerError(f"The built-in task server {what}.", None, Advice("command", "To find out why", "doctor"))
+        return ServerError(f"The built-in task server {what}.", None, Advice("check server"))
     return ServerError(
         f"The task server at {host(url)} {what}.", None, USE_THE_BUILT_IN, Advice("command", "To start it", "serve")
     )
@@ -142,7 +142,7 @@ class Connection:
         account = Account(self._url, self.settings.get("API_USERNAME"), self.settings.get("API_PASSWORD"))
         if not account.username or not account.password:
             raise SettingsError(
-                "API_BASE_URL is set, so an account is needed.",
+                "That task server needs an account.",
                 Advice("check setting", f"API_USERNAME and API_PASSWORD in {self.settings.file}"),
             )
         return account
@@ -271,7 +271,7 @@ def _may_pass(error: BaseException) -> bool:
 def change_password(settings: Settings, new: str) -> None:
     """Replace the password in API_PASSWORD on the server. The request is sent once, as it cannot be repeated."""
     if not new:
-        raise InvalidInput("No new password was given. Run the command in a terminal, and type one.")
+        raise InvalidInput("No new password was given.", Advice("command", "To type one, in a terminal", "password"))
     url, old = f"{settings.address('API_BASE_URL')}/password", settings.get("API_PASSWORD")
     form = {"username": settings.get("API_USERNAME"), "password": old, "new_password": new}
     timeout = (CONNECT_SECONDS, settings.number("API_TIMEOUT", 15))

@@ -50,7 +50,7 @@ def pin_block(task: str = "", to: str = "", instead_of: str = "", unpin: str = "
     """
     desk = current_desk()
     if (task or instead_of) and not to:
-        raise BadArgument("Say in `to` where the block goes.")
+        raise BadArgument("The block needs a new time.", for_model="Say in `to` where it goes.")
     told = [pins.unpin(desk, [unpin])] if unpin else []
     told += [pins.pin_in_words(desk, task, to, instead_of)] if to else []
     told += [in_words(plan_afresh(desk, 7))] if afresh else []

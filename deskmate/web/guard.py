@@ -11,7 +11,7 @@ from deskmate.web.site import Site
 MAX_BODY = 25 * 1024**2
 MAX_BACKUP = 500 * 1024**2
 
-_HOW_TO_OPEN = "To open Deskmate, run `deskmate web` in a terminal. Its address is new each time that it starts."
+_HOW_TO_OPEN = "To open Deskmate, click its icon, or start it as you did before. Its address is new at each start."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

@@ -5,10 +5,12 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from deskmate.advice import Advice
 from deskmate.agent.assistant import Assistant
 from deskmate.agent.outcome import Outcome
 from deskmate.desk import Desk
 from deskmate.desk.events import Question, Receipt
+from deskmate.errors import DeskmateError
 
 REMEMBERED = 500
 
@@ -17,7 +19,7 @@ def after_a_fault(receipts: list[Receipt], turn: int | None = None) -> Outcome:
     """Log the exception that is being handled, and return an outcome that owns up to it."""
     logging.getLogger(__name__).exception("A turn failed")
     error = "Deskmate failed unexpectedly. History shows what was changed, if anything."
-    return Outcome(1, error=error, receipts=receipts, turn=turn)
+    return Outcome(1, error=error, cause=DeskmateError(error, Advice("history")), receipts=receipts, turn=turn)
 
 
 class FormTurn:

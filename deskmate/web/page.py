@@ -12,6 +12,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.datastructures import FormData, UploadFile
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.events import Note
 from deskmate.errors import InvalidInput
@@ -100,9 +101,10 @@ def report(job: FormTurn) -> JSONResponse:
     notes = [event for event in outcome.events if isinstance(event, Note)]
     advice = [*outcome.advice, *(each for told in outcome.receipts for each in told.advice)]
     advice += [each for note in notes[:8] for each in note.advice]
+    the_rest = [Advice("undo", outcome.turn)] if outcome.turn and (more or notes[8:]) else []
     return JSONResponse(
         {
-            "advice": controls(advice)[:MOST_CONTROLS],
+            "advice": controls(advice)[:MOST_CONTROLS] + controls(the_rest),
             "ok": outcome.ok and outcome.value is not False,
             "receipts": lines[:5] + more,
             "notes": [printable(note) for note in first([note.text for note in notes], 8)],

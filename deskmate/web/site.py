@@ -13,6 +13,7 @@ from deskmate.errors import DeskmateError
 from deskmate.files.workspace import current_folder
 from deskmate.imports import feed_health
 from deskmate.language.course_codes import course_key
+from deskmate.reminders import channels, switch
 from deskmate.settings import Settings
 from deskmate.toolkit import ToolLike
 from deskmate.tools import BUILT_IN_TOOLS
@@ -69,7 +70,7 @@ class Site:
         desk = self.assistant().desk("")
         try:
             turns = [(turn.id, sorted(turn.states), turn.summary, turn.reasons) for turn in desk.journal.turns()]
-            state = turns, feed_health.fingerprint(desk)
+            state = turns, feed_health.fingerprint(desk), _reminders(desk.settings)
         except DeskmateError:  # The screen says what is wrong with the database.
             return "unreadable"
         return f"{zlib.crc32(ascii(state).encode())}-{int(time.time() // _STALE_SECONDS)}"
@@ -84,3 +85,8 @@ class Site:
             free = (colour for step in range(COLOURS) if (colour := (wish + step) % COLOURS) not in taken)
             self._colours[key] = next(free, wish % COLOURS)
         return f"c{self._colours[key]}"
+
+
+def _reminders(settings: Settings) -> tuple[object, ...]:
+    are_on = channels.desktop(settings), bool(channels.phone(settings))
+    return are_on, switch.delivery_failure(settings), switch.last_run(settings, scheduled=True)

@@ -74,7 +74,10 @@ def is_small_model(provider: Provider, settings: Settings) -> bool:
     """Go by DESKMATE_MODEL_SIZE, or else by the model's name: "qwen3.5:0.8b" and "smollm2" are small."""
     size, name = settings.get("DESKMATE_MODEL_SIZE").lower(), provider.model.lower()
     if size not in ("", "small", "large"):
-        raise SettingsError("DESKMATE_MODEL_SIZE must be small or large. Correct it, or remove it.")
+        raise SettingsError(
+            "The model's size is unclear.",
+            Advice("change setting", "DESKMATE_MODEL_SIZE", "small or large, or remove it"),
+        )
     stated = re.search(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])\b", name)
     by_name = float(stated[1]) <= 3 or stated[2] == "m" if stated else "smol" in name or "tiny" in name
     return size == "small" if size else by_name

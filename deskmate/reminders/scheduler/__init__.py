@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack, suppress
 
+from deskmate.advice import Advice
 from deskmate.errors import DeskmateError
 from deskmate.reminders import programs
 from deskmate.reminders.scheduler.base import MINUTES, Scheduler
@@ -27,8 +28,8 @@ def choose(settings: Settings) -> Scheduler:
             return scheduler
     wanted = " or ".join(scheduler.needs for scheduler in _of_this_system(settings))
     raise DeskmateError(
-        f"Nothing was installed: reminders need {wanted}, and this system offers none. "
-        "Install one, or set DESKMATE_DESKTOP_NOTICES=on and have something else run `deskmate sync --scheduled`."
+        f"Nothing was installed: reminders need {wanted}, and this system offers none. Install one.",
+        Advice("command", "Or set DESKMATE_DESKTOP_NOTICES=on, and have something else run", "sync --scheduled"),
     )
 
 

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import ClassVar
 
+from deskmate.desk.events import Note
 from deskmate.reminders import programs
 
 MINUTES = 5
@@ -48,9 +49,9 @@ class Scheduler(ABC):
         """Say whether there is anything to remove."""
         return self.is_registered()
 
-    def warning(self) -> str:
+    def warnings(self) -> list[Note]:
         """Say what stands in the way of a job that is registered, if anything is known to."""
-        return ""
+        return []
 
 
 def succeeds(*command: str) -> bool:

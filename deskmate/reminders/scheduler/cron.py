@@ -7,6 +7,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from deskmate.advice import Advice
+from deskmate.desk.events import Note
 from deskmate.errors import DeskmateError
 from deskmate.reminders import programs
 from deskmate.reminders.scheduler.base import MINUTES, Scheduler
@@ -45,14 +47,17 @@ class Cron(Scheduler):
         if self._ours():
             self._write(self._others())
 
-    def warning(self) -> str:
+    def warnings(self) -> list[Note]:
         names = set()
         for path in Path("/proc").glob("[0-9]*/comm"):
             with suppress(OSError):  # That process has just ended.
                 names.add(path.read_bytes())
         if names and not any(b"cron" in name for name in names):
-            return "cron does not seem to be running. Start it with `sudo service cron start`."
-        return ""
+            start = Advice("run", "To start it", "sudo service cron start")
+            return [
+                Note("cron does not seem to be running, so no reminder comes until it is started.", advice=(start,))
+            ]
+        return []
 
     @property
     def _mark(self) -> bytes:

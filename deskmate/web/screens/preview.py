@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from deskmate import lists
+from deskmate.advice import Advice
 from deskmate.agent.list_reader import have_it_read, model_for_lists
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
@@ -83,6 +84,11 @@ def add_feed(page: ThePage) -> Response:
 
     def work(desk: Desk) -> GoTo | None:
         preview = feeds.preview_feed(desk, address)
+        as_timetable = Advice("add timetable", "FILE_OR_ADDRESS")
+        if not preview.found.entries and any(as_timetable in each for each in preview.found.advice.values()):
+            raise InvalidInput(
+                "That calendar has classes and no deadlines, so it was not saved as a feed.", as_timetable
+            )
         if not (preview.doubts or preview.unticked or preview.new_offers(desk)):
             lists.store(desk, preview)
             return None

@@ -36,7 +36,7 @@ def screen(page: ThePage) -> Response:
         return {
             "state": how_reminders_stand(desk.settings, desk.now),
             "minutes": MINUTES,
-            "privacy": privacy_notice(PUBLIC_SERVER),
+            "privacy": privacy_notice(PUBLIC_SERVER).partition(PUBLIC_SERVER),
             "code": _code(topic) if topic else None,
             "days": [(day, list(of_day)) for day, of_day in groupby(coming[:SHOWN], lambda each: each.at.date())],
             "more": len(coming[SHOWN:]),
@@ -72,10 +72,27 @@ def turn_off(page: ThePage) -> Response:
     return page.change("reminders off", work)
 
 
+@router.post("/reminders/phone/off")
+def turn_phone_off(page: ThePage) -> Response:
+    """Stop sending to the phone, and leave the desktop as it is."""
+
+    def work(desk: Desk) -> bool:
+        desk.require_approval("Turn off reminders on your phone?", "To get them back, you will set it up again.")
+        return switch.turn_phone_off(desk)
+
+    return page.change("turn the phone off", work)
+
+
 @router.post("/reminders/test")
 def send_test(page: ThePage) -> Response:
-    """Send one now."""
-    return page.change("reminders test", delivery.send_test)
+    """Send one now. If that shows that a failure is over, catch up."""
+
+    def work(desk: Desk) -> None:
+        delivery.send_test(desk)
+        if switch.delivery_failure(desk.settings):
+            delivery.update(desk, asked=True)
+
+    return page.change("reminders test", work)
 
 
 @router.post("/reminders/add")

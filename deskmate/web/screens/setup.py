@@ -9,18 +9,23 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter, Response
 
 from deskmate import backups, copies, memory
+from deskmate.advice import Advice
 from deskmate.agent.models import GEMINI_TERMS, is_set_up
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
+from deskmate.exports.writing import stop_keeping_current
 from deskmate.files import allowing
 from deskmate.files.outside import ALWAYS_ALLOWED
 from deskmate.imports import feeds
+from deskmate.imports.found import origin_of
+from deskmate.imports.matching import origin
 from deskmate.language.lengths import parse_hours
 from deskmate.planning import saved_week, schedule
 from deskmate.planning.busy import change_busy
 from deskmate.setting_up import FOLDERS, KEY, save_folders, save_key
 from deskmate.storage import private_folder
 from deskmate.sync import refresh_all
+from deskmate.text import count, first
 from deskmate.web.page import Page, ThePage, uploads
 
 router = APIRouter()
@@ -35,7 +40,7 @@ def screen(page: ThePage) -> Response:
         return {
             "tasks": desk.client.page(1)[1],
             "waiting": [preview.name for preview in page.site.lists.previews()],
-            "hosts": list(dict.fromkeys(urlsplit(address).hostname for address in feeds.saved_feeds(desk))),
+            "feeds": _feeds(desk),
             "has_times": "week" in saved,
             "availability": schedule.current_availability(desk),
             "most_days_early": schedule.MAX_DAYS_EARLY,
@@ -45,13 +50,19 @@ def screen(page: ThePage) -> Response:
             "allowed": desk.database.keys(ALWAYS_ALLOWED),
             "has_key": is_set_up("gemini", desk.settings),
             "terms": GEMINI_TERMS,
-            "settings_file": str(desk.settings.file),
             "facts": memory.facts(desk),
             "memory_size": memory.MAX_MEMORY,
             "copies": len(copies.all_copies(desk.settings.home)),
         }
 
     return page.show("setup.html", gather)
+
+
+@router.get("/setup/settings")
+def other_settings(page: ThePage) -> Response:
+    """Say where they are. It opens no desk, since a wrong setting may keep every other screen from showing."""
+    settings = page.site.load_settings()
+    return page.render("settings.html", file=settings.file, servers=str(settings.home / "mcp.json"))
 
 
 @router.post("/setup/refresh")
@@ -61,10 +72,16 @@ def refresh(page: ThePage) -> Response:
 
 
 @router.post("/setup/forget")
-def forget_feeds(page: ThePage) -> Response:
-    """Stop refreshing the feeds of a host."""
-    host = page.text("host")
-    return page.change("forget a feed", lambda desk: feeds.forget_feeds(desk, host))
+def forget_feed(page: ThePage) -> Response:
+    """Stop refreshing a feed."""
+    feed = page.text("feed")
+    return page.change("forget a feed", lambda desk: feeds.forget_feed(desk, feed))
+
+
+@router.post("/setup/calendar-file/stop")
+def stop_calendar_file(page: ThePage) -> Response:
+    """Stop keeping an exported calendar current."""
+    return page.change("stop keeping the calendar file current", stop_keeping_current)
 
 
 @router.post("/setup/times")
@@ -121,8 +138,16 @@ def remove_timetable(page: ThePage) -> Response:
 
 @router.post("/setup/folder")
 def folder(page: ThePage) -> Response:
-    """Save the course folder."""
-    return _change_setting(page, FOLDERS, page.text("folder"), save_folders)
+    """Save the course folder, and name any that it takes the place of."""
+
+    def save(desk: Desk, text: str) -> None:
+        before = _open_folders(desk) or []
+        save_folders(desk, text)
+        after = _open_folders(page.site.assistant().desk("")) or []
+        gone = [old for old in before if not any(Path(old).is_relative_to(new) for new in after)]
+        desk.remark([f"Ask no longer reaches {old}. To keep it, name it too, after a ;" for old in gone])
+
+    return _change_setting(page, FOLDERS, page.text("folder"), save)
 
 
 @router.post("/setup/allowed/remove")
@@ -193,10 +218,22 @@ def _change_setting(page: Page, name: str, value: str, save: Callable[[Desk, str
         save(desk, value)
         if page.site.load_settings().get(name) != value:
             raise SettingsError(
-                f"{name} is also set in your environment or in another .env, which wins. Remove it there."
+                "Another value is set elsewhere, which wins.", Advice("unset", name, "your environment or another .env")
             )
 
     return page.change(f"set {name}", work)
+
+
+def _feeds(desk: Desk) -> dict[str, str]:
+    """Return a name for each feed, by its origin. Its tasks tell it from another on the same host."""
+    addresses = {origin_of(address): address for address in feeds.saved_feeds(desk)}
+    tasks = desk.client.all() if addresses else []
+    names = {}
+    for key, address in addresses.items():
+        own = [task for task in tasks if origin(task) == key]
+        about = ", ".join(first(list(dict.fromkeys(task.course or task.title for task in own)), 3))
+        names[key] = f"Feed at {urlsplit(address).hostname}: {count(len(own), 'task')}{about and f' ({about})'}"
+    return names
 
 
 def _open_folders(desk: Desk) -> list[str] | None:

@@ -3,3 +3,15 @@
 document.addEventListener("replied", (event) => {
   if (event.target.id === "phone") history.replaceState(null, "", "./reminders?code=1");
 });
+
+// The code is a secret, so a reload does not show it again.
+function forgetTheCode() {
+  if (document.querySelector(".pairing")) history.replaceState(null, "", "./reminders");
+}
+document.addEventListener("refreshed", forgetTheCode);
+forgetTheCode();
+
+document.addEventListener("input", ({ target }) => {
+  const through = document.getElementById("through");
+  if (target.name === "server") through.textContent = target.value.trim() || through.dataset.default;
+});
