@@ -115,7 +115,7 @@ class Settings:
         key = self.get(name).strip()
         if not re.fullmatch(r"[!-~]*", key):
             raise SettingsError(
-                "The key has a space or an unusual character in it. Copy it again.", Advice("check setting", name)
+                "The key has a space or an unusual character in it. Copy the key again.", Advice("check setting", name)
             )
         return key
 

@@ -104,7 +104,7 @@ def _entry(name: str, fields: Any, settings: Settings) -> Entry:
         raise SettingsError('has an "envFile", which Deskmate does not read. Name each of its variables in "env".')
     env = fields.get("env") or {}
     if not isinstance(env, dict) or not all(isinstance(value, str | int | float) for value in env.values()):
-        raise SettingsError('needs "env" to be names with their values, as in {"NOTES_KEY": "${NOTES_KEY}"}.')
+        raise SettingsError('needs "env" to be names with their values, as in {"TOKEN": "${TOKEN}"}.')
     if not isinstance(fields.get("cwd") or "", str):
         raise SettingsError('needs "cwd" to be the path of a folder.')
     seconds = _seconds(fields.get("timeout"))

@@ -142,7 +142,7 @@ class Connection:
         account = Account(self._url, self.settings.get("API_USERNAME"), self.settings.get("API_PASSWORD"))
         if not account.username or not account.password:
             raise SettingsError(
-                "That task server needs an account.",
+                "For that task server, an account is needed.",
                 Advice("check setting", f"API_USERNAME and API_PASSWORD in {self.settings.file}"),
             )
         return account

@@ -52,7 +52,7 @@ def test_files_in_the_current_folder_are_never_loaded(home, folder):
 @pytest.mark.parametrize(
     ("setting", "arguments", "advice"),
     [
-        ({"API_BASE_URL": "ftp://x"}, ["list"], "API_BASE_URL must be an address"),
+        ({"API_BASE_URL": "ftp://x"}, ["list"], "Set API_BASE_URL to an address"),
         ({"API_BASE_URL": "127.0.0.1:1"}, ["list"], "is needed. Check API_USERNAME and API_PASSWORD"),
         ({"DESKMATE_PROVIDER": "clippy"}, ["hello"], "Choose one of: gemini"),
         ({"GEMINI_API_KEY": "two words"}, ["hello"], "Copy the key again"),

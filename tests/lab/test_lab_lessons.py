@@ -233,6 +233,6 @@ def test_a_class_s_server_is_named_and_nobody_starts_their_own(folder):
 
 @pytest.mark.parametrize("address", ["ftp://x", "https://ana:secret@x", "two words", "http://x\nAPI_USERNAME=y"])
 def test_a_bad_server_address_makes_nothing(folder, address):
-    with pytest.raises(DeskmateError, match="--server must be an address"):
+    with pytest.raises(DeskmateError, match="Set --server to an address"):
         make_lab(folder, server=address)
     assert tree(folder) == {}

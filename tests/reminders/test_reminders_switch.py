@@ -156,7 +156,7 @@ def test_a_topic_from_the_shell_is_kept_and_off_says_that_it_stays(ntfy, linux, 
     assert ntfy.waiting()
     off = cli("reminders", "off")
     assert off.status == 1
-    assert "NTFY_URL is still set in your shell's environment" in off.text
+    assert "Take NTFY_URL out of your shell's environment" in off.text
     assert ntfy.waiting() == linux.files() == []
 
     cli("reminders", "on")

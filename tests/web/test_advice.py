@@ -16,8 +16,8 @@ from tests.support import free_port
 UNCLEAR_DATES = "title,due\nEssay,2/6/2027\n"
 
 
-def control_of(action):
-    return controls([Advice(action, "on" if action == "reminders" else 1, 2)])[0]
+def every_control():
+    return controls(Advice(action, "on" if action == "reminders" else 1, 2) for action in ACTIONS)
 
 
 def drop(page, text):
@@ -32,14 +32,15 @@ def test_every_action_has_a_control():
 
 
 def test_every_button_has_a_route_that_takes_a_form(site):
-    buttons = [control for control in map(control_of, ACTIONS) if control["fields"] is not None]
+    buttons = [control for control in every_control() if control["fields"] is not None]
     replies = {button["route"]: requests.get(site.url + button["route"]) for button in buttons}
     assert {route: reply.headers.get("Allow") for route, reply in replies.items()} == dict.fromkeys(replies, "POST")
 
 
-def test_every_link_leads_to_its_place_on_a_screen(site):
-    for control in map(control_of, ACTIONS):
-        if control["route"] and control["fields"] is None:
+def test_every_link_leads_to_its_place_on_a_screen(site, cli):
+    cli("add", "Essay")
+    for control in every_control():
+        if control["fields"] is None:
             reply = requests.get(site.url + control["route"])
             assert reply.status_code == 200, control
             assert f'id="{urlsplit(control["route"]).fragment or "main"}"' in reply.text, control
@@ -90,15 +91,18 @@ def test_an_undo_that_is_blocked_offers_the_turn_in_its_way(page, cli, tasks):
     cli("edit", 1, "--title", "Long essay")
     page.goto("./history")
     page.locator("button[name=turn][value='1']").click()
-    page.get_by_role("status").get_by_role("button", name="Undo turn 2").click()
+    page.get_by_role("status").get_by_role("link", name="Show turn 2 in History").click()
+    page.wait_for_url("**/history?turn=2#turn-2")
+    page.locator("li[aria-current]").get_by_role("button", name="Long essay").click()
     expect(page.get_by_role("status")).to_contain_text("Restored #1 Essay")
     assert tasks("title") == ["Essay"]
 
 
-def test_what_only_a_terminal_can_do_is_said_in_words(page, monkeypatch):
+def test_a_wrong_setting_leads_to_where_it_is_changed(page, monkeypatch):
     monkeypatch.setenv("API_BASE_URL", f"http://127.0.0.1:{free_port()}")
     page.reload()
-    expect(page.locator(".verdict.bad")).to_contain_text("To start it, in a terminal: deskmate serve")
+    page.get_by_role("link", name="See how to change that").click()
+    expect(page.locator("main")).to_contain_text("API_BASE_URL is its address")
 
 
 def test_a_problem_with_reminders_names_no_command(page, monkeypatch):

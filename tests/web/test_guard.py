@@ -25,7 +25,7 @@ def test_an_address_without_the_secret_only_says_how_to_open_deskmate(site):
     for path in ("/", "//", "/tasks", "/pulse", "/static/main.js", "/é/", *nearly):
         reply = requests.get(site.origin + path)
         assert reply.status_code == 403, path
-        assert reply.text.startswith("To open Deskmate, run `deskmate web`"), path
+        assert reply.text.startswith("To open Deskmate, click its icon"), path
 
 
 def test_a_change_without_the_secret_is_refused(site, tab, tasks):

@@ -177,12 +177,27 @@ def test_the_study_times_can_be_saved_again_as_they_are_shown(web, cli, times):
     assert "at most 3 h" in before
 
 
-def test_a_feed_is_removed_by_its_host_and_its_tasks_stay(web, lms, tasks):
+def test_one_of_two_feeds_on_a_host_is_removed_and_its_tasks_stay(page, web, lms, tasks):
+    lms.calendars["quizzes"] = calendar(QUIZ)
     assert web.send("feed", address=f"{lms.url}/deadlines")["ok"]
-    assert "Feed at 127.0.0.1" in web.html("/setup")
-    assert web.send("forget", host="127.0.0.1")["ok"]
+    assert web.send("feed", address=f"{lms.url}/quizzes")["ok"]
+    page.goto("./setup")
+    page.get_by_role("button", name="Remove: Feed at 127.0.0.1: 1 task (HIST 210)").click()
+    expect(page.locator(".setup-saved p")).to_have_text(["Feed at 127.0.0.1: 1 task (BIO 101)"])
+    assert tasks("title") == ["Essay", "Quiz"]
+
+
+def test_a_timetable_is_not_taken_as_a_feed(web, lms):
+    reply = web.send("feed", address=f"{lms.url}/classes")
+    assert "classes and no deadlines" in reply["error"]
+    assert [each["route"] for each in reply["advice"]] == ["/setup#timetable"]
     assert "Feed at" not in web.html("/setup")
-    assert tasks("title") == ["Essay"]
+
+
+def test_a_folder_that_gives_way_to_another_is_named(web, site, folder):
+    site.folders = ()
+    (folder / "Uni").mkdir()
+    assert f"no longer reaches {folder}." in web.send("folder", folder=str(folder / "Uni"))["notes"][0]
 
 
 def test_refresh_brings_a_feeds_changes_and_fails_with_it(web, lms, tasks):

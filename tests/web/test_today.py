@@ -40,7 +40,7 @@ def test_history_undoes_any_turn(page, cli, tasks):
     cli("add", "Essay")
     cli("add", "Reading")
     page.get_by_role("link", name="History").click()
-    page.get_by_role("button", name="Undo: add Essay").click()
+    page.get_by_role("button", name="Undo: Added #1 Essay").click()
     expect(page.get_by_text("undone", exact=True)).to_be_visible()
     assert tasks("title") == ["Reading"]
 
@@ -49,6 +49,6 @@ def test_history_says_why_a_turn_was_not_undone(page, cli):
     cli("add", "Essay")
     cli("done", "Essay")
     page.get_by_role("link", name="History").click()
-    page.get_by_role("button", name="Undo: add Essay").click()
+    page.get_by_role("button", name="Undo: Added #1 Essay").click()
     expect(page.get_by_text("not undone", exact=True)).to_be_visible()
     expect(page.get_by_label("Turns")).to_contain_text("it was changed since, in turn 2")
