@@ -15,6 +15,7 @@ SCREENS = {
     "Reminders": "/reminders",
     "History": "/history",
     "Set-up": "/setup",
+    "Other settings": "/setup/settings",
 }
 # For each course: its weekly work, that work's hours and first day, its exam's day, and its marks so far.
 COURSES = {

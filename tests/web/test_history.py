@@ -27,7 +27,7 @@ def test_a_refusal_links_to_the_row_in_its_way_however_old_that_is(page, cli, mo
 
 
 def test_all_of_an_imports_report_is_kept(page):
-    rows = "".join(f"Sheet {number},2027-02-{number:02}\n" for number in range(1, 31))
+    rows = "".join(f"Sheet {number},2027-03-{number:02}\n" for number in range(1, 31))
     page.goto("./setup")
     file = {"name": "list.csv", "mimeType": "text/csv", "buffer": f"title,due\n{rows}".encode()}
     page.get_by_label("Or drop a list of deadlines").set_input_files(file)

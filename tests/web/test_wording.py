@@ -37,9 +37,9 @@ def sentences(node, constants):
             return
         case ast.Assign(targets=[ast.Name(name)]) if name in ONLY_IN_ADVICE:
             return
-        case ast.Constant(str(text)) if re.search(r"[a-z`] | [a-z`]", text) and "(?" not in text:
+        case ast.Constant(str(text)) if re.search(r"[a-z] [A-Za-z-]| `\w", text) and "(?" not in text:
             yield node.lineno, text
-        case ast.FormattedValue(value=ast.Name(name)) if isinstance(constants.get(name), str):
+        case ast.FormattedValue(value=ast.Name(name)) if re.fullmatch("[A-Z_]+", str(constants.get(name))):
             yield node.lineno, constants[name]
         case ast.Call(func=ast.Name("program")):
             yield node.lineno, "deskmate command"
