@@ -108,7 +108,7 @@ def test_doctor_sees_each_way_in_which_the_job_stops(linux, cli, home, monkeypat
     assert re.search("✓ Reminders: .* last ran on Fri 25 Dec at 10:20", about_reminders(cli))
     job = ScheduledJob.load(home)
     replace(job, from_the_shell=job.from_the_shell | {"API_PASSWORD": "old"}).save()
-    assert "sees another API_PASSWORD" in about_reminders(cli)
+    assert "other settings than are in use here. Check API_PASSWORD" in about_reminders(cli)
     replace(job, python="/gone/python").save()
     assert "needs /gone/python, which is gone" in about_reminders(cli)
     linux.jobs()[0].unlink()
