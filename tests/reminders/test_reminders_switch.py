@@ -108,7 +108,7 @@ def test_doctor_sees_each_way_in_which_the_job_stops(linux, cli, home, monkeypat
     assert re.search("✓ Reminders: .* last ran on Fri 25 Dec at 10:20", about_reminders(cli))
     job = ScheduledJob.load(home)
     replace(job, from_the_shell=job.from_the_shell | {"API_PASSWORD": "old"}).save()
-    assert "sees another API_PASSWORD" in about_reminders(cli)
+    assert "other settings than are in use here. Check API_PASSWORD" in about_reminders(cli)
     replace(job, python="/gone/python").save()
     assert "needs /gone/python, which is gone" in about_reminders(cli)
     linux.jobs()[0].unlink()
@@ -156,7 +156,7 @@ def test_a_topic_from_the_shell_is_kept_and_off_says_that_it_stays(ntfy, linux, 
     assert ntfy.waiting()
     off = cli("reminders", "off")
     assert off.status == 1
-    assert "NTFY_URL is still set in your shell's environment" in off.text
+    assert "Take NTFY_URL out of your shell's environment" in off.text
     assert ntfy.waiting() == linux.files() == []
 
     cli("reminders", "on")
