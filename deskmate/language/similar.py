@@ -23,6 +23,11 @@ def words(text: str) -> list[str]:
     return [word for place, word in enumerate(found, 1) if word not in _FILLERS or (word, place) == ("a", len(found))]
 
 
+def stem(word: str) -> str:
+    """Return what the singular and the plural of a word both begin with."""
+    return re.sub(r"(?<=\w\w)(z?es|s)$", "", word)
+
+
 def covers(whole: str, part: str) -> bool:
     """Whether each word of `part` is in `whole`, or starts one there. "Quiz 1" is not in "Quiz 2, part 1"."""
     have, wanted = words(whole), words(part)
@@ -71,6 +76,7 @@ def is_found(title: str, course: str, terms: Sequence[str]) -> bool:
     for before, term in pairwise(["", *terms]):
         if not term[0].isdigit():
             found = term in text or any(word.startswith(term) for word in (*in_course, *fold(course).split()))
+            found = found or any(term == word + ending for word in in_title if len(word) > 2 for ending in _PLURALS)
         elif before in labels:  # "Set 3" is not "Set 2, part 3", nor set 2 of "Calculus 3".
             found = any(label == before and _is_number(word, term) for label, word in pairwise(in_title))
         else:

@@ -83,8 +83,7 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
     names, asked = course_names(desk), without_sections(name)
     every = _EVERY.fullmatch(asked)
     phrase = (every[1] or "") if every else asked
-    stems = (re.sub(r"(?<=\w\w)(z?es|s)$", "", word) for word in similar.words(phrase))
-    candidates = desk.client.all(q=_sure_words(names, stems))
+    candidates = desk.client.all(q=_sure_words(names, map(similar.stem, similar.words(phrase))))
     full = {task.id: f"{task.title} {_course_words(names, task, asked)}" for task in candidates}
     preferred = [task for task in candidates if task.done == done]
     exact = [task for task in candidates if fold(task.title) == name]
@@ -194,7 +193,7 @@ def matching_tasks(desk: Desk, wanted: Wanted, page: int | None = None) -> tuple
         return [names.on(task) for task in _in_order(desk, tasks)], total
     if wanted.course.strip():
         filters["course"] = _sure_course(names, wanted.course)
-    tasks = desk.client.all(q=_sure_words(names, terms), **filters)
+    tasks = desk.client.all(q=_sure_words(names, map(similar.stem, terms)), **filters)
     if wanted.course.strip():
         tasks = [task for course in names.matching(names.courses(tasks), wanted.course) for task in course.tasks]
     if terms:

@@ -9,6 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 from deskmate.errors import DeskmateError
 from deskmate.redaction import hide, redact
+from deskmate.web.chat import TOO_LATE
 from deskmate.web.guard import guard
 from deskmate.web.page import ThePage, question_of, report
 from deskmate.web.screens import (
@@ -32,17 +33,18 @@ router = APIRouter()
 
 @router.get("/pulse")
 def pulse(page: ThePage) -> Response:
-    """Let the page notice changes that were made elsewhere, and an approval that waits."""
-    return JSONResponse({"pulse": page.site.pulse(), "question": question_of(page.site.jobs.asking())})
+    """Let the page notice changes that were made elsewhere, and the questions that are open."""
+    site = page.site
+    questions = [asked for job in site.jobs.asking() if (asked := question_of(job))]
+    return JSONResponse({"pulse": site.pulse(), "questions": questions, "ask_waits": site.ask_waits})
 
 
 @router.post("/answer")
 def answer(page: ThePage) -> Response:
     """Approve or decline, and report how the job goes on."""
     job = page.site.jobs.get(page.text("job"))
-    if job is None:
-        return PlainTextResponse("That question is no longer open. History shows what was changed.", 409)
-    job.assistant.answer(page.text("id"), page.text("approved") == "yes")
+    if job is None or not job.assistant.answer(page.text("id"), page.text("approved") == "yes"):
+        return JSONResponse({"error": TOO_LATE, "advice": [{"label": "See History", "route": "/history"}]})
     return report(job)
 
 

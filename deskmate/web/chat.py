@@ -21,6 +21,7 @@ from deskmate.files.outside import Handed
 from deskmate.web.jobs import after_a_fault
 
 LONGEST_WAIT = 1.0
+TOO_LATE = "That question was no longer open, so this answer did nothing."
 
 
 class Draft(NamedTuple):
@@ -122,7 +123,8 @@ class Chat:
 
     def answer(self, question_id: str, approved: Answer) -> None:
         """Approve or decline. A question that is no longer open stays as it was answered."""
-        self._assistant.answer(question_id, approved)
+        if not self._assistant.answer(question_id, approved):
+            raise InvalidInput(TOO_LATE)
         self._moved_on()
 
     def stop(self) -> None:

@@ -92,7 +92,7 @@ class FormTurns:
         """Return the job with this key."""
         return self._by_key.get(key)
 
-    def asking(self) -> FormTurn | None:
-        """Return a job that waits for an answer."""
+    def asking(self) -> list[FormTurn]:
+        """Return the jobs that wait for an answer."""
         with self._lock:
-            return next((job for job in self._by_key.values() if job.question), None)
+            return [job for job in self._by_key.values() if job.question]

@@ -77,7 +77,14 @@ class Page:
         """Fill a template."""
         site = self.site
         path = self.request.url.path.removeprefix(site.base)
-        shared = {"base": site.base, "path": path, "xsrf": site.xsrf, "colour": site.colour, "pulse": ""}
+        shared: dict[str, Any] = {
+            "base": site.base,
+            "path": path,
+            "xsrf": site.xsrf,
+            "colour": site.colour,
+            "pulse": "",
+        }
+        shared |= {"ask_waits": site.ask_waits}
         return HTMLResponse(templates.get_template(template).render(shared | values, once=secrets.token_hex(8)))
 
     def change(self, label: str, work: Callable[[Desk], Any]) -> JSONResponse:
@@ -113,9 +120,9 @@ def report(job: FormTurn) -> JSONResponse:
     )
 
 
-def question_of(job: FormTurn | None) -> dict[str, str] | None:
+def question_of(job: FormTurn) -> dict[str, str] | None:
     """Return what the page needs in order to ask for an approval."""
-    if not (job and (question := job.question)):
+    if not (question := job.question):
         return None
     return {
         "job": job.key,

@@ -57,6 +57,11 @@ class Site:
             self._chat = self._chat or Chat(self.assistant(for_a_model=True), self.assistant)
             return self._chat
 
+    @property
+    def ask_waits(self) -> bool:
+        """Whether the conversation is held up by a question."""
+        return self._chat is not None and self._chat.question is not None
+
     def assistant(self, *, for_a_model: bool = False) -> Assistant:
         """Return a new assistant, with the settings as they are now."""
         tools = self.tools if for_a_model else ()

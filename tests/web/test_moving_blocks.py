@@ -255,7 +255,7 @@ def test_axe_finds_nothing_serious_in_pins_extra_time_the_ways_out_or_the_dialog
 def test_one_click_adds_the_times_of_a_way_out_and_a_second_tab_adds_nothing(page, block, cli):
     cli("edit", "essay", "--hours", 9)
     stale = page.context.new_page()
-    stale.route("**/pulse", lambda route: route.fulfill(json={"pulse": stale.get_attribute("main", "data-pulse")}))
+    stale.route("**/pulse", lambda _: None)  # It hears of no change.
     stale.goto("./week")
     expect(page.locator(".ways li").first).to_contain_text("if you also studied Sun 27 Dec 2026 09:00-12:00, Mon")
     page.get_by_role("button", name="Add these times").click()

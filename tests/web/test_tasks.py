@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 
 from deskmate.tools import add_study_tasks
 
+TITLES = "[data-now] > .grow > .title"
+
 
 def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
@@ -14,7 +16,7 @@ def test_tasks_are_paged_searched_filtered_and_opened_from_anywhere(page, site, 
     others = [{"title": "Late essay", "due": "2026-12-01", "course": "HIST 210"}, {"title": "<b>Quiz</b>"}]
     assert site.assistant().run("add", lambda _: add_study_tasks(sets + others)).ok
     cli("done", "54")
-    titles = page.locator("[data-now] > .grow > .title")
+    titles = page.locator(TITLES)
     page.goto("./tasks?page=99")
     expect(titles).to_have_text(["Set 50", "Set 51", "Set 52"])
     page.get_by_label("Search tasks").fill("set 7")
@@ -47,10 +49,11 @@ def test_one_task_is_edited_and_a_change_meanwhile_is_caught(page, cli, tasks):
     press(editor, "Save")
     expect(status).to_contain_text("is not a link")
     editor.get_by_label("Link").fill("https://example.org/essay")
-    cli("edit", "1", "--hours", "5")
+    cli("edit", "1", "--hours", "5", "--notes", "theirs")
     press(editor, "Save")
-    expect(status).to_contain_text("#1 Essay changed meanwhile")
-    expect(editor.get_by_role("alert")).to_contain_text("5 h")
+    expect(editor.get_by_role("alert")).to_contain_text("notes: theirs")
+    press(editor, "Save")
+    assert tasks("notes") == ["theirs"]
     press(editor, "Save my changes anyway")
     expect(page.get_by_role("link", name="Link of Essay")).to_have_attribute("href", "https://example.org/essay")
     assert tasks("hours", "due", "notes", "weight") == [(5, None, "one\ntwo", 20)]
@@ -149,16 +152,47 @@ def test_what_was_typed_waits_while_another_task_is_open(page, cli, tasks):
     assert tasks("notes")[0] == "Ask about sources"
 
 
-def test_leaving_the_screen_asks_about_what_was_typed_and_close_discards_it(page, cli):
-    cli("add", "Essay")
-    asked = []
-    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
-    page.goto("./tasks?open=1")
-    page.get_by_label("Notes").press_sequentially("Ask")
-    with page.expect_event("dialog"):
-        page.get_by_role("link", name="Week").click(no_wait_after=True)
-    expect(page.get_by_label("Notes")).to_have_value("Ask")
-    page.get_by_role("link", name="Close").click()
-    page.get_by_role("link", name="Week").click()
-    expect(page).to_have_title("Week · Deskmate")
-    assert asked == ["beforeunload"]
+def test_a_task_with_a_mark_is_no_more_open_than_on_courses(page, cli):
+    cli("add", "Essay #HIST"), cli("add", "Quiz #HIST"), cli("edit", "2", "--mark", "80%")
+    page.goto("./courses")
+    page.get_by_role("link", name="1 open task").click()
+    expect(page.locator(TITLES)).to_have_text(["Essay"])
+    page.get_by_role("radio", name="Done").check()
+    expect(page.locator(TITLES)).to_have_text(["Quiz"])
+
+
+def test_select_all_takes_in_every_page(page, site, tasks):
+    assert site.assistant().run("add", lambda _: add_study_tasks([{"title": f"Set {n}"} for n in range(53)])).ok
+    page.goto("./tasks")
+    page.get_by_label("Select all").click()
+    expect(page.locator("#selected")).to_contain_text("53 selected")
+    press(page, "Done")
+    expect(page.get_by_text("Everything is done")).to_be_visible()
+    assert tasks("done") == [True] * 53
+
+
+def test_steps_stand_under_their_task(page, cli):
+    cli("add", "Paper monday"), cli("add", "Lab tuesday"), cli("add", "Outline", "--parent", "1")
+    page.goto("./tasks")
+    expect(page.locator(TITLES)).to_have_text(["Paper", "Outline", "Lab"])
+
+
+def test_a_plural_finds_the_singular(page, cli):
+    cli("add", "Quiz 1"), cli("add", "Essay")
+    for words, found in (("Quizzes", "Quiz 1"), ("essays", "Essay")):
+        page.goto(f"./tasks?q={words}")
+        expect(page.locator(TITLES)).to_have_text([found])
+
+
+def test_back_closes_the_editor_and_then_takes_back_the_search(page, cli):
+    cli("add", "Essay"), cli("add", "Lab")
+    page.goto("./tasks")
+    page.get_by_label("Search tasks").fill("lab")
+    expect(page.locator(TITLES)).to_have_text(["Lab"])
+    page.get_by_role("link", name="Lab").click()
+    expect(page.locator("#editor")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#editor")).to_have_count(0)
+    page.go_back()
+    expect(page.locator(TITLES)).to_have_text(["Essay", "Lab"])
+    expect(page.get_by_label("Search tasks")).to_have_value("")

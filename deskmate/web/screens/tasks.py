@@ -16,6 +16,7 @@ from deskmate.planning.schedule import current_plan
 from deskmate.tasks import editing, lookup
 from deskmate.tasks.changes import change_tasks
 from deskmate.tasks.courses import all_courses, course_names
+from deskmate.tasks.steps import Steps
 from deskmate.tasks.task import OF_THE_GRADE, Task
 from deskmate.text import first, fold
 from deskmate.tools import add_study_task, complete_tasks, delete_tasks, log_time, update_tasks
@@ -38,10 +39,15 @@ def screen(page: ThePage) -> Response:
         "status": _one_of(page.text("status"), "done", "all"),
         "due": _one_of(page.text("due"), "overdue", "this week"),
     }
-    wanted = lookup.Wanted(filters["q"], filters["course"], filters["status"] or "open", filters["due"])
+    wanted = lookup.Wanted(filters["q"], filters["course"], "all", filters["due"])
 
     def gather(desk: Desk) -> dict[str, Any]:
-        tasks, total, number = _page_of(desk, wanted, _number(page.text("page")) or 1)
+        matching = [task for task in lookup.matching_tasks(desk, wanted)[0] if _is_shown(task, filters["status"], desk)]
+        rows, nested = _with_steps_under_their_task(matching)
+        size = max(len(rows), lookup.PAGE) if page.text("page") == "all" else lookup.PAGE
+        pages = math.ceil(len(rows) / size)
+        number = max(1, min(_number(page.text("page")), pages))
+        tasks = rows[(number - 1) * size : number * size]
         found = desk.client.by_id([_number(page.text("open"))]).values()
         opened = next(map(course_names(desk).on, found), None)
         if opened and all(task.id != opened.id for task in tasks):
@@ -49,14 +55,15 @@ def screen(page: ThePage) -> Response:
         parents = desk.client.by_id(task.parent for task in tasks if task.parent).values()
 
         def address(**changes: object) -> str:
-            query = filters | {"page": number if number > 1 else ""} | changes
+            query = filters | {"page": "all" if size > lookup.PAGE else number if number > 1 else ""} | changes
             return f"./tasks?{urlencode({name: value for name, value in query.items() if value})}".rstrip("?")
 
         return {
             "tasks": tasks,
-            "total": total,
+            "total": len(rows),
+            "nested": nested,
             "number": number,
-            "pages": math.ceil(total / lookup.PAGE),
+            "pages": pages,
             "opened": opened,
             "is_missing": bool(page.text("open")) and not opened,
             "is_empty": not tasks and not desk.client.page(1)[1],
@@ -80,14 +87,16 @@ def change(page: ThePage) -> Response:
 
     def work(desk: Desk) -> str:
         tasks = editing.unchanged_since(desk, versions)
-        if verb == "done":
-            return complete_tasks(ids)
-        if verb == "reopen":
-            return update_tasks(ids, reopen=True)
         if verb == "delete":
             return delete_tasks(ids, page.text("which"))
-        worth = _whole_worth(page.text("worth"), tasks[0]) if "worth" in page.form else {}
-        return update(desk, ids, _changed_fields(page) | worth, reopen=False, which=page.text("which"))
+        told = []
+        if verb != "done" or page.form.keys() - {"once", "task", "do", "which"}:  # What was typed is saved first.
+            worth = _whole_worth(page.text("worth"), tasks[0]) if "worth" in page.form else {}
+            words = _changed_fields(page) | worth
+            told.append(update(desk, ids, words, reopen=verb == "reopen", which=page.text("which")))
+        if verb == "done":
+            told.append(complete_tasks(ids))
+        return "\n".join(told)
 
     return page.change(f"{verb} {' '.join(first(ids, 8))}", work)
 
@@ -140,11 +149,17 @@ def estimate(page: ThePage) -> Response:
     return page.change("give estimates", work)
 
 
-def _page_of(desk: Desk, wanted: lookup.Wanted, number: int) -> tuple[list[Task], int, int]:
-    """Return a page's tasks, how many match, and its number. A page past the end gives way to the last."""
-    tasks, total = lookup.matching_tasks(desk, wanted, min(number, 10**6))
-    last = max(1, math.ceil(total / lookup.PAGE))
-    return _page_of(desk, wanted, last) if number > last else (tasks, total, number)
+def _is_shown(task: Task, status: str, desk: Desk) -> bool:
+    """Open means what it means on Courses: a task with a mark is not, nor is an exam that is over."""
+    is_open = task.is_open and not task.is_over(desk.now)
+    return {"": is_open, "done": not is_open and not task.is_category, "all": True}[status]
+
+
+def _with_steps_under_their_task(tasks: list[Task]) -> tuple[list[Task], set[int]]:
+    """Return the tasks in that order, and the ids of the steps whose task is among them."""
+    steps = Steps(tasks)
+    nested = {task.id for task in tasks if steps.parents(task)}
+    return [each for task in tasks if task.id not in nested for each in steps.family(task)], nested
 
 
 def _changed_fields(page: Page) -> dict[str, Any]:

@@ -120,7 +120,8 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("click", (event) => {
   if (!event.target.matches(".example")) return;
-  byId("request").value = event.target.textContent;
+  byId("request").value = `${byId("request").value}\n${event.target.textContent}`.trimStart();
+  byId("request").dispatchEvent(new Event("input", { bubbles: true }));
   byId("request").focus();
 });
 

@@ -57,6 +57,8 @@ document.addEventListener("reset", ({ target }) => {
   if (target.id === "request-form") hold([]);
 });
 
+window.addEventListener("beforeunload", (event) => files.length && event.preventDefault());
+
 // Word and Excel put a picture of the copied text beside the text, which is what was meant.
 document.addEventListener("paste", (event) => {
   const { files: pasted, types } = event.clipboardData;

@@ -1,5 +1,6 @@
 // Sends a change, asks for any approval that it needs, and shows its receipts.
 
+import { sending } from "./drafts.js";
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 
@@ -7,9 +8,19 @@ const NO_REPLY =
   "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while `deskmate web` " +
   "still runs. Otherwise look in History.";
 
+const ANSWERED = { ok: true, notes: ["That question was answered in another tab."], advice: [{ label: "See History", route: "/history" }] };
+
+const dialog = document.getElementById("approval");
+
 let underWay = 0;
 
 export const isBusy = () => underWay > 0;
+
+/** The id of the question that this tab is asking, if any. */
+export const asked = () => dialog.open && dialog.dataset.question;
+
+/** Stop asking it, since it has its answer. */
+export const withdraw = () => dialog.close("withdrawn");
 
 /** POST some fields, and return the reply. A failure is a reply with an `error`. */
 export async function post(address, fields) {
@@ -34,20 +45,23 @@ export function approve(question) {
 }
 
 async function seeThrough(begin, form) {
+  const clear = form && sending(form);
   underWay += 1;
   try {
     let reply = await begin();
     while (reply.question) {
       const { job, id } = reply.question;
-      reply = await post("./answer", { job, id, approved: await ask(reply.question) });
+      const approved = await ask(reply.question);
+      reply = approved === "withdrawn" ? ANSWERED : await post("./answer", { job, id, approved });
     }
-    if (reply.ok) form?.reset();
+    if (reply.ok && reply !== ANSWERED) clear?.();
     if (reply.go) {
       location.assign(`.${reply.go}`);
       return reply;
     }
     toast(reply, (route, fields) => change(`.${route}`, { ...fields, once: crypto.randomUUID() }));
-    form?.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
+    const shown = form?.isConnected ? form : document.getElementById(form?.getAttribute("id"));
+    shown?.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
     await refresh();
     return reply;
   } finally {
@@ -56,7 +70,7 @@ async function seeThrough(begin, form) {
 }
 
 function ask(question) {
-  const dialog = document.getElementById("approval");
+  dialog.dataset.question = question.id;
   dialog.querySelector("h2").textContent = question.text;
   dialog.querySelector("pre").textContent = question.preview;
   dialog.returnValue = "no";

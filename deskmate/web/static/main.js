@@ -1,6 +1,6 @@
 // Runs on every screen: sends its forms, and notices changes that were made elsewhere.
 
-import { approve, change, isBusy } from "./changes.js";
+import { approve, asked, change, isBusy, withdraw } from "./changes.js";
 import "./preview.js"; // No form may be sent before the choices that belong to it.
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
@@ -31,22 +31,25 @@ document.querySelector(".skip").addEventListener("click", (event) => {
   document.querySelector("main").focus();
 });
 
-document.addEventListener("input", (event) => {
-  if (event.target.form) event.target.form.dataset.typed = "";
-});
-document.addEventListener("reset", (event) => delete event.target.dataset.typed);
-
 let isLost = false;
 
+function showThatAskWaits(isWaiting) {
+  const notice = document.getElementById("ask-waits");
+  if (notice) notice.hidden = !isWaiting;
+}
+
 async function feelThePulse() {
+  const [wasBusy, wasAsked] = [isBusy(), asked()]; // The reply may be older than what this tab does meanwhile.
   try {
     const response = await fetch("./pulse");
     if (!response.ok) throw new Error(await response.text());
-    const { pulse, question } = await response.json();
+    const { pulse, questions, ask_waits } = await response.json();
     isLost = false;
-    if (isBusy()) return;
+    showThatAskWaits(ask_waits);
+    if (wasAsked && wasAsked === asked() && !questions.some(({ id }) => id === wasAsked)) withdraw();
+    if (wasBusy || isBusy()) return;
     const shown = document.querySelector("main").dataset.pulse;
-    if (question) await approve(question);
+    if (questions.length) approve(questions[0]); // The pulse goes on while it is open.
     else if (shown && shown !== pulse) await refresh();
   } catch (error) {
     const why = error instanceof TypeError ? "Deskmate has stopped. Run `deskmate web` again." : error.message;

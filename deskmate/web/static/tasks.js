@@ -1,5 +1,6 @@
 // Filters the list in place, keeps a selection, sends only what was changed, and shows what changed meanwhile.
 
+import { clashes, insist } from "./drafts.js";
 import { refresh } from "./screen.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -8,24 +9,10 @@ const rowOf = (input) => input.closest("[data-now]");
 
 let timer;
 
-/** The editor's forms that were typed into, by id. They wait here while another task is open. */
-const drafts = new Map();
-
-function keepDraft(form) {
-  if (drafts.has(form.id)) return;
-  drafts.set(form.id, form);
-  form.addEventListener("reset", () => drafts.delete(form.id), { once: true });
-}
-
-function restoreDrafts() {
-  for (const [id, draft] of drafts) {
-    const shown = document.getElementById(id);
-    if (shown !== draft) shown?.replaceWith(draft);
-  }
-}
-
-async function show(address) {
-  history.replaceState(null, "", address);
+/** Each view is a step for Back, but a search is one step however many letters it has. */
+async function show(address, isSearch = false) {
+  if (isSearch && history.state?.isSearch) history.replaceState({ isSearch }, "", address);
+  else history.pushState({ isSearch }, "", address);
   await refresh();
 }
 
@@ -35,16 +22,22 @@ function goTo(selector) {
   target?.closest("[data-now]").scrollIntoView({ block: "nearest" });
 }
 
-function filter() {
+function filter(isSearch) {
   const query = new URLSearchParams([...new FormData(document.getElementById("filters"))].filter(([, value]) => value));
   if (document.querySelector("#editor form[data-typed]")) query.set("open", new URLSearchParams(location.search).get("open"));
-  show(`./tasks?${query}`);
+  show(`./tasks?${query}`, isSearch);
 }
 
 /** Return the inputs with which a form would send an older version of a task than the screen shows. */
 function outdated(form) {
   const sent = [...form.elements].filter((input) => input.name === "task" && (input.type === "hidden" || input.checked));
   return sent.filter((input) => input.value !== rowOf(input).dataset.now);
+}
+
+async function selectAll({ checked, dataset }) {
+  if (checked && dataset.allPages) await show(dataset.allPages);
+  for (const box of picks()) box.checked = checked;
+  showState();
 }
 
 function showSelection() {
@@ -64,8 +57,9 @@ function showState() {
   showSelection();
   for (const row of all(".changed")) row.classList.remove("changed");
   for (const notice of all(".meanwhile")) {
-    const inputs = outdated(document.getElementById(notice.dataset.for));
-    notice.hidden = !inputs.length;
+    const form = document.getElementById(notice.dataset.for);
+    const inputs = outdated(form);
+    notice.hidden = !inputs.length && !(form.closest("#editor") && clashes(form).length);
     for (const input of inputs) rowOf(input).classList.add("changed");
   }
 }
@@ -79,6 +73,7 @@ function answerTheNotice(button) {
     return;
   }
   for (const input of outdated(form)) input.value = rowOf(input).dataset.now;
+  insist(form);
   showState();
   if (button.dataset.goOn === "save") form.requestSubmit();
 }
@@ -86,18 +81,32 @@ function answerTheNotice(button) {
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id === "filters") {
     clearTimeout(timer);
-    timer = setTimeout(filter, target.type === "search" ? 200 : 0);
+    target.form.dataset.keep = "";
+    timer = setTimeout(filter, target.type === "search" ? 200 : 0, target.type === "search");
   }
-  if (target.closest("#editor")) keepDraft(target.form);
-  if (target.id === "select-all") for (const box of picks()) box.checked = target.checked;
-  if (target.type === "checkbox") showState();
+  if (target.id === "select-all") selectAll(target);
+  else if (target.type === "checkbox") showState();
   target.closest(".estimate")?.toggleAttribute("data-keep", target.value !== "");
 });
 
 document.addEventListener("submit", (event) => {
   if (event.target.id !== "filters") return;
   event.preventDefault();
-  filter();
+  filter(true);
+});
+
+// It captures, so as to come before the listener that sends the form. The notice must be answered first.
+document.addEventListener("submit", (event) => {
+  const notice = event.target.matches("#editor .task-fields") && document.querySelector("#editor .meanwhile:not([hidden])");
+  if (!notice) return;
+  event.preventDefault();
+  notice.tabIndex = -1;
+  notice.focus();
+}, { capture: true });
+
+window.addEventListener("popstate", () => {
+  document.getElementById("filters")?.removeAttribute("data-keep");
+  refresh();
 });
 
 // A link with `data-then` opens or closes the editor without leaving the screen, and names what gets the focus.
@@ -107,12 +116,11 @@ document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[data-then]");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  if (link.id === "close-editor") for (const form of all("#editor form")) form.reset();
   await show(link.href);
   goTo(link.dataset.then);
 });
 
-// Escape closes the editor, unless that would lose what was typed.
+// Escape closes the editor, unless something is being typed in it.
 document.addEventListener("keydown", ({ key, target }) => {
   const editor = target.closest("#editor");
   if (key === "Escape" && editor && !editor.querySelector("[data-typed]")) document.getElementById("close-editor").click();
@@ -131,9 +139,6 @@ document.addEventListener("reset", ({ target }) => {
   if (target.id === "many") document.getElementById("many-fields").open = false;
 });
 
-window.addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
-
-document.addEventListener("refreshed", restoreDrafts);
 document.addEventListener("refreshed", showState);
 showState();
 goTo("#editor [name=title]");

@@ -1,6 +1,9 @@
 // The receipts of the last change, with its undo. All of it is set as text.
+// They lie in the dock, a low strip for which every screen makes room.
 
 const MARKS = { done: "✓", failed: "✗", unknown: "?", sent: "↗" };
+
+const dock = document.getElementById("dock");
 
 function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
@@ -28,18 +31,40 @@ function show(...boxes) {
 
 export function toast({ ok, receipts = [], notes = [], error, turn, advice = [] }, send) {
   const lines = element("div", "grow");
+  if (error) lines.append(element("p", "failed", error));
   lines.append(...receipts.map(({ status, text }) => element("p", status, `${MARKS[status]} ${text}`)));
   lines.append(...notes.map((note) => element("p", "note", note)));
-  if (error) lines.append(element("p", "failed", error));
   if (!lines.childElementCount) lines.append(element("p", "note", "Nothing was changed."));
-  lines.append(...advice.map((step) => control(step, send)));
+  lines.tabIndex = 0; // So that the keyboard can scroll it.
+  const steps = element("div", "actions");
+  steps.append(...advice.map((step) => control(step, send)));
 
   const box = element("div", ok ? "toast" : "toast problem");
   const close = button("×", () => show());
   close.ariaLabel = "Close";
-  box.append(lines, ...(turn ? [button("Undo", () => send("/history/undo", { turn }))] : []), close);
+  if (turn) steps.append(button("Undo", () => send("/history/undo", { turn })));
+  box.append(lines, steps, close);
   show(box);
+  if (lines.scrollHeight > lines.clientHeight + 2) steps.prepend(button("Show all", () => unfold(box)));
 }
+
+function unfold(box) {
+  box.classList.add("is-unfolded");
+  box.querySelector(".grow").focus();
+  box.querySelector(".actions > button").remove();
+}
+
+/** Move the screen up if the dock has come to lie on what the user is at, or on the rest of a short form. */
+function makeRoom() {
+  document.documentElement.style.setProperty("--dock", `${dock.offsetHeight}px`);
+  const focused = document.activeElement.closest("main :is(input, select, textarea, button, summary)");
+  const { top } = dock.getBoundingClientRect();
+  const boxes = [focused?.form, focused].filter(Boolean).map((each) => each.getBoundingClientRect());
+  const box = boxes.find(({ height }) => height < top / 2);
+  if (dock.offsetHeight && box && box.bottom > top && box.top < innerHeight) scrollBy(0, box.bottom - top + 8);
+}
+
+new ResizeObserver(() => requestAnimationFrame(makeRoom)).observe(dock);
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") show();

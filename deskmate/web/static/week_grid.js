@@ -3,6 +3,7 @@
 export const QUARTER = 15;
 const HEAD_ROWS = 2;
 const LEAST_SEEN_PX = 12;
+const LANE_IN_DAYS = 0.75;
 
 let scrolledTo = null;
 
@@ -75,10 +76,24 @@ const keepTheHeadInView = new ResizeObserver(() => {
   if (calendar()) countWhatIsHidden();
 });
 
+/** The days' names stick to the top of the calendar or, once that has scrolled past, of the window. */
+function followTheWindow() {
+  calendar()?.style.setProperty("--past", `${Math.max(0, -calendar().getBoundingClientRect().top)}px`);
+}
+
+window.addEventListener("scroll", followTheWindow);
+
+/** A day on which entries lie side by side is wider, so that each has room for its title. */
+function widthOf(day) {
+  const lanes = Math.max(1, ...[...day.querySelectorAll(".overlaps")].map((box) => box.dataset.lanes));
+  return `minmax(0, ${Math.max(1, Math.min(lanes, 4) * LANE_IN_DAYS)}fr)`;
+}
+
 export function layOut() {
   keepTheHeadInView.disconnect();
   if (!calendar()) return;
   calendar().style.setProperty("--quarters", calendar().dataset.last - calendar().dataset.first);
+  calendar().style.setProperty("--days", [...calendar().querySelectorAll(".day")].map(widthOf).join(" "));
   for (const each of calendar().querySelectorAll("[data-from]")) place(each, Number(each.dataset.from), Number(each.dataset.to));
   for (const box of calendar().querySelectorAll(".overlaps")) {
     for (const name of ["lane", "lanes"]) box.style.setProperty(`--${name}`, box.dataset[name]);
@@ -86,6 +101,7 @@ export function layOut() {
   keepTheHeadInView.observe(calendar().querySelector(".corner"));
   keepTheHeadInView.observe(calendar());
   calendar().scrollTop = scrolledTo ?? whereTheWorkIs();
+  followTheWindow();
   calendar().addEventListener("scroll", ({ target }) => target.isConnected && (scrolledTo = target.scrollTop));
   calendar().addEventListener("scroll", countWhatIsHidden);
 }

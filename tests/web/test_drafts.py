@@ -1,0 +1,138 @@
+"""Nothing typed is lost, and no secret is kept in the browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.scripted import KEY
+
+FEED = "https://moodle.example.org/export.php?authtoken=abc123"
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+@pytest.fixture
+def editor(page, cli):
+    cli("add", "2h Essay monday #HIST")
+    page.goto("./tasks?open=1")
+    return page.locator("#editor")
+
+
+@pytest.fixture
+def unsent(page):
+    return page.get_by_role("region", name="Typed, and not saved")
+
+
+def test_every_screen_keeps_its_text_through_another_screen_and_back(page, editor):
+    fields = {
+        "./": "Add a task",
+        "./week": "When can you not study?",
+        "./tasks?open=1": "Notes",
+        "./courses": "Target grade in HIST",
+        "./ask": "Your request",
+    }
+    for address, label in fields.items():
+        page.goto(address)
+        page.get_by_label(label).fill(f"for {label}")
+    page.get_by_role("link", name="History").click()
+    expect(page).to_have_title("History · Deskmate")
+    for label in reversed(fields.values()):
+        page.go_back()
+        expect(page.get_by_label(label)).to_have_value(f"for {label}")
+
+
+def test_text_outlives_its_task_and_goes_back_when_that_does(page, editor, unsent, cli):
+    editor.get_by_label("Notes").fill("<b>Ask</b> about sources")
+    cli("delete", "1", "--yes")
+    expect(unsent).to_contain_text("<b>Ask</b> about sources")
+    cli("undo", "--yes")
+    expect(editor.get_by_label("Notes")).to_have_value("<b>Ask</b> about sources")
+    expect(unsent).to_have_count(0)
+
+
+def test_a_closed_editor_s_text_is_shown_until_it_is_discarded(page, editor, unsent):
+    editor.get_by_label("Notes").fill("Ask")
+    page.get_by_role("link", name="Essay", exact=True).click()
+    unsent.get_by_role("link", name="Go on with it").click()
+    expect(editor.get_by_label("Notes")).to_have_value("Ask")
+    editor.get_by_role("link", name="Close").click()
+    press(unsent, "Discard")
+    page.goto("./tasks?open=1")
+    expect(editor.get_by_label("Notes")).to_have_value("")
+
+
+def test_a_refresh_leaves_the_caret_where_it_was_and_renews_the_other_fields(page, editor, cli):
+    editor.get_by_label("Notes").fill("ac")
+    page.keyboard.press("ArrowLeft")
+    cli("add", "Lab today"), cli("edit", "1", "--hours", "5")
+    expect(editor.get_by_label("Estimate")).to_have_value("5 h")
+    page.keyboard.type("b")
+    expect(editor.get_by_label("Notes")).to_have_value("abc")
+
+
+def test_logging_time_is_no_conflict_with_what_was_typed(page, editor, tasks):
+    editor.get_by_label("Notes").fill("Ask")
+    editor.get_by_label("Time worked").fill("45 min")
+    press(editor, "Log")
+    expect(editor).to_contain_text("45 min spent")
+    press(editor, "Save")
+    expect(editor.get_by_text("Not saved yet")).to_be_hidden()
+    assert tasks("notes") == ["Ask"]
+
+
+@pytest.mark.parametrize(("repeat", "later"), [("none", []), ("every week", [(False, None)])])
+def test_mark_as_done_saves_a_typed_mark(page, editor, cli, tasks, repeat, later):
+    cli("edit", "1", "--repeat", repeat), page.reload()
+    editor.get_by_label("Mark", exact=True).fill("17/20")
+    press(editor, "Mark as done")
+    expect(page.get_by_role("status")).to_contain_text("Completed #1")
+    assert tasks("done", "mark") == [(True, 85), *later]
+
+
+def test_only_what_was_sent_is_cleared(page, tasks):
+    held, line = [], page.get_by_label("Add a task")
+    page.route("**/today/add", lambda route: held.append(route), times=1)
+    line.fill("Essay"), line.press("Enter"), line.fill("Lab")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.get_by_role("link", name="Essay").first).to_be_visible()
+    expect(line).to_have_value("Lab")
+    line.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Lab")
+    page.reload()
+    expect(line).to_have_value("")
+
+
+def test_an_example_is_added_to_the_request(page):
+    page.goto("./ask")
+    page.get_by_label("Your request").fill("Hello")
+    page.locator(".example").click()
+    expect(page.get_by_label("Your request")).to_have_value("Hello\nAdd 3 hours of biology homework, due Friday")
+
+
+@pytest.mark.parametrize(
+    ("address", "field", "secret"),
+    [
+        ("./setup", "[name=key]", "short"),
+        ("./setup", "[name=address]", "short"),
+        ("./ask", "#request", f"my key is {KEY}"),
+        ("./", "#line", FEED),
+    ],
+)
+def test_a_secret_is_never_stored_so_leaving_asks_first(page, site, address, field, secret):
+    page.on("dialog", lambda dialog: dialog.dismiss())
+    page.goto(address)
+    page.locator(field).first.fill(secret)
+    with page.expect_event("dialog"):
+        page.get_by_role("link", name="Week", exact=True).click(no_wait_after=True)
+    expect(page.locator(field).first).to_have_value(secret)
+    assert secret not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+def test_the_page_s_own_address_is_not_stored(page, site):
+    page.get_by_label("Add a task").fill("Essay")
+    stored = page.evaluate("JSON.stringify(sessionStorage)")
+    assert "Essay" in stored
+    assert site.token not in stored
