@@ -24,7 +24,8 @@ def unsent(page):
     return page.get_by_role("region", name="Typed, and not saved")
 
 
-def test_every_screen_keeps_its_text_through_another_screen_and_back(page, editor):
+def test_every_screen_keeps_its_text_through_another_screen_and_back(page, editor, cli):
+    cli("edit", "1", "--weight", "20%")
     fields = {
         "./": "Add a task",
         "./week": "When can you not study?",
@@ -88,6 +89,18 @@ def test_mark_as_done_saves_a_typed_mark(page, editor, cli, tasks, repeat, later
     press(editor, "Mark as done")
     expect(page.get_by_role("status")).to_contain_text("Completed #1")
     assert tasks("done", "mark") == [(True, 85), *later]
+
+
+def test_done_for_many_neither_saves_nor_drops_their_fields(page, editor, cli, tasks):
+    cli("add", "Lab"), page.goto("./tasks")
+    many = page.locator("#many")
+    page.get_by_label("Select Essay").check()
+    many.get_by_text("Set fields").click()
+    many.get_by_label("Estimate").fill("9")
+    press(many, "Done")
+    expect(page.get_by_label("Select Essay")).to_have_count(0)
+    expect(many.get_by_label("Estimate")).to_have_value("9")
+    assert tasks("done", "hours") == [(True, 2), (False, None)]
 
 
 def test_only_what_was_sent_is_cleared(page, tasks):

@@ -36,7 +36,7 @@ export async function post(address, fields) {
 
 /** Make a change. If it fails, the form keeps what was typed. */
 export function change(address, fields, form) {
-  return seeThrough(() => post(address, fields), form);
+  return seeThrough(() => post(address, fields), form, form && sending(form, fields));
 }
 
 /** Take up a question that was asked before a reload. */
@@ -44,8 +44,7 @@ export function approve(question) {
   return seeThrough(() => ({ question }));
 }
 
-async function seeThrough(begin, form) {
-  const clear = form && sending(form);
+async function seeThrough(begin, form, clear) {
   underWay += 1;
   try {
     let reply = await begin();

@@ -56,7 +56,7 @@ function note(field) {
   const about = [field.closest("[data-about]")?.dataset.about, label.trim()].filter(Boolean).join(", ");
   const isSecret = field.matches(SECRET_FIELDS) || MAY_BE_SECRET.test(`${value} ${was} ${about} ${[...new URLSearchParams(location.search).values()]}`);
   if (value === drawnIn(field)) drafts.delete(name);
-  else drafts.set(name, { form: idOf(form), value, was, about, isSecret, address: here(), once: form.elements.once?.value });
+  else drafts.set(name, { form: idOf(form), value, was, about, isSecret, type: field.type, address: here(), once: form.elements.once?.value });
   form.toggleAttribute("data-typed", [...drafts.values()].some((draft) => draft.form === idOf(form)));
   store();
 }
@@ -73,6 +73,10 @@ export function restore() {
     const [draft, { form }] = [drafts.get(nameOf(field)), field];
     if (!draft) continue;
     withoutAField.delete(nameOf(field));
+    if (draft.value === drawnIn(field)) { // It has been saved after all.
+      forget((each) => each === draft);
+      continue;
+    }
     if (valueOf(field) !== draft.value) field[field.type === "checkbox" ? "checked" : "value"] = draft.value;
     // With the same `once`, what is sent again after a lost reply is not done twice.
     if (draft.once && !form.matches("[data-typed]")) form.elements.once.value = draft.once;
@@ -86,14 +90,13 @@ function showApart(some) {
   if (!some.size) return;
   const card = document.getElementById("unsent").content.firstElementChild.cloneNode(true);
   const blank = card.querySelector("li");
-  blank.replaceWith(...[...some].map(([name, { about, value, address }]) => {
+  blank.replaceWith(...[...some].map(([name, { about, value, type, address }]) => {
     const row = blank.cloneNode(true);
     row.querySelector(".meta").textContent = about;
-    row.querySelector(".words").textContent = IN_WORDS.get(value) ?? value;
+    row.querySelector(".words").textContent = type === "password" ? "(hidden)" : (IN_WORDS.get(value) ?? value);
     Object.assign(row.querySelector("a"), { href: address, hidden: address === here() });
     row.querySelector("button").addEventListener("click", () => {
-      drafts.delete(name);
-      store();
+      forget((_, each) => each === name);
       restore();
       document.querySelector("main").focus({ preventScroll: true });
     });
@@ -122,15 +125,15 @@ export function insist(form) {
   store();
 }
 
-/** Call this as a form is sent, and its result if that went well. It clears all but what was typed in between. */
-export function sending(form) {
-  const sent = new Map(fieldsOf(form).map((field) => [nameOf(field), valueOf(field)]));
+/** Call this as a form is sent, and its result if that went well. It clears what was sent, and no more. */
+export function sending(form, data) {
+  const isIn = (field) => field.type === "checkbox" || data.has(field.name);
+  const sent = new Map(fieldsOf(form).filter(isIn).map((field) => [nameOf(field), valueOf(field)]));
   return () => {
-    const isSent = (draft, name) => sent.get(name) === draft.value;
-    forget(isSent);
+    forget((draft, name) => sent.get(name) === draft.value);
     const later = [...drafts].filter(([, draft]) => draft.form === idOf(form));
     (document.getElementById(idOf(form)) ?? form).reset();
-    for (const [name, draft] of later) drafts.set(name, { ...draft, was: sent.get(name), once: crypto.randomUUID() });
+    for (const [name, draft] of later) drafts.set(name, { ...draft, was: sent.get(name) ?? draft.was, once: crypto.randomUUID() });
     store();
     restore();
   };

@@ -128,9 +128,10 @@ document.addEventListener("keydown", ({ key, target }) => {
 
 document.addEventListener("formdata", ({ target, formData }) => {
   if (!target.matches(".only-changes")) return;
+  const areApart = target.id === "many" && formData.has("do"); // Its fields may be folded away, so only Save sends them.
   for (const field of target.querySelectorAll(".field > [name]")) {
     const isSame = field.options ? field.selectedOptions[0].defaultSelected : field.value === field.defaultValue;
-    if (isSame) formData.delete(field.name);
+    if (isSame || areApart) formData.delete(field.name);
   }
 });
 

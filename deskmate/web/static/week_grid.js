@@ -3,7 +3,7 @@
 export const QUARTER = 15;
 const HEAD_ROWS = 2;
 const LEAST_SEEN_PX = 12;
-const LANE_IN_DAYS = 0.75;
+const LANE_IN_DAYS = 0.85;
 
 let scrolledTo = null;
 
@@ -46,15 +46,18 @@ export function minuteAt(y) {
   return last - 1;
 }
 
-/** How far to scroll: to the first entry, or on towards the first block as far as it takes to show the last. */
+/** How far to scroll: to the first entry, or on towards the first block as far as it takes to show the last.
+ * Today's entries get the same, if that is further. */
 function whereTheWorkIs() {
   const boxes = (selector) => [...calendar().querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
-  const [entries, blocks] = [boxes(".box, .extra"), boxes(".box .is-block")];
-  if (!entries.length) return 0;
   const top = calendar().querySelector(".all-day").getBoundingClientRect().bottom;
+  const bottom = calendar().getBoundingClientRect().bottom - 8;
   const toTheFirst = (some) => Math.min(...some.map((box) => box.top)) - top;
-  const toTheLast = Math.max(...blocks.map((box) => box.bottom)) - calendar().getBoundingClientRect().bottom + 8;
-  return calendar().scrollTop + Math.max(toTheFirst(entries), Math.min(toTheLast, toTheFirst(blocks)));
+  const toShow = (some) => Math.min(Math.max(...some.map((box) => box.bottom)) - bottom, toTheFirst(some));
+  const entries = boxes(".box, .extra");
+  if (!entries.length) return 0;
+  const wanted = [".box .is-block", ".is-today .box", ".is-today .box .is-block"].map(boxes).map(toShow);
+  return calendar().scrollTop + Math.max(toTheFirst(entries), ...wanted);
 }
 
 /** Have each day say how many of its blocks are scrolled out of view. */
