@@ -106,7 +106,7 @@ def test_done_for_many_neither_saves_nor_drops_their_fields(page, editor, cli, t
 def test_only_what_was_sent_is_cleared(page, tasks):
     held, line = [], page.get_by_label("Add a task")
     page.route("**/today/add", lambda route: held.append(route), times=1)
-    line.fill("Essay"), line.press("Enter"), line.fill("Lab")
+    line.fill("2h Essay monday"), line.press("Enter"), line.fill("Lab")
     while not held:
         page.wait_for_timeout(20)
     held[0].continue_()

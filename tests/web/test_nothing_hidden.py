@@ -49,7 +49,7 @@ def test_long_receipts_take_little_room_and_leave_the_next_import_clear(page, si
     assert page.get_by_role("status").bounding_box()["height"] < size["height"] / 5
     expect_uncovered(page.get_by_role("button", name="Import", exact=True))
     page.get_by_role("button", name="Show all").click()
-    expect(page.get_by_role("status").get_by_text("more")).to_be_in_viewport()
+    expect(page.get_by_role("status").get_by_text("Reading response number 2")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("size", [NARROW, LAPTOP], ids=["narrow", "laptop"])

@@ -6,11 +6,19 @@ const FOCUSABLE = "a[href], button, input:not([type=hidden]), select, textarea, 
 
 let latest = 0;
 
+/** A click is lost if its button is replaced between press and release. This waits a second at most. */
+async function untilReleased() {
+  for (let tries = 20; tries && document.querySelector("main :is(a, button):active:not(.event)"); tries -= 1) {
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+}
+
 /** What was typed is put back, and anything with an id and `data-keep` stays as it is. */
 export async function refresh() {
   const mine = ++latest;
   const html = await fetch(location.href).then((response) => (response.ok ? response.text() : ""), () => "");
   const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
+  await untilReleased();
   if (!fresh || mine !== latest) return;
 
   const main = document.querySelector("main");
