@@ -138,7 +138,7 @@ def test_a_repeat_that_shares_its_weight_is_edited_at_its_newest_time(page, cli,
 def test_a_category_is_no_work_and_its_items_are_no_steps(page, term):
     page.goto("./")
     expect(page.locator("main")).not_to_contain_text("Quizzes")
-    page.goto("./tasks?open=8")
+    page.goto("./tasks?status=all&open=8")
     expect(page.locator("#editor").get_by_role("button")).to_have_text(["Save", "Delete"])
     expect(page.get_by_role("checkbox", name="Select Quizzes")).to_have_count(0)
     expect(page.locator("[data-now^='1:']")).to_contain_text("In Quizzes")
