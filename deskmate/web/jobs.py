@@ -99,7 +99,7 @@ class FormTurns:
         with self._lock:
             return any(job.outcome is None for job in self._by_key.values())
 
-    def asking(self) -> FormTurn | None:
-        """Return a job that waits for an answer."""
+    def asking(self) -> list[FormTurn]:
+        """Return the jobs that wait for an answer."""
         with self._lock:
-            return next((job for job in self._by_key.values() if job.question), None)
+            return [job for job in self._by_key.values() if job.question]

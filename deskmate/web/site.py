@@ -63,6 +63,11 @@ class Site:
             return self._chat
 
     @property
+    def ask_waits(self) -> bool:
+        """Whether the conversation is held up by a question."""
+        return self._chat is not None and self._chat.question is not None
+
+    @property
     def is_asking(self) -> bool:
         """Whether a request to the model has yet to end."""
         return bool(self._chat and self._chat.is_running)

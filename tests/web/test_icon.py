@@ -146,7 +146,7 @@ def test_a_folder_that_cannot_be_written_is_named(cli, platform, applications):
 
 def test_a_setting_of_the_shell_is_named_and_not_stored(cli, platform, applications):
     os.environ["GEMINI_API_KEY"] = "only-in-the-shell-0123456789"
-    assert "only your terminal sets: GEMINI_API_KEY." in cli("web", "--shortcut").text
+    assert "Set GEMINI_API_KEY in" in cli("web", "--shortcut").text
     stored = b"".join(path.read_bytes() for path in applications.rglob("*") if path.is_file())
     assert b"only-in-the-shell" not in stored.replace(b"\0", b"")
 

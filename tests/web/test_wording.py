@@ -26,6 +26,7 @@ NEVER_ON_THE_PAGE = (
     "imports/roster.py",  # For whoever runs a class's server.
     "reminders/scheduler/systemd.py",  # It writes a unit.
     "web/launch.py",  # Before there is a page.
+    "from_icon.py",  # When the page could not start.
 )
 ONLY_IN_ADVICE = ("SET_UP_WITH",)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_applications_path
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError
 from deskmate.files.workspace import current_folder
@@ -46,7 +47,8 @@ def add(desk: Desk, options: Sequence[str]) -> None:
     if folder:
         desk.output.note(f"Until you name a course folder in Set-up, it opens in {folder[0]}")
     if unseen := ", ".join(_only_in_the_shell(settings)):
-        desk.output.note(f"The icon may not see what only your terminal sets: {unseen}. Put that in {settings.file}")
+        advice = Advice("change setting", f"{unseen} in {settings.file}", "the same")
+        desk.output.note("Some settings are in no file, so the icon may not see them.", advice)
 
 
 def remove(desk: Desk) -> None:

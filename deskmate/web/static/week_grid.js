@@ -3,6 +3,7 @@
 export const QUARTER = 15;
 const HEAD_ROWS = 2;
 const LEAST_SEEN_PX = 12;
+const LANE_IN_DAYS = 0.85;
 
 let scrolledTo = null;
 
@@ -45,15 +46,18 @@ export function minuteAt(y) {
   return last - 1;
 }
 
-/** How far to scroll: to the first entry, or on towards the first block as far as it takes to show the last. */
+/** How far to scroll: to the first entry, or on towards the first block as far as it takes to show the last.
+ * Today's entries get the same, if that is further. */
 function whereTheWorkIs() {
   const boxes = (selector) => [...calendar().querySelectorAll(selector)].map((each) => each.getBoundingClientRect());
-  const [entries, blocks] = [boxes(".box, .extra"), boxes(".box .is-block")];
-  if (!entries.length) return 0;
   const top = calendar().querySelector(".all-day").getBoundingClientRect().bottom;
+  const bottom = calendar().getBoundingClientRect().bottom - 8;
   const toTheFirst = (some) => Math.min(...some.map((box) => box.top)) - top;
-  const toTheLast = Math.max(...blocks.map((box) => box.bottom)) - calendar().getBoundingClientRect().bottom + 8;
-  return calendar().scrollTop + Math.max(toTheFirst(entries), Math.min(toTheLast, toTheFirst(blocks)));
+  const toShow = (some) => Math.min(Math.max(...some.map((box) => box.bottom)) - bottom, toTheFirst(some));
+  const entries = boxes(".box, .extra");
+  if (!entries.length) return 0;
+  const wanted = [".box .is-block", ".is-today .box", ".is-today .box .is-block"].map(boxes).map(toShow);
+  return calendar().scrollTop + Math.max(toTheFirst(entries), ...wanted);
 }
 
 /** Have each day say how many of its blocks are scrolled out of view. */
@@ -75,10 +79,24 @@ const keepTheHeadInView = new ResizeObserver(() => {
   if (calendar()) countWhatIsHidden();
 });
 
+/** The days' names stick to the top of the calendar or, once that has scrolled past, of the window. */
+function followTheWindow() {
+  calendar()?.style.setProperty("--past", `${Math.max(0, -calendar().getBoundingClientRect().top)}px`);
+}
+
+window.addEventListener("scroll", followTheWindow);
+
+/** A day on which entries lie side by side is wider, so that each has room for its title. */
+function widthOf(day) {
+  const lanes = Math.max(1, ...[...day.querySelectorAll(".overlaps")].map((box) => box.dataset.lanes));
+  return `minmax(0, ${Math.max(1, Math.min(lanes, 4) * LANE_IN_DAYS)}fr)`;
+}
+
 export function layOut() {
   keepTheHeadInView.disconnect();
   if (!calendar()) return;
   calendar().style.setProperty("--quarters", calendar().dataset.last - calendar().dataset.first);
+  calendar().style.setProperty("--days", [...calendar().querySelectorAll(".day")].map(widthOf).join(" "));
   for (const each of calendar().querySelectorAll("[data-from]")) place(each, Number(each.dataset.from), Number(each.dataset.to));
   for (const box of calendar().querySelectorAll(".overlaps")) {
     for (const name of ["lane", "lanes"]) box.style.setProperty(`--${name}`, box.dataset[name]);
@@ -86,6 +104,7 @@ export function layOut() {
   keepTheHeadInView.observe(calendar().querySelector(".corner"));
   keepTheHeadInView.observe(calendar());
   calendar().scrollTop = scrolledTo ?? whereTheWorkIs();
+  followTheWindow();
   calendar().addEventListener("scroll", ({ target }) => target.isConnected && (scrolledTo = target.scrollTop));
   calendar().addEventListener("scroll", countWhatIsHidden);
 }
