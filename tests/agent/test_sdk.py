@@ -80,6 +80,10 @@ EVERY_TOOL = [
     (call("plan_week", days=3.0), "It fits"),
     (call("pin_block", task="essay", to="Sunday 2 to 3pm", afresh=False), "Saved pin 1: #1 Essay"),
     (call("course_grades", course="bio", target=80), "For 80% you need 80%"),
+    (
+        call("set_grading", course="bio", parts=[{"title": "Essay", "worth": "40%", "tasks": []}], scale="A 90, B 80"),
+        "Saved the letter scale of BIO: A 90, B 80",
+    ),
     (call("rename_courses", courses=["bio"], name="Biology"), "BIO is now Biology"),
     (call("list_courses"), "Biology · 2 tasks"),
     (call("complete_tasks", tasks="quiz"), "Completed #3"),

@@ -55,7 +55,7 @@ def test_each_example_is_a_reply_that_is_allowed_and_fits_its_tool():
         jsonschema.validate(json.loads(reply), menu.schema())
         if made := menu.read(reply)[1]:
             assert set(made.arguments) <= set(tools[made.tool_name].parameters_json_schema["properties"]), reply
-    assert set(tools) - {each.tool for each in CHOICES.values()} == {"add_study_tasks", "remember"}
+    assert set(tools) - {each.tool for each in CHOICES.values()} == {"add_study_tasks", "remember", "set_grading"}
 
 
 @on_both
