@@ -45,7 +45,7 @@ def test_what_began_before_off_schedules_nothing_after_it(saved_topic, linux, cl
 
 
 def test_a_topic_that_off_could_not_remove_goes_on_working(ntfy, linux, cli):
-    assert "will go on sending" in cli("reminders", "off").text
+    assert "still turned on elsewhere" in cli("reminders", "off").text
     cli("add", "Essay", "--due", "2026-12-27")
     assert ntfy.waiting("Essay")
 

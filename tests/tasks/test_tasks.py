@@ -19,7 +19,7 @@ def test_list_json_has_the_fixed_fields(cli):
         {"id": 1, "title": "Biology", "hours": 1.5, "spent_hours": 0, "due": "2027-01-01T17:00:00+01:00"}
         | {"course": "BIO", "priority": "high", "notes": "p. 4", "repeat": None, "done": False}
         | dict.fromkeys(["start", "parent", "ends", "place", "link", "weight", "mark", "done_at"])
-        | {"kind": "task"}
+        | {"kind": "task", "points": None, "bonus": False, "drop_lowest": None, "item_count": None}
     ]
 
 
