@@ -127,7 +127,9 @@ def as_a_deadline(text: str) -> AbstractContextManager[None]:
 def _when(text: str, now: datetime, look_back: int = 0, order: DateOrder | None = None) -> When:
     if len(text) > MAX_LENGTH:
         raise Unclear("it is too long")
-    tokens = Sentence(fold(text), now, look_back, order).tokens
+    # No exam runs through the night, so in "2027-02-10 23:59-05:00" the end is an offset.
+    words = re.sub(r"^(\d{4}-\d\d-\d\d) (?=[12]\d:\d\d-0\d:\d\d$)", r"\1t", fold(text))
+    tokens = Sentence(words, now, look_back, order).tokens
     if any(token.remarks for token in tokens):  # Here a guess could not be shown.
         raise Unclear("a word in it is misspelt")
     return When.of(tokens, now)

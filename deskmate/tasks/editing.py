@@ -44,7 +44,7 @@ def updates(
     if "course" in words:
         words["course"] = course_names(desk).name(words["course"])
     edits, words_for = [], as_estimates(desk, tasks, words, which)
-    parents = {task.id: words.get("parent", task.parent) for task in tasks if "mark" in words}
+    parents = {task.id: words.get("parent", task.parent) or 0 for task in tasks if "mark" in words}
     categories = desk.client.by_id(each for each in parents.values() if isinstance(each, int))
     for task in tasks:
         own_words = drafts.with_mark_in(categories.get(parents.get(task.id, 0)), words_for[task.id], task)

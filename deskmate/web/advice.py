@@ -23,7 +23,7 @@ def _button(label: str, route: str, *fields: str) -> Control:
 _SETTINGS = Control("See how to change that", "/setup/settings")
 
 CONTROLS: dict[str, Control | None] = {
-    "undo": Control("Show turn {0} in History", "/history?turn={0}#turn-{0}"),
+    "undo": Control("Open turn {0}", "/history?turn={0}#turn-{0}"),
     "history": Control("Open History", "/history"),
     "memory": Control("See what is remembered", "/setup#memory"),
     "restore": _button("Restore the newest copy", "/setup/restore"),

@@ -91,7 +91,7 @@ def test_an_undo_that_is_blocked_offers_the_turn_in_its_way(page, cli, tasks):
     cli("edit", 1, "--title", "Long essay")
     page.goto("./history")
     page.locator("button[name=turn][value='1']").click()
-    page.get_by_role("status").get_by_role("link", name="Show turn 2 in History").click()
+    page.get_by_role("status").get_by_role("link", name="Open turn 2").click()
     page.wait_for_url("**/history?turn=2#turn-2")
     page.locator("li[aria-current]").get_by_role("button", name="Long essay").click()
     expect(page.get_by_role("status")).to_contain_text("Restored #1 Essay")

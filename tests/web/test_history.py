@@ -35,6 +35,6 @@ def test_all_of_an_imports_report_is_kept(page):
     expect(page.locator("[id^=row-]:checked")).to_have_count(0)
     page.locator("[id^=row-]").first.check()
     page.locator("#confirm").click()
-    page.get_by_role("link", name="Show turn 1 in History").click()
+    page.get_by_role("link", name="Open turn 1").click()
     expect(page.locator(".turns .title")).to_have_text("list.csv: 1 added, 0 updated, 0 unchanged, 29 skipped.")
     expect(page.get_by_text("Sheet 30: you left it out")).to_be_visible()
