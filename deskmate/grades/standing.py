@@ -168,8 +168,7 @@ def _in_its_parents_course(task: Task, tree: Steps) -> Task:
 def every_standing(desk: Desk) -> list[Standing]:
     """Return the standing in each course, also in one with no scheme, with the target that is remembered."""
     found = standings(desk.client.all(), course_names(desk), desk.now, letters.scales(desk))
-    remembered = letters.targets(desk)
-    return [_with_old_target(each, remembered.get(each.course.key)) for each in found]
+    return _with_targets(desk, found, wanted="")
 
 
 def course_standings(

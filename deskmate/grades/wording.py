@@ -103,7 +103,7 @@ def category_in_words(category: Task, shares: Sequence[Share], standing: Standin
         f"{share.item.task.label} ({show_percent(share.item.mark or 0)})" for share in shares if share.is_dropped
     ]:
         parts.append(f"{'dropped' if len(marked) == len(counted) else 'dropped so far'}: {_some(dropped)}")
-    worth = category.worth.replace(" together", "").removeprefix("together").lstrip(", ")
+    worth = category.short_worth
     if category.weight is None and not category.points:
         worth = ", ".join(filter(None, (_worth(sum(share.weight for share in counted), standing), worth)))
     return f"{category.label} ({worth}): {'; '.join(parts)}.{'' if is_whole else _assumption(category, counted)}"

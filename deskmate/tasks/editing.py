@@ -38,7 +38,8 @@ def updates(
     tasks = tasks if reopen else scope.tasks(tasks)
     if is_shared and "course" not in words:
         _check_one_course(desk, tasks)
-    sharing = len({task.series if any(each.repeat for each in tasks) else task.id for task in tasks})
+    has_repeat = any(task.repeat for task in tasks)
+    sharing = len({task.series if has_repeat else task.id for task in tasks})
     if fold(str(words.get("parent", "none"))) != "none":
         words["parent"] = find_parent(desk, str(words["parent"]), tasks).id
     if "course" in words:

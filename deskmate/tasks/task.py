@@ -6,7 +6,7 @@ To add a field, follow `place` through these. Undo, `list --json`, the JSON expo
 2. The server: server/tables.py, a migration in server/migrations/versions, and its rule in server/schemas.py.
 3. From words to a value: tasks/drafts.py. For `info`: `describe` in tasks/lookup.py.
 4. The model's door, tools/tasks.py: `NewTask`, and the arguments, docstring and dictionary of both adding and updating.
-5. The options in cli/tasks.py, whose `edit` calls that tool. The page: web/screens/tasks.py and task_editor.html.
+5. The options in cli/tasks.py. The page: web/screens/tasks.py and task_editor.html.
 6. If a list can bring it: imports/columns.py, table.py, found.py, and `_DETAILS` in merge.py. To write it to a
    spreadsheet or a calendar: exports/formats.py.
 """
@@ -180,10 +180,16 @@ class Task:
     @property
     def worth(self) -> str:
         """What it counts for, in words that a weight may be given in: "20% together, best 9 of 11"."""
+        return self._worth(" together" if self.drop_lowest is not None else "")
+
+    @property
+    def short_worth(self) -> str:
+        """What it counts for, where it goes without saying that a category's items share that."""
+        return self._worth("")
+
+    def _worth(self, after_amount: str) -> str:
         amounts = [self.weight is not None and show_percent(self.weight), self.points and show_points(self.points)]
-        amount = ", ".join(str(each) for each in amounts if each) + (
-            " together" if self.drop_lowest is not None else ""
-        )
+        amount = ", ".join(str(each) for each in amounts if each) + after_amount
         drop, items = self.drop_lowest, self.item_count
         parts = (
             amount.strip(),
@@ -237,7 +243,7 @@ class Task:
             self.parent and f"part of #{self.parent}",
             self.is_category and "category",
             (self.weight is not None or self.points) and f"worth {self.worth}",
-            self.weight is None and not self.points and self.worth.removeprefix("together").lstrip(", "),
+            self.weight is None and not self.points and self.short_worth,
             self.mark is not None and f"mark {show_percent(self.mark)}",
         )
         return one_line(" · ".join(str(detail) for detail in details if detail))

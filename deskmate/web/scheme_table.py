@@ -139,7 +139,7 @@ class SchemeTable:
 
 def stated_worth(task: Task) -> str:
     """Return what a task is said to count for. A category's items share that, so it goes without saying."""
-    return task.worth.replace("together", "").replace(" ,", ",").strip(", ") if task.is_category else task.worth
+    return task.short_worth if task.is_category else task.worth
 
 
 def _sum(terms: str, result: float, figure: float) -> str:

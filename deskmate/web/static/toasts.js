@@ -15,9 +15,8 @@ function button(text, action) {
   return made;
 }
 
-/** A next step: a button that sends its fields, a link or, for what the page cannot do, words. */
+/** A next step: a button that sends its fields, or else a link. */
 function control({ label, route, fields }, send) {
-  if (!route) return element("p", "note", label);
   if (fields) return button(label, () => send(route, fields));
   return Object.assign(element("a", "button", label), { href: `.${route}` });
 }
