@@ -34,7 +34,14 @@ _PORTABLE_SETTING = re.compile(
 )
 _MEMBER = re.compile(rf"{HOME}|{TASKS}|{_SETTINGS}|personas\.md|tools/\w[\w -]*\.py")
 _OF_THIS_COMPUTER = ("sent", "sync", "calendar_file", "last_turn", "allowed")
-_COUNTED = {"busy": "busy time", "calendar": "timetable", "feed": "feed", "reminder": "reminder", "memory": "fact"}
+_COUNTED = {
+    "busy": "busy time",
+    "calendar": "timetable",
+    "pin": "pin",
+    "feed": "feed",
+    "reminder": "reminder",
+    "memory": "fact",
+}
 
 
 def back_up(desk: Desk, path: Path) -> None:

@@ -111,6 +111,8 @@ def take_in(home: Path, db: sqlite3.Connection) -> None:
         if (home / name).exists():
             rows |= _rows(name, _checked(home / name))
     rows |= dict(_records(home))
+    if plan := rows.get(("plan", "")):  # It named its home, and would not count in another after a restore.
+        plan["basis"] = str(plan.get("basis")).replace(f" {home} ", " ")
     db.execute("BEGIN")
     db.executemany("INSERT INTO rows VALUES (?, ?, ?)", [(*row, json.dumps(value)) for row, value in rows.items()])
     if (home / "journal.db").exists():

@@ -18,7 +18,7 @@ from deskmate.files.writing import FileWrite, sha256
 from deskmate.grades import letters
 from deskmate.imports.task_json import write_backup
 from deskmate.planning.planner import TERM_DAYS
-from deskmate.planning.schedule import account, current_plan
+from deskmate.planning.schedule import current_plan
 from deskmate.tasks.task import MAX_BATCH, Task
 from deskmate.text import count
 
@@ -38,7 +38,7 @@ def calendar_contents(desk: Desk, tasks: Sequence[Task], deadlines_only: bool) -
         ledger.revise(events, desk.now)
         if not desk.policy.dry_run:
             desk.database.put("calendar_events", "", vars(ledger))
-    return write_calendar(events, ledger.revisions, account(desk)), what
+    return write_calendar(events, ledger.revisions, _account(desk)), what
 
 
 def start_keeping_current(desk: Desk, path: Path, deadlines_only: bool) -> None:
@@ -88,7 +88,7 @@ def _own_content(desk: Desk, path: Path, choice: dict[str, Any]) -> bytes | None
         raise _not_updated(path, "something else has taken its place. Move that away")
     if not path.exists():
         return None
-    if not is_own_calendar(old := path.read_bytes(), account(desk)):
+    if not is_own_calendar(old := path.read_bytes(), _account(desk)):
         raise _not_updated(path, "it is no longer Deskmate's calendar of these tasks. Move it away")
     if not path.stat().st_mode & 0o200:
         raise _not_updated(path, "it is read-only. Unlock it")
@@ -132,3 +132,8 @@ def export_to(desk: Desk, path: Path, name: str, new_folders: Sequence[Path] = (
     change = FileWrite(path, name, old, data, ("write", "Wrote"), remark=f" ({what})", question=question)
     change.new_folders, change.roots = list(map(str, new_folders)), desk.folders
     return desk.apply(change)
+
+
+def _account(desk: Desk) -> str:
+    """Return a name for the list of tasks within which a task's id means something."""
+    return f"{desk.client.connection.place} {desk.settings.home}"

@@ -91,7 +91,7 @@ def keep(desk: Desk, kept: Kept) -> None:
 
 def _basis(desk: Desk, saved: Saved) -> str:
     """A kept plan counts only while this stays the same. So new study times make a new plan."""
-    return f"{account(desk)} {_availability(saved)!r} {desk.database.get('fresh_start') or ''}".rstrip()
+    return f"{desk.client.connection.place} {_availability(saved)!r} {desk.database.get('fresh_start') or ''}".rstrip()
 
 
 def saved_pins(desk: Desk, tasks: Sequence[Task]) -> list[Pin]:
@@ -118,11 +118,6 @@ def busy_between(saved: Saved, start: datetime, end: datetime) -> list[Busy]:
     """Return the classes and the other busy time in a period."""
     from_words = [each for row in saved["busy"] for each in left_out.events_of(row, start, end, saved["left_out"])]
     return timetables.events(saved["calendars"], start, end, saved["left_out"]) + from_words
-
-
-def account(desk: Desk) -> str:
-    """Return a name for the list of tasks within which a task's id means something."""
-    return f"{desk.client.connection.place} {desk.settings.home}"
 
 
 def whether_it_fits(desk: Desk, saved: Saved) -> str:

@@ -144,6 +144,17 @@ def test_a_backup_brings_a_term_to_a_new_laptop_and_no_secret(term, cli, home, f
         builtin.stop(laptop)
 
 
+def test_the_blocks_are_where_they_were_on_the_new_laptop(server, cli, tmp_path):
+    cli("add", "4h Essay monday"), cli("add", "3h Lab in 2 weeks"), cli("pin", "Lab", "tuesday 4pm to 5pm"), cli("plan")
+    cli("done", "Essay")
+    blocks = cli.json("plan")["blocks"]
+    assert "1 pin" in cli("backup", "all.zip").out
+    os.environ["DESKMATE_HOME"] = str(tmp_path / "laptop")
+    cli("restore", "all.zip", "--yes")
+    assert cli.json("plan")["blocks"] == blocks
+    assert cli.json("plan", "--afresh")["blocks"] != blocks
+
+
 @pytest.mark.parametrize(
     "spoil", [lambda data: data[:-200], lambda data: data[:300] + bytes(50) + data[350:], lambda _: b"[]"]
 )

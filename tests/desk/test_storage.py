@@ -6,11 +6,12 @@ import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 
 from deskmate import copies
-from tests.support import ROOT, command, plant, run, tree
+from tests.support import BERLIN, ROOT, command, plant, run, tree
 
 VERSION_1 = ROOT / "tests/stored/1"
 
@@ -89,6 +90,14 @@ def test_a_home_of_0_2_0_opens_whole(last_release, home, cli, model):
     assert "#1 Essay" in model.told[0]
     assert list(home.glob("*.json")) == []
     assert "before/feeds.json" in zipfile.ZipFile(copies.all_copies(home)[-1]).namelist()
+
+
+def test_its_plan_is_kept(last_release, home, cli):
+    start = datetime(2026, 12, 31, 9, tzinfo=BERLIN)
+    plan, minute = json.loads((home / "plan.json").read_bytes()), int(start.timestamp()) // 60
+    plan |= {"basis": plan["basis"].format(home=home), "blocks": [[1, minute, minute + 90]], "until": minute + 900}
+    plant(home, {"plan.json": json.dumps(plan)})
+    assert start.isoformat() in [block["start"] for block in cli.json("plan")["blocks"]]
 
 
 def test_its_turns_can_be_undone_one_by_one_and_back_to_nothing(last_release, cli):
