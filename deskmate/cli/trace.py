@@ -201,7 +201,10 @@ class Trace:
 
 
 def _headers(headers: Mapping[str, str]) -> list[str]:
-    return [f"{name}: {cut(headers[name.lower()], 200)}" for name in _HEADERS if name.lower() in headers]
+    shown = {name: cut(headers[name.lower()], 200) for name in _HEADERS if name.lower() in headers}
+    if key := shown.get("Idempotency-Key"):  # Whole, it would be hidden as a secret.
+        shown["Idempotency-Key"] = f"…{key[-6:]}"
+    return [f"{name}: {value}" for name, value in shown.items()]
 
 
 def _start_of(body: bytes, request: Request) -> str:

@@ -68,7 +68,7 @@ def test_retries_and_unusable_replies_are_shown(server, model, cli):
 def test_a_command_keeps_its_json_whole_and_the_trace_ends_with_it(server, cli):
     result = cli("add", "Essay 2h", "--trace", "--json")
     assert json.loads(result.out)["ok"]
-    assert "Idempotency-Key: " in result.text
+    assert re.search("Idempotency-Key: …[0-9a-f]{6}\n", result.text)
     assert "Request:" not in cli("list").text
 
 
