@@ -69,6 +69,11 @@ def remove_private(path: Path) -> None:
     retry_if_locked(lambda: path.unlink(missing_ok=True))
 
 
+def folder_for_a_browser(usual: Path) -> Path:
+    """Return where to put a file that a browser must open. Ubuntu's is a Snap, which sees no hidden folder or /tmp."""
+    return Path.home() if (Path.home() / "snap").is_dir() else usual
+
+
 def private_folder(path: Path) -> Path:
     """Create a folder that only its owner can enter, and return it."""
     if not path.is_dir():

@@ -91,7 +91,10 @@ def web(app: App, port: int | None, no_browser: bool, add_icon: bool, remove_ico
     tools = list(app.assistant().tools)
     site = Site(lambda: load_settings(app.env_file), app.workspace, tools, app.provider, app.model, options)
     with suppress(KeyboardInterrupt):
-        serve(site, port or 0, None if from_icon else click.echo, browser=not no_browser)
+        if not serve(site, port or 0, None if from_icon else click.echo, browser=not no_browser) and options:
+            click.echo(
+                "The page was running already, and keeps its own options. To use these, quit it first.", err=True
+            )
     return None
 
 

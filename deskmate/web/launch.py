@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from filelock import FileLock, Timeout
 
 from deskmate.errors import DeskmateError
-from deskmate.storage import private_folder, read_json, remove_private, write_json, write_private
+from deskmate.storage import folder_for_a_browser, private_folder, read_json, remove_private, write_json, write_private
 from deskmate.sync import sync_if_due
 from deskmate.web.application import create_app
 from deskmate.web.life import Life
@@ -44,18 +44,19 @@ def syncing(site: Site) -> Iterator[None]:
         stopped.set()
 
 
-def serve(site: Site, port: int, announce: Callable[[str], object] | None, *, browser: bool) -> None:
-    """Serve until Ctrl-C or Quit. If the page is being served already, only open that.
+def serve(site: Site, port: int, announce: Callable[[str], object] | None, *, browser: bool) -> bool:
+    """Serve until Ctrl-C or Quit. If the page is being served already, only open that, and return False.
 
     Without `announce` there is no terminal. Then it also ends when long unused, or if no browser opens.
     """
     folder = private_folder(site.load_settings().home / "web")
     record, lock = folder / "running.json", FileLock(folder / "lock", mode=0o600)
+    redirect = folder_for_a_browser(folder) / "open-deskmate.html"
 
     def open_it(address: str) -> None:
         if announce:
             announce(address)
-        if browser and not _open_in_a_browser(address, folder) and not announce:
+        if browser and not _open_in_a_browser(address, redirect) and not announce:
             site.life.fail_unless_used(
                 "No browser could be opened. Choose a default browser in your system's settings."
             )
@@ -74,10 +75,11 @@ def serve(site: Site, port: int, announce: Callable[[str], object] | None, *, br
                 _run(app, listener, site.life, record)
         finally:
             remove_private(record)
-            remove_private(folder / "open.html")
+            remove_private(redirect)
             lock.release()
     if site.life.failure:
         raise DeskmateError(site.life.failure)
+    return not running
 
 
 def _lock_or_find(lock: FileLock, record: Path) -> str | None:
@@ -117,11 +119,9 @@ def _listen(port: int) -> socket.socket:
     return listener
 
 
-def _open_in_a_browser(address: str, folder: Path) -> bool:
+def _open_in_a_browser(address: str, redirect: Path) -> bool:
     """Go through a private file, because other users can read a browser's command line."""
     target = html.escape(address)
-    redirect = (
-        f'<!doctype html><meta http-equiv="refresh" content="0;url={target}"><a href="{target}">Open Deskmate</a>'
-    )
-    write_private(folder / "open.html", redirect.encode())
-    return webbrowser.open((folder / "open.html").as_uri())
+    text = f'<!doctype html><meta http-equiv="refresh" content="0;url={target}"><a href="{target}">Open Deskmate</a>'
+    write_private(redirect, text.encode())
+    return webbrowser.open(redirect.as_uri())

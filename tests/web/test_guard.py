@@ -73,7 +73,9 @@ def test_a_second_web_names_the_one_that_runs_and_ctrl_c_ends_it(server, home):
     first = interruptible("web", "--no-browser", "--port", str(port))
     try:
         wait_for((home / "web/running.json").exists)
-        second = subprocess.run(command("web", "--no-browser"), capture_output=True, text=True, check=True, timeout=60)
+        again = command("web", "--no-browser", "--workspace", ".")
+        second = subprocess.run(again, capture_output=True, text=True, check=True, timeout=60)
+        assert "keeps its own options" in second.stderr
         address = second.stdout.strip()
         assert re.fullmatch(rf"http://127.0.0.1:{port}/[\w-]{{43}}/", address)
         assert "<h1>" in requests.get(address).text

@@ -1,4 +1,7 @@
-"""What an application's icon is on each system. Each kind quotes a command in its own way."""
+"""What an application's icon is on each system. Each kind quotes a command in its own way.
+
+The library pyshortcuts would write these, but it quotes no paths, and a course folder's name often has a space.
+"""
 
 import os
 import plistlib
