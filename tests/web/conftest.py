@@ -1,5 +1,6 @@
 """The page in a real browser, against the real task server."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -16,15 +17,22 @@ ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"
 expect.set_options(timeout=30_000)
 
 
+def launch(playwright):
+    """Chromium or, if TEST_FIREFOX has its path, an ordinary Firefox. Neither can look up another machine."""
+    if program := os.environ.get("TEST_FIREFOX"):
+        no_dns = {"network.dns.disabled": True}
+        return playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=no_dns)
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    program = next(found, playwright.chromium.executable_path)
+    if not Path(program).exists():
+        pytest.skip("The page's browser tests need Chromium: install it, or run `playwright install chromium`")
+    return playwright.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK])
+
+
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-        program = next(found, playwright.chromium.executable_path)
-        if not Path(program).exists():
-            pytest.skip("The page's browser tests need Chromium: install it, or run `playwright install chromium`")
-        with playwright.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK]) as browser:
-            yield browser
+    with sync_playwright() as playwright, launch(playwright) as browser:
+        yield browser
 
 
 @pytest.fixture
