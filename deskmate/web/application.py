@@ -40,6 +40,13 @@ def pulse(page: ThePage) -> Response:
     return JSONResponse({"pulse": site.pulse(), "questions": questions, "ask_waits": site.ask_waits})
 
 
+@router.get("/reply")
+def reply(page: ThePage) -> Response:
+    """Give the reply to a form again, for a tab that went to another screen before it came."""
+    job = page.site.jobs.sent_as(page.text("sending"))
+    return report(job) if job else JSONResponse(None)
+
+
 @router.post("/answer")
 def answer(page: ThePage) -> Response:
     """Approve or decline, and report how the job goes on."""

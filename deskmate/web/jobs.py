@@ -28,6 +28,8 @@ class FormTurn:
     def __init__(self, key: str, assistant: Assistant, label: str, work: Callable[[Desk], Any]) -> None:
         self.key, self.assistant = key, assistant
         self.outcome: Outcome | None = None
+        self.sending = ""
+        """The browser's own name for the request that last brought the form."""
         self._moved_on = threading.Condition()
         self._thread = threading.Thread(target=self._run, args=(label, work), daemon=True)
         assistant.listener = lambda _: self._wake()
@@ -93,6 +95,11 @@ class FormTurns:
     def get(self, key: str) -> FormTurn | None:
         """Return the job with this key."""
         return self._by_key.get(key)
+
+    def sent_as(self, sending: str) -> FormTurn | None:
+        """Return the job that the browser knows by this name."""
+        with self._lock:
+            return next((job for job in self._by_key.values() if sending and job.sending == sending), None)
 
     def any_running(self) -> bool:
         """Whether a job has yet to end."""

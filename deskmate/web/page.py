@@ -21,13 +21,15 @@ from deskmate.files.uploads import Upload
 from deskmate.planning.plan import in_days
 from deskmate.redaction import redact
 from deskmate.tasks.task import show_due, show_hours, show_percent
-from deskmate.text import count, first, printable
+from deskmate.text import count, printable
 from deskmate.web.advice import controls
 from deskmate.web.jobs import FormTurn
 from deskmate.web.site import Site
 
 MAX_FIELDS = 25_000
 MOST_CONTROLS = 3
+MOST_LINES = 200
+"""Of receipts in a toast, which scrolls. History has the rest. Notes may be kept nowhere else, so all are sent."""
 
 templates = Environment(
     loader=PackageLoader("deskmate.web"),
@@ -92,7 +94,9 @@ class Page:
         """Do some work as one turn, which History calls `label`. The same form, sent again, gets the same reply."""
         sent = [(name, _fingerprint(value)) for name, value in self.form.multi_items()]
         key = hashlib.sha256(ascii([self.request.url.path, self.request.url.query, sent]).encode()).hexdigest()
-        return report(self.site.jobs.once(FormTurn(key, self.site.assistant(), label, work)))
+        job = self.site.jobs.once(FormTurn(key, self.site.assistant(), label, work))
+        job.sending = self.request.headers.get("x-sending", "")
+        return report(job)
 
 
 def report(job: FormTurn) -> JSONResponse:
@@ -104,17 +108,18 @@ def report(job: FormTurn) -> JSONResponse:
     outcome = job.outcome
     lines = [{"status": receipt.status, "text": receipt.text} for receipt in outcome.receipts]
     lines.sort(key=lambda line: line["status"] == "done")  # What went wrong is never cut off.
-    more = [{"status": lines[5]["status"], "text": f"… and {len(lines) - 5:,} more"}] if len(lines) > 5 else []
+    if rest := lines[MOST_LINES:]:
+        lines[MOST_LINES:] = [{"status": rest[0]["status"], "text": f"… and {len(rest):,} more"}]
     notes = [event for event in outcome.events if isinstance(event, Note)]
     advice = [*outcome.advice, *(each for told in outcome.receipts for each in told.advice)]
-    advice += [each for note in notes[:8] for each in note.advice]
-    the_rest = [Advice("undo", outcome.turn)] if outcome.turn and (more or notes[8:]) else []
+    advice += [each for note in notes for each in note.advice]
+    the_rest = [Advice("undo", outcome.turn)] if outcome.turn and rest else []
     return JSONResponse(
         {
             "advice": controls(advice)[:MOST_CONTROLS] + controls(the_rest),
             "ok": outcome.ok and outcome.value is not False,
-            "receipts": lines[:5] + more,
-            "notes": [printable(note) for note in first([note.text for note in notes], 8)],
+            "receipts": lines,
+            "notes": [printable(note.text) for note in notes],
             "error": printable(outcome.problem),
             "turn": outcome.turn,
             "go": outcome.value.route if isinstance(outcome.value, GoTo) else "",

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.scripted import KEY
+from tests.support import wait_for
 
 FEED = "https://moodle.example.org/export.php?authtoken=abc123"
 
@@ -118,6 +119,99 @@ def test_only_what_was_sent_is_cleared(page, tasks):
     expect(line).to_have_value("")
 
 
+@pytest.mark.parametrize(
+    ("address", "route", "field"), [("./", "today/add", "#line"), ("./ask", "ask/send", "#request")]
+)
+def test_a_line_that_is_typed_on_while_it_is_sent_keeps_only_the_rest(page, address, route, field):
+    held, line = [], page.locator(field)
+    page.goto(address)
+    page.route(f"**/{route}", lambda route: held.append(route), times=1)
+    line.fill("add 2h Essay monday"), line.press("Enter"), line.press_sequentially("Lab")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(line).to_have_value("Lab")
+
+
+@pytest.mark.parametrize(
+    ("typed", "reply", "kept"),
+    [("work monday 5pm to 9pm", "Saved", ""), ("now and then", "now and then", "now and then")],
+)
+def test_a_reply_follows_one_to_the_next_screen(page, typed, reply, kept):
+    page.goto("./week")
+    field, replies = page.get_by_label("When can you not study?"), []
+    page.route("**/week/busy", lambda route: replies.append(route.fetch()))  # The reply never reaches this screen.
+    field.fill(typed), field.press("Enter")
+    while not replies:
+        page.wait_for_timeout(20)
+    page.get_by_role("link", name="History").click()
+    expect(page.get_by_role("status")).to_contain_text(reply)
+    page.goto("./week")
+    expect(field).to_have_value(kept)
+
+
+def test_what_is_typed_for_one_course_does_not_go_into_another(page, editor, unsent, cli):
+    cli("add", "Lab #CHEM")
+    page.goto("./courses/grading?course=HIST")
+    page.get_by_role("textbox", name="Letter scale").fill("A 93, B 85")
+    page.goto("./courses/grading?course=CHEM")
+    expect(unsent).to_contain_text("HIST, Letter scale")
+    expect(page.get_by_role("textbox", name="Letter scale")).to_have_value("")
+
+
+def test_a_course_s_new_name_does_not_follow_its_task(page, editor, cli):
+    cli("add", "Quiz #HIST"), page.goto("./courses")
+    page.get_by_text("Rename or merge").click()
+    page.get_by_label("New name for HIST").fill("History")
+    cli("edit", "1", "--course", "CHEM")
+    expect(page.get_by_label("New name for CHEM")).to_have_value("")
+    expect(page.get_by_label("New name for HIST")).to_have_value("History")
+
+
+@pytest.mark.parametrize(("choice", "mark"), [("Keep mine", 60), ("Discard mine", 91)])
+def test_an_old_draft_overwrites_nothing_newer_unasked(page, editor, cli, tasks, choice, mark):
+    cli("edit", "1", "--weight", "20%"), page.goto("./courses/grading?course=HIST&open=1")
+    part = page.locator("#part-1")
+    part.get_by_label("Mark").fill("60"), part.get_by_label("Weight").fill("25%")
+    cli("edit", "1", "--mark", "91%"), page.reload()
+    press(part, "Save")
+    expect(page.locator(".clash")).to_be_focused()
+    expect(page.locator(".clash")).to_contain_text("Mark: 91%")
+    press(page, choice), press(part, "Save")
+    expect(page.get_by_role("status")).to_contain_text("Updated #1")
+    assert tasks("mark", "weight") == [(mark, 25)]
+
+
+def test_quitting_asks_first_and_shows_what_was_typed_on_any_screen(page, site, unsent):
+    page.get_by_label("Add a task").fill("Half a thought")
+    page.goto("./history")
+    press(page, "Quit"), press(page, "No")
+    assert not site.life.over.is_set()
+    press(page, "Quit"), press(page, "Yes")
+    wait_for(site.life.over.is_set)
+    expect(unsent).to_contain_text("Half a thought")
+
+
+def test_a_word_that_is_being_composed_is_not_disturbed(page, cli):
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("Only Chromium lets a test play the input method")
+    keys = page.context.new_cdp_session(page)
+    page.get_by_label("Add a task").focus()
+    keys.send("Input.imeSetComposition", {"text": "zuo", "selectionStart": 3, "selectionEnd": 3})
+    with page.expect_response(page.url):
+        cli("add", "2h Essay monday")
+    page.wait_for_timeout(300)
+    keys.send("Input.insertText", {"text": "作业"})
+    expect(page.get_by_role("link", name="Essay").first).to_be_visible()
+    expect(page.get_by_label("Add a task")).to_have_value("作业")
+
+
+def test_a_mark_with_a_decimal_point_is_no_secret(page, editor):
+    editor.get_by_label("Mark", exact=True).fill("17.5/20")
+    page.reload()
+    expect(editor.get_by_label("Mark", exact=True)).to_have_value("17.5/20")
+
+
 def test_an_example_is_added_to_the_request(page):
     page.goto("./ask")
     page.get_by_label("Your request").fill("Hello")
@@ -131,6 +225,7 @@ def test_an_example_is_added_to_the_request(page):
         ("./setup", "[name=key]", "short"),
         ("./setup", "[name=address]", "short"),
         ("./ask", "#request", f"my key is {KEY}"),
+        ("./ask", "#request", "my password is Tr0ub4dor&3"),
         ("./", "#line", FEED),
     ],
 )

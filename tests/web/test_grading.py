@@ -96,7 +96,7 @@ def test_a_scheme_is_built_with_a_category_its_items_a_mark_and_a_scale(page, cl
     page.goto("./courses/grading?course=CHEM")
     page.get_by_text("A category, whose").click()
     for label, text in (("Name", "Labs"), ("Weight", "30"), ("Number of items", "4"), ("Lowest dropped", "1")):
-        page.locator("#add-category").get_by_label(label).fill(text)
+        page.locator("#new-category").get_by_label(label).fill(text)
     send(page, "Added #3 Labs")
     page.get_by_role("link", name="Edit Labs").click()
     page.get_by_role("checkbox", name="Lab 1").check()

@@ -121,6 +121,24 @@ def test_the_icon_keeps_the_options_and_the_settings_file(cli, desktop, tmp_path
     assert "a key is set" in setup
 
 
+def test_the_page_opens_though_its_folder_was_renamed(cli, desktop, tmp_path):
+    (tmp_path / "Notes").mkdir()
+    cli("web", "--shortcut", "--workspace", tmp_path / "Notes")
+    (tmp_path / "Notes").rename(tmp_path / "Old notes")
+    assert "Folder's path" in requests.get(f"{address_in(desktop.click())}setup").text
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no Snaps")
+def test_a_browser_that_may_be_a_snap_gets_a_file_that_is_not_hidden(cli, desktop, tmp_path):
+    (tmp_path / "snap").mkdir()
+    cli("web", "--shortcut")
+    address, redirect = address_in(desktop.click()), tmp_path / "open-deskmate.html"
+    assert desktop.opened.read_text().strip() == redirect.as_uri()
+    assert redirect.stat().st_mode & 0o077 == 0
+    quit_(address)
+    wait_for(lambda: not redirect.exists())
+
+
 def test_removing_the_icon_leaves_nothing(cli, platform, applications):
     cli("web", "--shortcut")
     assert "Renewed" in cli("web", "--shortcut").text
@@ -190,6 +208,7 @@ def test_a_hidden_tab_counts_as_use_only_while_it_holds_typed_text(page, site):
     page.on("request", lambda request: asked.append(request.url))
     page.clock.run_for(60_000)
     page.get_by_label("Your request").fill("Half a thought")
+    page.goto("./history")
     with page.expect_response("**/pulse"):
         page.clock.run_for(60_000)
     assert asked.count(f"{site.url}/pulse") == 1

@@ -51,10 +51,11 @@ def test_one_task_is_edited_and_a_change_meanwhile_is_caught(page, cli, tasks):
     editor.get_by_label("Link").fill("https://example.org/essay")
     cli("edit", "1", "--hours", "5", "--notes", "theirs")
     press(editor, "Save")
-    expect(editor.get_by_role("alert")).to_contain_text("notes: theirs")
+    expect(editor.get_by_role("alert")).to_contain_text("Notes: theirs")
     press(editor, "Save")
     assert tasks("notes") == ["theirs"]
-    press(editor, "Save my changes anyway")
+    press(editor, "Keep mine")
+    press(editor, "Save")
     expect(page.get_by_role("link", name="Link of Essay")).to_have_attribute("href", "https://example.org/essay")
     assert tasks("hours", "due", "notes", "weight") == [(5, None, "one\ntwo", 20)]
 
@@ -122,6 +123,7 @@ def test_old_deadlines_are_reached_from_estimates_and_the_keyboard_keeps_its_pla
     assert site.assistant().run("add", lambda _: add_study_tasks([{"title": "Essay", "due": "2026-12-01"}])).ok
     page.goto("./tasks/estimates")
     page.get_by_role("link", name="Choose which are done").click()
+    page.wait_for_url("**/tasks?due=overdue")
     title = page.get_by_role("link", name="Essay")
     title.press("Enter")
     page.get_by_label("Title").press("Escape")

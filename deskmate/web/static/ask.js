@@ -1,8 +1,8 @@
 // Sends requests and searches, and draws the conversation again whenever it has moved on.
 
-import { post } from "./changes.js";
+import { post, showReply } from "./changes.js";
+import { beginSending } from "./drafts.js";
 import { refresh } from "./screen.js";
-import { toast } from "./toasts.js";
 
 const BETWEEN_DRAFTS_MS = 50;
 const BETWEEN_REDRAWS_MS = 200;
@@ -67,13 +67,12 @@ async function send(form, button) {
   if (form.ariaBusy) return;
   form.ariaBusy = "true";
   const fields = new FormData(form, button);
+  const { end } = beginSending(form, fields);
   const reply = await post(form.getAttribute("action"), fields);
   form.ariaBusy = null;
-  if (reply.error) return toast(reply);
-  if (form.id === "request-form") {
-    if (byId("request").value === fields.get("request")) form.reset();
-    form.elements.once.value = crypto.randomUUID();
-  }
+  end(reply.ok);
+  if (!reply.ok) return showReply(reply);
+  form.elements.once.value = crypto.randomUUID();
   followsTheEnd = true;
   byId("toasts").replaceChildren();
   byId("request").focus({ preventScroll: form.id !== "open-conversation" }); // The list may be far below.

@@ -1,6 +1,6 @@
 // Sends a change, asks for any approval that it needs, and shows its receipts.
 
-import { sending } from "./drafts.js";
+import { beginSending, endSending, unanswered } from "./drafts.js";
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 
@@ -8,7 +8,11 @@ const NO_REPLY =
   "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while Deskmate " +
   "still runs. Otherwise look in History.";
 
-const ANSWERED = { ok: true, notes: ["That question was answered in another tab."], advice: [{ label: "See History", route: "/history" }] };
+const ANSWERED = {
+  ok: true,
+  notes: ["That question was answered in another tab."],
+  advice: [{ label: "Open History", route: "/history" }],
+};
 
 const dialog = document.getElementById("approval");
 
@@ -23,12 +27,13 @@ export const asked = () => dialog.open && dialog.dataset.question;
 export const withdraw = () => dialog.close("withdrawn");
 
 /** POST some fields, and return the reply. A failure is a reply with an `error`. */
-export async function post(address, fields) {
+export async function post(address, fields, sending = "") {
   const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
-  const headers = { "X-XSRF-Token": document.querySelector("meta[name=xsrf]").content };
+  const headers = { "X-XSRF-Token": document.querySelector("meta[name=xsrf]").content, "X-Sending": sending };
   try {
     const response = await fetch(address, { method: "POST", body, headers });
-    return response.ok ? await response.json() : { error: await response.text() };
+    const isJson = response.headers.get("Content-Type") === "application/json";
+    return isJson ? await response.json() : { error: await response.text() };
   } catch {
     return { error: NO_REPLY };
   }
@@ -36,7 +41,21 @@ export async function post(address, fields) {
 
 /** Make a change. If it fails, the form keeps what was typed. */
 export function change(address, fields, form) {
-  return seeThrough(() => post(address, fields), form, form && sending(form, fields));
+  const { sending, end } = form ? beginSending(form, fields) : {};
+  return seeThrough(() => post(address, fields, sending), form, end);
+}
+
+/** Show the replies that the last screen did not wait for. */
+export async function catchUp() {
+  for (const sending of unanswered) {
+    const reply = fetch(`./reply?sending=${sending}`).then((response) => response.json()).catch(() => null);
+    await seeThrough(() => reply, null, (wentWell) => endSending(sending, wentWell));
+  }
+}
+
+/** Show a reply as a toast, whose buttons make changes of their own. */
+export function showReply(reply) {
+  toast(reply, (route, fields) => change(`.${route}`, { ...fields, once: crypto.randomUUID() }));
 }
 
 /** Take up a question that was asked before a reload. */
@@ -44,21 +63,22 @@ export function approve(question) {
   return seeThrough(() => ({ question }));
 }
 
-async function seeThrough(begin, form, clear) {
+async function seeThrough(begin, form, end) {
   underWay += 1;
   try {
     let reply = await begin();
+    if (!reply) return reply; // The server knows of no such form.
     while (reply.question) {
       const { job, id } = reply.question;
       const approved = await ask(reply.question);
       reply = approved === "withdrawn" ? ANSWERED : await post("./answer", { job, id, approved });
     }
-    if (reply.ok && reply !== ANSWERED) clear?.();
-    if (reply.go) {
+    if (reply.error !== NO_REPLY) end?.(reply.ok && reply !== ANSWERED); // Leaving the screen also ends the wait.
+    if (reply.go && form) {
       location.assign(`.${reply.go}`);
       return reply;
     }
-    toast(reply, (route, fields) => change(`.${route}`, { ...fields, once: crypto.randomUUID() }));
+    showReply(reply);
     const shown = form?.isConnected ? form : document.getElementById(form?.getAttribute("id"));
     shown?.dispatchEvent(new CustomEvent("replied", { bubbles: true, detail: reply }));
     await refresh();
@@ -68,10 +88,11 @@ async function seeThrough(begin, form, clear) {
   }
 }
 
-function ask(question) {
-  dialog.dataset.question = question.id;
-  dialog.querySelector("h2").textContent = question.text;
-  dialog.querySelector("pre").textContent = question.preview;
+/** Return "yes", "no" or "withdrawn". */
+export function ask({ id = "", text, preview }) {
+  dialog.dataset.question = id;
+  dialog.querySelector("h2").textContent = text;
+  dialog.querySelector("pre").textContent = preview;
   dialog.returnValue = "no";
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));

@@ -1,23 +1,38 @@
 // Keeps what is typed into any form with an id, until it is sent or discarded. It goes back into its field whenever
 // that is drawn. While the field is gone, it is shown at the top of its screen.
 
+/**
+ * @typedef {object} Draft
+ * @property {string} address Where it was typed, without the secret path.
+ * @property {string} form The form's id, which names the thing that the form changes.
+ * @property {string} about The field, in words.
+ * @property {string} type The field's type.
+ * @property {string | boolean} value
+ * @property {string | boolean | null} was What was stored when the typing began, if that is known.
+ * @property {boolean} isSecret Then it stays in memory.
+ * @property {string} once With the same one, what is sent again after a lost reply is not done twice.
+ * @property {string} [sending] The name of the request that has taken it, until the reply comes.
+ */
+
 const FIELDS = "textarea, select, input:not([type=hidden], [type=file], [type=radio])";
 const SECRET_FIELDS = "[type=password], [inputmode=url]";
-const MAY_BE_SECRET = /:\/\/|\w\.\w+\/\S|[\w+/=-]{20}/; // An address or a key may be pasted into any field.
-const IN_WORDS = new Map([[true, "(ticked)"], [false, "(unticked)"], ["", "(emptied)"]]);
+const MAY_BE_SECRET = /:\/\/|\w\.[a-z]{2,}\/\S|[\w+/=-]{20}|passw|token/i; // One may be pasted into any field.
+const IN_WORDS = new Map([[true, "(ticked)"], [false, "(unticked)"], ["", "(empty)"]]);
 
-const here = () => `./${location.href.slice(document.baseURI.length)}`; // Without the secret path.
-const SCREEN = here().split(/[?#]/)[0];
-
-/** By the name that `nameOf` gives a field. */
+/** @type {Map<string, Draft>} Those of all screens, by the name that `nameOf` gives a field. */
 const drafts = new Map(stored());
 let isAllStored = true;
 
+const here = () => `./${location.href.slice(document.baseURI.length)}`;
+const screenOf = (address) => address.split(/[?#]/)[0];
 const idOf = (form) => form?.getAttribute("id"); // `form.id` would be a field of that name.
 const isKept = (field) => field.matches(FIELDS) && idOf(field.form) && !field.closest("[data-no-draft]");
-const fieldsOf = (form) => [...form.elements].filter(isKept);
 const allFields = () => [...document.querySelectorAll(FIELDS)].filter(isKept);
 const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+const inWords = (value) => IN_WORDS.get(value) ?? value;
+const copyOf = (template) => document.getElementById(template).content.firstElementChild.cloneNode(true);
+
+export const hasDrafts = () => drafts.size > 0;
 
 /** What the server drew in a field. */
 function drawnIn(field) {
@@ -30,79 +45,114 @@ function nameOf(field) {
   return `${idOf(field.form)} ${field.name} ${field.id || (field.type === "checkbox" ? field.value : place())}`;
 }
 
+function labelOf(field) {
+  const label = field.labels[0]?.querySelector("span") ?? field.labels[0];
+  return (field.ariaLabel ?? label?.textContent ?? field.name).trim();
+}
+
 function stored() {
   try {
-    return JSON.parse(sessionStorage.getItem(SCREEN));
+    return JSON.parse(sessionStorage.getItem("drafts"));
   } catch {
     return [];
   }
 }
 
-/** The tab's storage outlasts a visit to another screen. A secret stays in memory. */
+/** The tab's storage outlasts a visit to another screen. */
 function store() {
   const harmless = [...drafts].filter(([, draft]) => !draft.isSecret);
   isAllStored = harmless.length === drafts.size;
   try {
-    sessionStorage.setItem(SCREEN, JSON.stringify(harmless));
+    sessionStorage.setItem("drafts", JSON.stringify(harmless));
   } catch {
     isAllStored = !drafts.size; // It is full, or turned off.
   }
 }
 
 function note(field) {
-  const [name, value, { form }] = [nameOf(field), valueOf(field), field];
-  const was = drafts.get(name)?.was ?? drawnIn(field);
-  const label = field.ariaLabel ?? (field.labels[0]?.querySelector("span") ?? field.labels[0])?.textContent ?? field.name;
-  const about = [field.closest("[data-about]")?.dataset.about, label.trim()].filter(Boolean).join(", ");
-  const isSecret = field.matches(SECRET_FIELDS) || MAY_BE_SECRET.test(`${value} ${was} ${about} ${[...new URLSearchParams(location.search).values()]}`);
+  const [name, value, { form, type }] = [nameOf(field), valueOf(field), field];
+  const was = drafts.has(name) ? drafts.get(name).was : drawnIn(field);
+  const about = [field.closest("[data-about]")?.dataset.about, labelOf(field)].filter(Boolean).join(", ");
+  const toBeStored = [value, was, about, ...new URLSearchParams(location.search).values()];
+  const isSecret = field.matches(SECRET_FIELDS) || MAY_BE_SECRET.test(toBeStored.join(" "));
+  const once = form.elements.once?.value;
   if (value === drawnIn(field)) drafts.delete(name);
-  else drafts.set(name, { form: idOf(form), value, was, about, isSecret, type: field.type, address: here(), once: form.elements.once?.value });
+  else drafts.set(name, { address: here(), form: idOf(form), about, type, value, was, isSecret, once });
   form.toggleAttribute("data-typed", [...drafts.values()].some((draft) => draft.form === idOf(form)));
   store();
 }
 
 function forget(isMeant) {
-  for (const [name, draft] of drafts) if (isMeant(draft, name)) drafts.delete(name);
+  for (const [name, draft] of drafts) if (isMeant(draft)) drafts.delete(name);
   store();
 }
 
 /** Put the drafts into a screen that has just been drawn. */
 export function restore() {
-  const withoutAField = new Map(drafts);
-  for (const field of drafts.size ? allFields() : []) {
+  const withoutAField = new Set([...drafts.values()].filter(({ address }) => screenOf(address) === screenOf(here())));
+  for (const notice of document.querySelectorAll("main .clash")) notice.remove();
+  for (const field of withoutAField.size ? allFields() : []) {
     const [draft, { form }] = [drafts.get(nameOf(field)), field];
-    if (!draft) continue;
-    withoutAField.delete(nameOf(field));
+    if (!withoutAField.delete(draft)) continue;
     if (draft.value === drawnIn(field)) { // It has been saved after all.
       forget((each) => each === draft);
       continue;
     }
-    if (valueOf(field) !== draft.value) field[field.type === "checkbox" ? "checked" : "value"] = draft.value;
-    // With the same `once`, what is sent again after a lost reply is not done twice.
+    put(field, draft.value);
     if (draft.once && !form.matches("[data-typed]")) form.elements.once.value = draft.once;
     form.dataset.typed = "";
+    if (draft.was !== null && draft.was !== drawnIn(field)) showClash(field, draft);
   }
-  showApart(withoutAField);
+  showApart([...withoutAField]);
+}
+
+function put(field, value) {
+  if (valueOf(field) !== value) field[field.type === "checkbox" ? "checked" : "value"] = value;
+}
+
+/** The field has been given yet another value elsewhere. Its form is not sent until the user has chosen. */
+function showClash(field, draft) {
+  const notice = copyOf("clash");
+  const theirs = field.querySelector("option[selected]")?.textContent ?? drawnIn(field);
+  notice.dataset.for = draft.form;
+  notice.querySelector(".words").textContent = `${labelOf(field)}: ${inWords(theirs)}`;
+  notice.addEventListener("click", ({ target }) => {
+    if (!target.matches("button")) return;
+    if (target.value === "theirs") put(field, drawnIn(field));
+    note(field);
+    if (target.value === "mine") drafts.get(nameOf(field)).was = drawnIn(field);
+    store();
+    notice.remove();
+    field.focus();
+  });
+  field.form.before(notice);
 }
 
 function showApart(some) {
   document.querySelector("main .unsent")?.remove();
-  if (!some.size) return;
-  const card = document.getElementById("unsent").content.firstElementChild.cloneNode(true);
+  if (!some.length) return;
+  const card = copyOf("unsent");
   const blank = card.querySelector("li");
-  blank.replaceWith(...[...some].map(([name, { about, value, type, address }]) => {
+  blank.replaceWith(...some.map((draft) => {
     const row = blank.cloneNode(true);
-    row.querySelector(".meta").textContent = about;
-    row.querySelector(".words").textContent = type === "password" ? "(hidden)" : (IN_WORDS.get(value) ?? value);
-    Object.assign(row.querySelector("a"), { href: address, hidden: address === here() });
+    row.querySelector(".meta").textContent = draft.about;
+    row.querySelector(".words").textContent = draft.type === "password" ? "(hidden)" : inWords(draft.value);
+    Object.assign(row.querySelector("a"), { href: draft.address, hidden: draft.address === here() });
     row.querySelector("button").addEventListener("click", () => {
-      forget((_, each) => each === name);
-      restore();
+      forget((each) => each === draft);
+      showApart(some.filter((other) => other !== draft));
       document.querySelector("main").focus({ preventScroll: true });
     });
     return row;
   }));
   (document.querySelector("main .top") ?? document.querySelector("main").firstElementChild).after(card);
+}
+
+/** Show those of every screen, to be read or copied. Return whether there are any. */
+export function showAll() {
+  showApart([...drafts.values()]);
+  document.querySelector("main .unsent")?.scrollIntoView({ block: "center" });
+  return hasDrafts();
 }
 
 /** Return a way to find a field again once the screen has been drawn anew. */
@@ -111,33 +161,41 @@ export function finderOf(field) {
   return () => name && allFields().find((other) => nameOf(other) === name);
 }
 
-/** The fields of a form that were typed into, and have been given yet another value elsewhere since. */
-export function clashes(form) {
-  return fieldsOf(form).filter((field) => {
-    const draft = drafts.get(nameOf(field));
-    return draft && ![draft.was, draft.value].includes(drawnIn(field));
-  });
+/** Call this as a form is sent. It returns a name for the request, and what to call with its reply. */
+export function beginSending(form, data) {
+  const sending = crypto.randomUUID();
+  const fields = [...form.elements].filter((field) => isKept(field) && (field.type === "checkbox" || data.has(field.name)));
+  const sent = new Map(fields.map((field) => [nameOf(field), valueOf(field)]));
+  // The stored value of a required field is never empty. So this one takes a new line each time, as Quick add does.
+  const lines = new Set(fields.filter((field) => field.required && drawnIn(field) === "").map(nameOf));
+  for (const name of sent.keys()) if (drafts.has(name)) drafts.get(name).sending = sending;
+  store();
+
+  function end(wentWell) {
+    endSending(sending, wentWell);
+    if (!wentWell) return;
+    const typedSince = [...drafts].filter(([, draft]) => draft.form === idOf(form));
+    (document.getElementById(idOf(form)) ?? form).reset();
+    for (const [name, draft] of typedSince) {
+      const goesOn = lines.has(name) && draft.value.startsWith(sent.get(name));
+      const value = goesOn ? draft.value.slice(sent.get(name).length) : draft.value;
+      drafts.set(name, { ...draft, value, was: sent.has(name) ? null : draft.was, once: crypto.randomUUID() });
+    }
+    store();
+    restore();
+  }
+  return { sending, end };
 }
 
-/** Let what was typed stand against what has changed meanwhile. */
-export function insist(form) {
-  for (const field of clashes(form)) drafts.get(nameOf(field)).was = drawnIn(field);
+/** Forget what a request took if that went well. Otherwise it is a draft like any other. */
+export function endSending(sending, wentWell) {
+  if (wentWell) forget((draft) => draft.sending === sending);
+  for (const draft of drafts.values()) if (draft.sending === sending) delete draft.sending;
   store();
 }
 
-/** Call this as a form is sent, and its result if that went well. It clears what was sent, and no more. */
-export function sending(form, data) {
-  const isIn = (field) => field.type === "checkbox" || data.has(field.name);
-  const sent = new Map(fieldsOf(form).filter(isIn).map((field) => [nameOf(field), valueOf(field)]));
-  return () => {
-    forget((draft, name) => sent.get(name) === draft.value);
-    const later = [...drafts].filter(([, draft]) => draft.form === idOf(form));
-    (document.getElementById(idOf(form)) ?? form).reset();
-    for (const [name, draft] of later) drafts.set(name, { ...draft, was: sent.get(name) ?? draft.was, once: crypto.randomUUID() });
-    store();
-    restore();
-  };
-}
+/** The requests whose replies had not come when the last screen was left. */
+export const unanswered = new Set([...drafts.values()].map((draft) => draft.sending).filter(Boolean));
 
 document.addEventListener("input", ({ target }) => isKept(target) && note(target));
 
@@ -146,8 +204,15 @@ document.addEventListener("reset", ({ target }) => {
   forget((draft) => draft.form === idOf(target));
 });
 
-// Such a form puts what was typed into the address.
-document.addEventListener("submit", ({ target }) => target.method === "get" && forget((draft) => draft.form === idOf(target)));
+// It captures, so as to come before the listener that sends the form.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  const clash = [...document.querySelectorAll("main .clash")].find((notice) => notice.dataset.for === idOf(form));
+  if (clash) {
+    event.preventDefault();
+    clash.focus();
+  } else if (form.method === "get") forget((draft) => draft.form === idOf(form)); // What was typed goes into the address.
+}, { capture: true });
 
 window.addEventListener("beforeunload", (event) => isAllStored || event.preventDefault());
 window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // Its drafts may be old.

@@ -1,6 +1,6 @@
 // Runs on every screen: sends its forms, and notices changes that were made elsewhere.
 
-import { approve, asked, change, isBusy, withdraw } from "./changes.js";
+import { approve, asked, catchUp, change, isBusy, withdraw } from "./changes.js";
 import { showStopped } from "./life.js";
 import "./preview.js"; // No form may be sent before the choices that belong to it.
 import { refresh } from "./screen.js";
@@ -65,4 +65,5 @@ async function keepUp() {
   setTimeout(keepUp, PULSE_MS);
 }
 
+catchUp();
 keepUp();

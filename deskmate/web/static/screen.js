@@ -5,12 +5,18 @@ import { finderOf, restore } from "./drafts.js";
 const FOCUSABLE = "a[href], button, input:not([type=hidden]), select, textarea, summary";
 
 let latest = 0;
+let isComposing = false;
 
-/** A click is lost if its button is replaced between press and release. This waits a second at most. */
-async function untilReleased() {
-  for (let tries = 20; tries && document.querySelector("main :is(a, button):active:not(.event)"); tries -= 1) {
-    await new Promise((resolve) => setTimeout(resolve, 50));
-  }
+const aMoment = () => new Promise((resolve) => setTimeout(resolve, 50));
+
+/** A click is lost if its button is replaced before the release, and so is a word that an input method is composing. */
+async function untilUndisturbed() {
+  for (let tries = 20; tries && document.querySelector("main :is(a, button):active:not(.event)"); tries -= 1) await aMoment();
+  while (isComposing) await aMoment();
+}
+
+for (const name of ["compositionstart", "compositionend", "focusout"]) {
+  document.addEventListener(name, () => (isComposing = name === "compositionstart"));
 }
 
 /** What was typed is put back, and anything with an id and `data-keep` stays as it is. */
@@ -18,7 +24,7 @@ export async function refresh() {
   const mine = ++latest;
   const html = await fetch(location.href).then((response) => (response.ok ? response.text() : ""), () => "");
   const fresh = new DOMParser().parseFromString(html, "text/html").querySelector("main");
-  await untilReleased();
+  await untilUndisturbed();
   if (!fresh || mine !== latest) return;
 
   const main = document.querySelector("main");

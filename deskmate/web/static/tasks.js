@@ -1,6 +1,5 @@
 // Filters the list in place, keeps a selection, sends only what was changed, and shows what changed meanwhile.
 
-import { clashes, insist } from "./drafts.js";
 import { refresh } from "./screen.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -59,21 +58,15 @@ function showState() {
   for (const notice of all(".meanwhile")) {
     const form = document.getElementById(notice.dataset.for);
     const inputs = outdated(form);
-    notice.hidden = !inputs.length && !(form.closest("#editor") && clashes(form).length);
+    notice.hidden = !inputs.length;
     for (const input of inputs) rowOf(input).classList.add("changed");
   }
 }
 
 function answerTheNotice(button) {
   const form = document.getElementById(button.closest(".meanwhile").dataset.for);
-  form.querySelector("[name=title], summary, .primary").focus();
-  if ("discard" in button.dataset) {
-    form.reset();
-    refresh();
-    return;
-  }
+  form.querySelector("summary, .primary").focus();
   for (const input of outdated(form)) input.value = rowOf(input).dataset.now;
-  insist(form);
   showState();
   if (button.dataset.goOn === "save") form.requestSubmit();
 }
@@ -94,15 +87,6 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   filter(true);
 });
-
-// It captures, so as to come before the listener that sends the form. The notice must be answered first.
-document.addEventListener("submit", (event) => {
-  const notice = event.target.matches("#editor .task-fields") && document.querySelector("#editor .meanwhile:not([hidden])");
-  if (!notice) return;
-  event.preventDefault();
-  notice.tabIndex = -1;
-  notice.focus();
-}, { capture: true });
 
 window.addEventListener("popstate", () => {
   document.getElementById("filters")?.removeAttribute("data-keep");

@@ -32,7 +32,9 @@ export function toast({ ok, receipts = [], notes = [], error, turn, advice = [] 
   const lines = element("div", "grow");
   if (error) lines.append(element("p", "failed", error));
   lines.append(...receipts.map(({ status, text }) => element("p", status, `${MARKS[status]} ${text}`)));
-  lines.append(...notes.map((note) => element("p", "note", note)));
+  const remarks = notes.map((note) => element("p", "note", note));
+  if (ok && receipts.length > 2) lines.prepend(...remarks); // An import's summary must not be out of view.
+  else lines.append(...remarks);
   if (!lines.childElementCount) lines.append(element("p", "note", "Nothing was changed."));
   lines.tabIndex = 0; // So that the keyboard can scroll it.
   const steps = element("div", "actions");
