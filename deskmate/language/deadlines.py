@@ -167,6 +167,17 @@ def is_only_a_time(text: str, now: datetime) -> bool:
     return False
 
 
+def in_the_week_of(day: date, text: str, now: datetime) -> str:
+    """Put a date in place of a bare weekday: that of this day's week, unless it has passed."""
+    words = fold(text)
+    with suppress(Unclear):
+        for token in Sentence(words[:MAX_LENGTH], now).tokens:
+            if token.kind == "WEEKDAY" and not token.remarks:
+                meant = day + timedelta(one_day(value_of(token), now.date()).weekday() - day.weekday())
+                return f"{words[: token.start]}{meant} {words[token.end :]}" if meant >= now.date() else text
+    return text
+
+
 def show_when(due: Due, ends: datetime | None) -> str:
     """Write a deadline or a slot so that `parse_when` reads it back."""
     return f"{due:%Y-%m-%d %H:%M} to {ends:%H:%M}" if ends else due.isoformat()

@@ -49,7 +49,7 @@ def updates(
     categories = desk.client.by_id(each for each in parents.values() if isinstance(each, int))
     for task in tasks:
         own_words = drafts.with_mark_in(categories.get(parents.get(task.id, 0)), words_for[task.id], task)
-        fields: Fields = drafts.edits(own_words, desk.now, task, sharing=sharing)
+        fields: Fields = drafts.edits(scope.words_for(task, own_words), desk.now, task, sharing=sharing)
         fields |= {"done": False} if reopen else {}
         _keep_secrets(task, fields)
         if addition:

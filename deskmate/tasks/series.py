@@ -6,7 +6,8 @@ own, with the id, the log and the steps, and the series goes on as a new task. S
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from operator import attrgetter
 from typing import Any
 
 from deskmate.advice import Advice
@@ -15,7 +16,7 @@ from deskmate.desk.events import Note
 from deskmate.errors import InvalidInput
 from deskmate.language.busy import parse_days
 from deskmate.language.days import Days, show_days
-from deskmate.language.deadlines import parse_repeat
+from deskmate.language.deadlines import in_the_week_of, parse_repeat
 from deskmate.language.repeats import Repeat
 from deskmate.tasks import drafts, lookup
 from deskmate.tasks.changes import THIS_TIME, TaskEdit
@@ -55,6 +56,13 @@ class Scope:
                 self._whole |= {each.id for each in meant}
             tasks |= {each.id: each for each in meant}
         return list(tasks.values())
+
+    def words_for(self, task: Task, words: Mapping[str, Any]) -> Mapping[str, Any]:
+        """When a weekly series moves to "Wednesday", each time stays in its week. So none that was skipped is back."""
+        now = self._desk.now
+        if task.id in self._whole and task.repeat and "due" in words and _is_weekly(parse_repeat(task.repeat, now)):
+            return {**words, "due": in_the_week_of(day_of(task, now), words["due"], now)}
+        return words
 
     def edits(self, task: Task, fields: Fields) -> list[TaskEdit]:
         """Return the edits that give these fields to one of `tasks`."""
@@ -190,6 +198,8 @@ def _with_the_rule_moved(now: datetime, task: Task, fields: Fields) -> Fields:
         )
     if "repeat" in fields or day == day_of(task, now):
         return fields
+    if _is_weekly(rule) or rule.unit == "month":
+        rule = _with_its_days_moved(rule, day_of(task, now), day)
     if len(rule.weekdays) == 1:
         rule = replace(rule, weekdays=(day.weekday(),))
     elif rule.weekdays and day.weekday() not in rule.weekdays:
@@ -197,3 +207,16 @@ def _with_the_rule_moved(now: datetime, task: Task, fields: Fields) -> Fields:
             f"{task.label} repeats {rule}, so not every time can move to a {day:%A}. Give the new repeat too."
         )
     return fields | {"repeat": str(replace(rule, day_of_month=None, clock=None).anchored(day))}
+
+
+def _with_its_days_moved(rule: Repeat, old: date, new: date) -> Repeat:
+    """A single day that is left out stands for one time, and so may the last day. They move with the other times."""
+    place = attrgetter("day") if rule.unit == "month" else date.weekday
+    shift = timedelta(place(new) - place(old))
+    gaps = [(first + shift, last + shift) if first == last else (first, last) for first, last in rule.left_out]
+    until = rule.until + shift if rule.until and place(rule.until) == place(old) else rule.until
+    return replace(rule, left_out=(), until=until).without(gaps)
+
+
+def _is_weekly(rule: Repeat) -> bool:
+    return rule.unit == "week" and len(rule.weekdays) <= 1

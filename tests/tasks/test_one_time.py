@@ -183,6 +183,13 @@ def test_a_move_is_undone_whole_or_not_at_all(quiz, cli, tasks):
     assert [bool(repeat) for repeat in tasks("repeat")] == [False, True]
 
 
+@pytest.mark.parametrize("due", ["wednesday", "Wed 3pm", "on wednesday at 15:00", "1 day later"])
+def test_a_series_that_moves_to_another_weekday_brings_no_skipped_time_back(quiz, cli, times, due):
+    cli("skip", "quiz"), cli("skip", "quiz", "12 Jan")
+    assert cli("edit", "quiz", "--every", "--due", due).status == 0
+    assert times() == ["01-06", "01-20", "01-27"]
+
+
 def test_deleting_takes_one_time(quiz, cli, user, times):
     user.says = True
     assert "--every" in cli("delete", "quiz").text
