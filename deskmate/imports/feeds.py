@@ -99,8 +99,8 @@ def forget_feeds(desk: Desk, host: str) -> None:
     """Stop refreshing the feeds of one host. Their tasks stay."""
     kept = [url for url in saved_feeds(desk) if _checked_host(url) != host.lower()]
     if kept == saved_feeds(desk):
-        hosts = ", ".join(map(_checked_host, kept)) or "none"
-        raise InvalidInput(f"No feed is from that host. Name one of those that are saved: {hosts}.")
+        hosts = ", ".join(map(_checked_host, kept))
+        raise InvalidInput(f"No feed is from that host. Name one of these: {hosts}." if kept else "No feed is saved.")
     _save(desk, kept, f", now without {host}")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from deskmate.advice import Advice
 from deskmate.desk import Desk
+from deskmate.desk.events import Note
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.imports.titles import is_a_class
 from deskmate.language import similar
@@ -61,7 +62,7 @@ def leave_out(desk: Desk, names: Sequence[str], text: str) -> str:
         called, days = left_out.read_days(saved, text, desk.now)
         if days[-1][1] < desk.now.date():
             raise InvalidInput(f"{show_days(days)} has passed. Name days that are still to come.")
-        added, notes, freed_days = list[str](), list[str](), set[Days]()
+        added, notes, freed_days = list[str](), list[str | Note](), set[Days]()
         for name in names:
             sources, before = _sources(desk, saved, name), len(added) + len(notes)
             for (source, only), (first_day, last_day) in product(sources, days):
@@ -79,6 +80,8 @@ def leave_out(desk: Desk, names: Sequence[str], text: str) -> str:
                     notes.append(f"Already left out of #{source['id']}: {show_days([(first_day, last_day)])}")
             if len(added) + len(notes) == before:
                 raise InvalidInput(f'"{shorten(name, 40)}" takes no time on {show_days(days)}. Check the days.')
+            if _ALL_CLASSES.fullmatch(fold(name)):
+                notes += _what_goes_on(desk, saved, days)
         if len(_rows(desk, saved)) > MAX_ENTRIES:
             raise InvalidInput(f"There is room for {MAX_ENTRIES:,} busy times. Remove some first.")
         when = f"{called} ({show_days(sorted(freed_days))})" if called else show_days(sorted(freed_days))
@@ -107,6 +110,19 @@ def _sources(desk: Desk, saved: Saved, name: str) -> list[tuple[dict[str, Any], 
     if not found:
         raise InvalidInput(f'No busy time or class is "{shorten(name, 40)}". Give an id: {choices or "none is saved"}.')
     return found
+
+
+def _what_goes_on(desk: Desk, saved: Saved, days: Sequence[Days]) -> list[Note]:
+    """Name the repeats that still take time on days with no classes. A title need not show that one is a class."""
+    gaps = [{"only": "", "first": str(first_day), "last": str(last_day)} for first_day, last_day in days]
+    staying = [
+        f"#{row['id']} {shorten(row['title'], 40)}"
+        for row in saved["busy"]
+        if row["first"] != row["last"]
+        and any(left_out.effect(row, gap | {"of": row["id"]}, saved["left_out"], desk.now)[0] for gap in gaps)
+    ]
+    text = f"Not taken for a class, and so still busy: {', '.join(first(staying, 8))}."
+    return [Note(text, advice=(Advice("leave out"),))] if staying else []
 
 
 def _is_a_class(title: str) -> bool:

@@ -80,6 +80,11 @@ def test_no_classes_in_reading_week_spares_a_shift_and_an_exam(cli, timetable):
     assert taken(cli) == ["CHEM 12-28", "Work 12-29", "BIO 12-31", "Work 01-05", "Midterm 01-06"]
 
 
+def test_what_is_not_taken_for_a_class_is_named(cli):
+    cli("busy", "CHEM MWF 9:30-10:20"), cli("busy", "lab Tu/Th 2-5pm")
+    assert "still busy: #1 CHEM." in cli("busy", "no classes 4 to 8 Jan").text
+
+
 def test_a_name_that_was_given_its_days_serves_for_a_task_too(cli, tasks, timetable):
     timetable(CHEM)
     cli("add", "Quiz every Tuesday")
