@@ -85,16 +85,19 @@ class Plan:
     stand_ins: Sequence[Block] = ()
     """Those of `blocks` that hold the work of a running block. That is shown in their place."""
 
+    def whether_it_fits(self) -> str:
+        """Return the verdict's chief sentence."""
+        if self.shortfalls:
+            short = show_hours(sum(hours for _, hours in self.shortfalls))
+            return f"{'The coming deadlines do' if self.overdue else 'It does'} not fit: {short} short."
+        if self.overdue:
+            return "The coming deadlines fit."
+        return "The work that is known fits." if self.warnings else "It fits."
+
     def verdict(self) -> str:
         """Say how far behind the user is, whether the coming deadlines fit, and what is assumed or not counted."""
         short = show_hours(sum(hours for _, hours in self.shortfalls))
-        if not self.overdue:
-            fits = "The work that is known fits." if self.warnings else "It fits."
-            sentences = [f"It does not fit: {short} short." if self.shortfalls else fits]
-        elif self.shortfalls:
-            sentences = [self._behind(), f"The coming deadlines do not fit: {short} short."]
-        else:
-            sentences = [self._behind(), "The coming deadlines fit."]
+        sentences = [self._behind(), self.whether_it_fits()] if self.overdue else [self.whether_it_fits()]
         if self.crunch:
             sentences.append(f"But it takes {self.crunch}.")
         if used_up := self.assumed.maybe_finished:

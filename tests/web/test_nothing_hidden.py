@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from deskmate.planning.busy import change_busy
 from deskmate.tools import add_study_tasks, set_availability
+from tests.support import calendar
 
 NARROW = {"width": 360, "height": 640}
 LAPTOP = {"width": 1366, "height": 650}  # What the browser's own bars leave of 768.
@@ -64,6 +65,34 @@ def test_a_refusal_does_not_cover_the_button_that_was_pressed(page, cli, size):
         save.click()
     expect(page.get_by_role("status")).to_contain_text("is not a link")
     page.wait_for_function(f"() => ({IS_ON_TOP})(document.querySelector('#editor .task-fields .primary'))")
+
+
+@pytest.mark.parametrize("size", [NARROW, LAPTOP], ids=["narrow", "laptop"])
+@pytest.mark.parametrize(("address", "button"), [("./tasks?open=1", "Save"), ("./tasks/estimates", "Save estimates")])
+def test_a_long_form_s_button_is_in_view(page, site, size, address, button):
+    essays = [{"title": f"Essay {number}", "due": "1 Feb"} for number in range(30)]
+    assert site.assistant().run("add", lambda _: add_study_tasks(essays)).ok
+    page.set_viewport_size(size)
+    page.goto(address)
+    expect_uncovered(page.get_by_role("button", name=button, exact=True))
+
+
+def test_an_import_s_summary_comes_before_its_receipts_and_none_is_cut(page, feeds):
+    events = [f"UID:{number}|SUMMARY:Quiz {number}|DTSTART:202702{number}T100000" for number in range(10, 22)]
+    page.goto("./setup")
+    page.get_by_label("Calendar feed's address").fill(feeds.publish("term", calendar(*events)))
+    page.keyboard.press("Enter")
+    expect_uncovered(page.get_by_role("status").get_by_text("12 added"))
+    expect(page.get_by_role("status").get_by_text("✓ Added")).to_have_count(12)
+
+
+def test_a_slow_change_says_that_it_is_at_work(page):
+    held = []
+    page.route("**/today/add", lambda route: held.append(route))
+    page.get_by_label("Add a task").fill("Essay"), page.keyboard.press("Enter")
+    expect(page.get_by_text("Working…")).to_be_visible()
+    held[0].continue_()
+    expect(page.get_by_text("Working…")).to_be_hidden()
 
 
 def test_week_opens_at_today_s_work_and_its_names_stay_in_view(page, week):

@@ -65,6 +65,8 @@ def pair(page, ntfy, system):
     page.get_by_text("Use my own server").click()
     page.get_by_label("Server's address").fill(ntfy.root)
     expect(page.locator("#privacy")).to_contain_text(f"pass through {ntfy.root}.")
+    page.evaluate("import('./static/screen.js').then(({ refresh }) => refresh())")
+    expect(page.locator("#privacy")).to_contain_text(f"pass through {ntfy.root}.")
     page.get_by_role("button", name="Set up my phone").click()
     expect(page.locator(".pairing")).to_be_visible()
 

@@ -57,7 +57,7 @@ def test_another_amount_closes_the_block_that_it_was_typed_for(page, cli, at):
 def test_one_click_answers_for_the_days_away(page, cli, at, button, hours):
     at(27, 10)
     page.get_by_role("button", name=button).dblclick(delay=300)
-    expect(page.get_by_text("Did you do these blocks?")).to_have_count(0)
+    expect(page.get_by_text("Did you do")).to_have_count(0)
     assert log(cli) == hours
 
 
@@ -66,7 +66,7 @@ def test_amounts_for_each_are_one_turn(page, cli, at):
     page.get_by_label("Time worked on Essay, Fri 25 Dec").fill("")
     page.get_by_label("Time worked on Essay, Sat 26 Dec").fill("2h")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Did you do these blocks?")).to_have_count(0)
+    expect(page.get_by_text("Did you do")).to_have_count(0)
     assert log(cli) == [("12-26", 2)]
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_label("Time worked on Essay, Fri 25 Dec")).to_have_value("1.5 h")

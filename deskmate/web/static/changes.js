@@ -4,6 +4,7 @@ import { beginSending, endSending, unanswered } from "./drafts.js";
 import { refresh } from "./screen.js";
 import { toast } from "./toasts.js";
 
+const SLOW_MS = 1500;
 const NO_REPLY =
   "Deskmate did not answer, so this may or may not have been done. Sending it again is safe while Deskmate " +
   "still runs. Otherwise look in History.";
@@ -63,15 +64,25 @@ export function approve(question) {
   return seeThrough(() => ({ question }));
 }
 
+/** Say so if a reply is long in coming. */
+async function awaited(reply) {
+  const notice = document.getElementById("at-work");
+  const timer = setTimeout(() => (notice.hidden = false), SLOW_MS);
+  await reply;
+  clearTimeout(timer);
+  notice.hidden = true;
+  return reply;
+}
+
 async function seeThrough(begin, form, end) {
   underWay += 1;
   try {
-    let reply = await begin();
+    let reply = await awaited(begin());
     if (!reply) return reply; // The server knows of no such form.
     while (reply.question) {
       const { job, id } = reply.question;
       const approved = await ask(reply.question);
-      reply = approved === "withdrawn" ? ANSWERED : await post("./answer", { job, id, approved });
+      reply = approved === "withdrawn" ? ANSWERED : await awaited(post("./answer", { job, id, approved }));
     }
     if (reply.error !== NO_REPLY) end?.(reply.ok && reply !== ANSWERED); // Leaving the screen also ends the wait.
     if (reply.go && form) {

@@ -11,7 +11,9 @@ function forgetTheCode() {
 document.addEventListener("refreshed", forgetTheCode);
 forgetTheCode();
 
-document.addEventListener("input", ({ target }) => {
+function nameTheServer() {
   const through = document.getElementById("through");
-  if (target.name === "server") through.textContent = target.value.trim() || through.dataset.default;
-});
+  if (through) through.textContent = document.querySelector("[name=server]").value.trim() || through.dataset.default;
+}
+document.addEventListener("input", nameTheServer);
+document.addEventListener("refreshed", nameTheServer);
