@@ -36,6 +36,12 @@ def browser():
 
 
 @pytest.fixture
+def only_chromium(browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("Playwright can do this only in Chromium")
+
+
+@pytest.fixture
 def site(server, folder):
     """The page, being served at `site.url`."""
     site = Site(load_settings, [folder])

@@ -39,6 +39,7 @@ def test_receipts_come_before_the_answer_and_the_model_hears_of_an_undo(page, si
     model.will(call("add_study_tasks", tasks=[{"title": "Essay"}]), after(gate, answer), "It is gone.")
     page.goto("./ask")
     talk = page.locator("#talk")
+    once = page.locator("#request-form [name=once]").input_value()
     with page.expect_request("**/ask/send") as sent:
         say(page, f"Add an essay {KEY}")
     expect(talk).to_contain_text("add_study_tasks(")
@@ -54,8 +55,8 @@ def test_receipts_come_before_the_answer_and_the_model_hears_of_an_undo(page, si
     expect(say_more).to_have_value("Is it there?")
     assert KEY not in page.content()
 
-    headers = sent.value.headers | {"origin": site.origin}
-    assert page.request.post("./ask/send", data=sent.value.post_data_buffer, headers=headers).ok
+    headers = {"origin": site.origin, "x-xsrf-token": sent.value.headers["x-xsrf-token"]}
+    assert page.request.post("./ask/send", form={"once": once, "request": f"Add an essay {KEY}"}, headers=headers).ok
     page.reload()
     expect(talk.locator("article")).to_have_count(1)
 

@@ -16,6 +16,16 @@ def test_a_backup_is_saved_and_restored(page, cli):
     assert len(cli.json("busy")) == 1
 
 
+def test_a_file_that_is_chosen_while_the_screen_is_drawn_again_is_sent(page, cli, folder):
+    cli("backup", "all.zip"), page.goto("./setup")
+    with page.expect_file_chooser() as choosing:
+        page.get_by_text("Or drop a backup").click()
+    cli("add", "Essay")
+    expect(page.get_by_text("Done: 1 task")).to_be_visible()
+    choosing.value.set_files(folder / "all.zip")
+    expect(page.get_by_role("dialog")).to_contain_text("Restore the copy")
+
+
 def test_a_lost_database_is_restored_from_where_it_is_said(page, cli, home):
     cli("busy", "away Sunday")
     (home / "deskmate.db").unlink()

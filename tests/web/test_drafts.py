@@ -192,9 +192,7 @@ def test_quitting_asks_first_and_shows_what_was_typed_on_any_screen(page, site, 
     expect(unsent).to_contain_text("Half a thought")
 
 
-def test_a_word_that_is_being_composed_is_not_disturbed(page, cli):
-    if page.context.browser.browser_type.name != "chromium":
-        pytest.skip("Only Chromium lets a test play the input method")
+def test_a_word_that_is_being_composed_is_not_disturbed(only_chromium, page, cli):
     keys = page.context.new_cdp_session(page)
     page.get_by_label("Add a task").focus()
     keys.send("Input.imeSetComposition", {"text": "zuo", "selectionStart": 3, "selectionEnd": 3})

@@ -17,9 +17,8 @@ from tests.support import pdf, plant, wait_for
 HAND_OVER = """([kind, name]) => {
   const data = new DataTransfer();
   data.items.add(new File([`came by ${kind}`], name));
-  const options = { bubbles: true, cancelable: true, clipboardData: data, dataTransfer: data };
-  const event = kind === "paste" ? new ClipboardEvent(kind, options) : new DragEvent(kind, options);
-  document.getElementById("request").dispatchEvent(event);
+  const event = new Event(kind, { bubbles: true, cancelable: true });
+  document.getElementById("request").dispatchEvent(Object.assign(event, { clipboardData: data, dataTransfer: data }));
 }"""
 
 

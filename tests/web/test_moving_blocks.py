@@ -19,7 +19,7 @@ def block(page, cli):
 
 
 @pytest.fixture
-def finger(browser, site, block):
+def finger(only_chromium, browser, site, block):
     """Week on a tablet."""
     with browser.new_context(viewport={"width": 1024, "height": 640}, has_touch=True) as context:
         page = context.new_page()

@@ -77,7 +77,7 @@ def test_by_keyboard_a_menu_keeps_the_focus_and_gives_back_what_it_passed(page, 
     assert tasks("title", "due") == [("Quiz", "2027-02-03")]
 
 
-def test_what_is_chosen_before_the_script_has_loaded_counts(page, tasks):
+def test_what_is_chosen_before_the_script_has_loaded_counts(only_chromium, page, tasks):
     choose(page, {"t.csv": TRACKER})
     held = []
     page.route("**/preview.js", lambda route: held.append(route))

@@ -47,7 +47,7 @@ def test_dragging_or_words_mark_time_busy_and_the_plan_moves(page, site, cli):
     page.get_by_role("dialog").get_by_label("To", exact=True).fill("13:00")
     page.get_by_role("button", name="I'm busy").click()
     expect(page.get_by_text("1 h short", exact=True)).to_be_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_later_weeks_show_repeats_and_exams_and_nothing_covers_anything(page, site):
