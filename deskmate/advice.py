@@ -3,9 +3,11 @@
 The terminal words it as a command, the page draws a button or a link (web/advice.py), and the model is told the tool.
 """
 
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,8 +28,10 @@ ACTIONS = {
     "start afresh": Action("To go on without it: {program} restore --empty"),
     "memory": Action("To see the facts: {program} memory", "The summary has the facts, with their ids."),
     "conversations": Action("To list them: {program} conversations"),
+    "ask": Action("It is on the page's screen Ask: {program} web"),
     "approve": Action("It can be run in a terminal, or with --yes."),
     # Tasks and the plan.
+    "tasks": Action("To see the tasks: {program} list", "To see the tasks, call list_tasks."),
     "done": Action("To close them: {program} done {0}"),
     "finished": Action(
         "If it is finished: {program} done {0}", "Only if the user says that #{0} is finished, call complete_tasks."
@@ -90,6 +94,7 @@ ACTIONS = {
     "have it read": Action("To have the model read it, add --by-model."),
     "take as shown": Action("To take it as shown, add --yes."),
     "untick rows": Action("To take only some rows, import it on the page: {program} web"),
+    "preview": Action("The preview is on the page: {program} web"),
     "choose afresh": Action("To forget them, import it with --afresh."),
     "stop calendar file": Action("To stop keeping it current: {program} export --stop"),
     # Reminders.
@@ -119,8 +124,11 @@ ACTIONS = {
     "choose another": Action("You can choose another --{0}."),
     "command": Action("{0}: {program} {1}"),
     "run": Action("{0}: {1}"),
+    "keep key out": Action("Keep it in a .env file, which is left out of a zip."),
     "ollama": Action("Run `ollama {0}`."),
 }
+
+_PASS_IT_ON = "Tell the user: "
 
 
 @dataclass(frozen=True, init=False)
@@ -139,7 +147,7 @@ class Advice:
 
     def for_the_model(self) -> str:
         """Name the tool or, where only the user can act, their command."""
-        return self.fill(ACTIONS[self.action].for_the_model) or f"Tell the user: {self}"
+        return self.fill(ACTIONS[self.action].for_the_model) or f"{_PASS_IT_ON}{self}"
 
     def fill(self, text: str) -> str:
         """Put the arguments, and the program's name, into one of an action's texts."""
@@ -156,10 +164,34 @@ def with_tools(text: str, advice: Iterable[Advice]) -> str:
     return _joined(text, map(Advice.for_the_model, advice))
 
 
+def without_tools(text: str) -> str:
+    """Return a text without the next steps that `with_tools` has put in it."""
+    return _steps_for_a_model().sub("", text)
+
+
+def advice_to_json(advice: Iterable[Advice]) -> list[list[str]]:
+    """Return next steps for storing."""
+    return [[each.action, *each.arguments] for each in advice]
+
+
+def advice_from_json(saved: Iterable[list[str]]) -> tuple[Advice, ...]:
+    """Read what `advice_to_json` wrote. A later release may no longer know an action."""
+    return tuple(Advice(*each) for each in saved if each[0] in ACTIONS)
+
+
 def program() -> str:
     """Return what the user typed to start this process."""
     is_a_checkout = sys.argv and Path(sys.argv[0]).name in ("agent_tools.py", "auth.py")
     return "python agent_tools.py" if is_a_checkout else "deskmate"
+
+
+@cache
+def _steps_for_a_model() -> re.Pattern[str]:
+    steps = []
+    for action in ACTIONS.values():
+        pieces = re.split(r"\{\w+\}", action.for_the_model or _PASS_IT_ON + action.in_the_terminal)
+        steps.append(".{0,200}?".join(map(re.escape, pieces)) + ("" if pieces[-1] else "$"))
+    return re.compile(rf"\s?(?:{'|'.join(steps)})", re.MULTILINE)
 
 
 def _joined(text: str, sentences: Iterable[str]) -> str:

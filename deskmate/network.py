@@ -206,7 +206,10 @@ def http_session(url: str, *, private: bool = True) -> requests.Session:
     name = "REQUESTS_CA_BUNDLE" if os.environ.get("REQUESTS_CA_BUNDLE") else "CURL_CA_BUNDLE"
     if urlsplit(url).scheme == "https" and (bundle := os.environ.get(name)):
         if not Path(bundle).exists():
-            raise SettingsError(f"{name} names {bundle}, which does not exist. Correct it, or unset it.")
+            raise SettingsError(
+                f"The file of trusted certificates, {bundle}, does not exist.",
+                Advice("change setting", name, "one that does, or remove it"),
+            )
         session.verify = bundle
     return session
 

@@ -75,7 +75,9 @@ class Settings:
         try:
             return datetime.now(get_localzone())
         except (LookupError, ValueError):
-            raise SettingsError("Your time zone is not known. Set TZ to a name such as Europe/Berlin.") from None
+            raise SettingsError(
+                "Your time zone is not known.", Advice("change setting", "TZ", "a name such as Europe/Berlin")
+            ) from None
 
     def get(self, name: str, default: str = "") -> str:
         """Return a setting. An empty one counts as unset."""
@@ -190,7 +192,8 @@ def read_env_file(path: Path) -> dict[str, str]:
     try:
         text = decode(path.read_bytes(), str(path)).text
     except (OSError, DeskmateError) as error:
-        raise SettingsError(f"The settings cannot be read: {error}") from None
+        advice = Advice("check setting", f"that {path} is plain text that you may read, with one NAME=value to a line")
+        raise SettingsError(f"The settings cannot be read: {error}", advice) from None
     values = dotenv_values(stream=io.StringIO(_QUOTED.sub(_keep_backslashes, text), newline=None), interpolate=False)
     # Windows spells the names in its environment in capitals.
     return {name.upper() if os.name == "nt" else name: value for name, value in values.items() if value}

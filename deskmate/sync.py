@@ -11,14 +11,15 @@ from functools import partial
 from pathlib import Path
 
 from deskmate import copies
-from deskmate.advice import Advice
+from deskmate.advice import Advice, advice_to_json
 from deskmate.desk import Desk
-from deskmate.desk.events import Note
+from deskmate.desk.events import Note, Receipt
 from deskmate.errors import DeskmateError, InvalidInput, as_deskmate_error
 from deskmate.exports.writing import refresh_calendar_file
 from deskmate.imports import feed_health, feeds
 from deskmate.planning import saved_week, timetables
 from deskmate.planning.schedule import current_plan, say_how_it_stands
+from deskmate.redaction import redact_all
 from deskmate.reminders import channels, delivery
 from deskmate.reminders.delivery import follow
 from deskmate.reminders.switch import _sync_record, last_run
@@ -187,18 +188,19 @@ def _run(desk: Desk, *, fetch: bool, asked: bool) -> bool:
             copies.keep_daily(desk.settings.home, desk.now)
     version = desk.journal.version()
     undelivered = _attempt(desk, "Updating the reminders", partial(delivery.update, asked=asked))
-    _note(desk, "delivery", failure=" ".join(undelivered), journal=version)
+    advice = redact_all(advice_to_json(each for receipt in undelivered for each in receipt.advice))
+    _note(desk, "delivery", failure=" ".join(receipt.text for receipt in undelivered), advice=advice, journal=version)
     return not (failures or undelivered)
 
 
-def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> list[str]:
+def _attempt(desk: Desk, name: str, part: Callable[[Desk], None]) -> list[Receipt]:
     """Run one part, and return its failures. They are reported, and stop no other part."""
     receipts_before = len(desk.receipts)
     try:
         part(desk)
     except (DeskmateError, OSError) as error:
         desk.report_failure(error, f"{name} failed: ")
-    return [receipt.text for receipt in desk.receipts[receipts_before:] if receipt.status == "failed"]
+    return [receipt for receipt in desk.receipts[receipts_before:] if receipt.status == "failed"]
 
 
 def _refresh(desk: Desk) -> None:

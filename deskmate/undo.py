@@ -32,7 +32,10 @@ _COMES_BACK = (
 
 
 def undo(desk: Desk, number: int | None = None, *, besides: Collection[int | None] = (), names_it: bool = True) -> bool:
-    """Undo the numbered turn, or the user's last one that still stands. Return whether all was taken back."""
+    """Undo the numbered turn, or the user's last one that still stands. Return whether all was taken back.
+
+    With `names_it`, the user is told the turn's number and request, which may be a command.
+    """
     turn = _choose(desk, number, besides)
     if turn is None:
         desk.output.note("There is nothing to undo.")
@@ -43,7 +46,8 @@ def undo(desk: Desk, number: int | None = None, *, besides: Collection[int | Non
     if desk.policy.dry_run:
         desk.report("planned", [f"Would take back: {line}" for line in turn.summary])
         return True
-    desk.require_approval(f'Undo turn {turn.id}, "{turn.request}"?', "\n".join(turn.summary))
+    question = f'Undo turn {turn.id}, "{turn.request}"?' if names_it else "Take this back?"
+    desk.require_approval(question, "\n".join(turn.summary))
     with desk.lock():
         open_states = ("started", "done", "left") if number else ("started", "done")
         steps = [step for step in desk.journal.steps(turn.id) if step.state in open_states]
@@ -80,7 +84,7 @@ def undo_for_a_model(desk: Desk) -> str:
     if desk.policy.read_only:
         raise Declined("This step may only read, so nothing was taken back.")
     told_before, marked_before = len(desk.output.events), set(desk.journal.marked)
-    is_whole = undo(desk, besides=(desk.turn, *desk.earlier_parts))
+    is_whole = undo(desk, besides=(desk.turn, *desk.earlier_parts), names_it=False)
     desk.repeats.call_took_back = desk.journal.marked != marked_before
     lines = []
     for event in desk.output.events[told_before:]:

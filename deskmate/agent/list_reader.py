@@ -67,7 +67,7 @@ def have_it_read(desk: Desk, provider: Provider, preview: Preview) -> None:
             try:
                 read_class(line, desk.now)
             except InvalidInput as error:
-                raise BadArgument(f"{error.problem} Send the whole call again.") from None
+                raise BadArgument(error.problem, for_model="Send the whole call again.") from None
         for name, given in (("rows", rows), ("classes", classes), ("left_out", left_out)):
             lines[name] += given or []
         return "Taken."

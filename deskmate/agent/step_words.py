@@ -5,6 +5,7 @@ days=3)` reads "Water plant: fern, days 3". That says what was asked for. Only a
 """
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -29,6 +30,18 @@ _LOOK_UPS = {
 _SUBJECTS = ("title", "name", "path", "source", "sources", "query", "task", "tasks")
 """The arguments that can do without their names."""
 
+_PHRASES = (
+    "“{old}” to “{new}”",
+    "take out “{old}”",
+    "{source} to {destination}",
+    "{sources} to {destination}",
+    "{path} to {destination}",
+    "{task} to {to}",
+    "{courses} to {name}",
+    "{value} {from_unit} to {to_unit}",
+)
+"""The arguments that read better together. The first phrase that has all of its own is used."""
+
 
 def in_plain_words(step: Call) -> str:
     """Return one line for a call, whatever the model has put in it."""
@@ -44,23 +57,36 @@ def in_plain_words(step: Call) -> str:
     return shorten(f"{action}: {_listed(arguments)}" if arguments else action, LONGEST) + ending
 
 
+def with_plain_names(text: str, tools: Collection[str]) -> str:
+    """Return a receipt or a question that opens with the name of one of these tools, with that in plain words."""
+    opening = re.match(r"(Ran |Run |)([\w-]+)(?=[:?]|$)", text)
+    if not opening or opening[2] not in tools:
+        return text
+    return (opening[1] + _spaced(opening[2])).capitalize() + text[opening.end() :]
+
+
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not False and value not in (None, "", [], {})}
 
 
 def _listed(arguments: dict[str, Any]) -> str:
     """What it is about comes first, and then the rest by name."""
-    subject = next((name for name in _SUBJECTS if name in arguments), None)
-    if len(arguments) == 1 and not any(isinstance(value, int | float) for value in arguments.values()):
-        (subject,) = arguments
-    others = [_named(name, value) for name, value in arguments.items() if name != subject]
-    return ", ".join([_value(arguments[subject]), *others] if subject else others)
+    phrase = next((each for each in _PHRASES if arguments.keys() >= set(re.findall(r"\{(\w+)", each))), "")
+    rest = {name: value for name, value in arguments.items() if f"{{{name}}}" not in phrase}
+    subject = next((name for name in _SUBJECTS if name in rest), None)
+    if len(arguments) == len(rest) == 1 and not any(isinstance(value, int | float) for value in rest.values()):
+        (subject,) = rest
+    words = {name: _value(value) for name, value in arguments.items()}
+    others = [_named(name, value) for name, value in rest.items() if name != subject]
+    return ", ".join(filter(None, [subject and words[subject], phrase.format_map(words), *others]))
 
 
 def _named(name: str, value: object) -> str:
     if name == "pages":
         pages = re.sub(r"(?<=\d) ?[-–] ?(?=\d)", " to ", _value(value))
         return f"page {pages}" if pages.isdecimal() else f"pages {pages}"
+    if name == "edits":
+        return _value(value)
     return _spaced(name) if value is True else f"{_spaced(name)} {_value(value)}"
 
 

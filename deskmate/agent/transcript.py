@@ -1,11 +1,11 @@
 """A conversation as the user saw it. What the model saw is in `models/history.py`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from deskmate.advice import ACTIONS, Advice
+from deskmate.advice import advice_from_json, advice_to_json
 from deskmate.agent.models.history import Exchange
 from deskmate.agent.outcome import Outcome
 from deskmate.desk.events import Call, Event, Note, Receipt, Receipts, Status
@@ -70,7 +70,7 @@ class ShownTurn:
                 "attached": self.attached,
                 "steps": list(map(_step_to_json, self.steps)),
                 "error": UNFINISHED if self.is_running else outcome.problem,
-                "advice": _advice_to_json(outcome.advice),
+                "advice": advice_to_json(outcome.advice),
                 "status": 1 if self.is_running else outcome.status,
                 "turn": outcome.turn,
                 "provider": outcome.provider,
@@ -87,7 +87,7 @@ class ShownTurn:
         outcome.provider, outcome.model = saved["provider"], saved["model"]
         if saved["error"]:
             kind = SettingsError if outcome.status == SettingsError.exit_status else DeskmateError
-            outcome.cause = kind(saved["error"], *_advice_from_json(saved["advice"]))
+            outcome.cause = kind(saved["error"], *advice_from_json(saved["advice"]))
             outcome.error = str(outcome.cause)
         at = datetime.fromisoformat(saved["at"]) if saved["at"] else None
         return cls(saved["typed"], outcome, at, saved["goes_on"], False, saved["exchange"], saved["attached"])
@@ -123,8 +123,8 @@ def _step_to_json(step: Step) -> dict[str, Any]:
         result = step.result and {"content": step.result.content[:LONGEST_SHOWN], "error": step.result.error}
         return {"call": step.call.tool_name, "arguments": step.call.arguments, "result": result}
     if isinstance(step, Receipts):
-        return {"receipts": [[each.status, each.text, _advice_to_json(each.advice)] for each in step.receipts]}
-    return {"note": step.text, "is_a_result": step.is_a_result, "advice": _advice_to_json(step.advice)}
+        return {"receipts": [[each.status, each.text, advice_to_json(each.advice)] for each in step.receipts]}
+    return {"note": step.text, "is_a_result": step.is_a_result, "advice": advice_to_json(step.advice)}
 
 
 def _step_from_json(saved: dict[str, Any]) -> Step:
@@ -132,14 +132,5 @@ def _step_from_json(saved: dict[str, Any]) -> Step:
         call = ToolCall(saved["call"], saved["arguments"])
         return Call(call, saved["result"] and ToolCallResult(call.id_, **saved["result"]))
     if "receipts" in saved:
-        return Receipts([Receipt(status, text, _advice_from_json(steps)) for status, text, steps in saved["receipts"]])
-    return Note(saved["note"], is_a_result=saved["is_a_result"], advice=_advice_from_json(saved["advice"]))
-
-
-def _advice_to_json(advice: Sequence[Advice]) -> list[list[str]]:
-    return [[each.action, *each.arguments] for each in advice]
-
-
-def _advice_from_json(saved: list[list[str]]) -> tuple[Advice, ...]:
-    """A later release may no longer know an action."""
-    return tuple(Advice(*each) for each in saved if each[0] in ACTIONS)
+        return Receipts([Receipt(status, text, advice_from_json(steps)) for status, text, steps in saved["receipts"]])
+    return Note(saved["note"], is_a_result=saved["is_a_result"], advice=advice_from_json(saved["advice"]))

@@ -228,7 +228,7 @@ class Desk:
 
         result = self.repeats.begin_call(identity, call)
         if result:
-            self.output.note(f"The model repeated its call of {call.tool_name}. It was not run again.")
+            self.output.note("The model repeated a step. It was not run again.")
         else:
             try:
                 if tool is None:

@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from deskmate.advice import without_tools
 from deskmate.desk.change import Change, PartlyDone, Undone
 from deskmate.desk.journal import Step
 from deskmate.desk.repeats import identity_of
 from deskmate.errors import BadArgument
 from deskmate.text import shorten
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
-from deskmate.toolkit.functions import failure, result_of
+from deskmate.toolkit.functions import FOR_MODEL, failure, result_of
 
 if TYPE_CHECKING:
     from deskmate.desk.desk import Desk
@@ -61,10 +62,11 @@ class OwnToolCall(Change):
         except (Exception, SystemExit) as error:
             self.result = failure(self.call, error)
         text = str(self.result.content).removeprefix("Error: ")
-        if self.result.rejected:
-            raise BadArgument(text)
-        if self.result.error:
-            raise PartlyDone(text)
+        problem, _, hints = text.partition(FOR_MODEL)
+        if self.result.error or self.result.rejected:
+            kind = BadArgument if self.result.rejected else PartlyDone
+            advice = self.result.advice
+            raise kind(problem, *advice, for_model=without_tools(hints) if advice else hints)
         return [f"Ran {self.tool.name}: {shorten(text, 200)}"], None
 
     @staticmethod

@@ -10,6 +10,7 @@ from typing import Any
 
 from deskmate.desk.change import Change
 from deskmate.toolkit import BaseTool, ToolCall, ToolCallResult
+from deskmate.toolkit.functions import FOR_MODEL
 from deskmate.toolkit.schemas import MAX_DEPTH
 
 
@@ -44,7 +45,9 @@ class RepeatGuard:
         # A new request may mean "go on" or "do it again". Only the model can tell, so it is asked once.
         if before := self._from_a_broken_turn.pop(identity, None):
             told = f"Not run: the turn that was broken off made this call, and got: {before}"
-            return ToolCallResult(call.id_, f"{told}\nIf it is now wanted a second time, make this call again.")
+            return ToolCallResult(
+                call.id_, f"{told}{FOR_MODEL}If it is now wanted a second time, make this call again."
+            )
         earlier: ToolCallResult | None = self.earlier(identity)
         return earlier and replace(earlier, tool_call_id=call.id_)
 

@@ -12,7 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
+from deskmate.desk.events import Note
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.files import libreoffice, reading
 from deskmate.files.creating import FileCreations
@@ -109,7 +111,7 @@ class Conversion:
     warnings: list[str] = field(default_factory=list)
     """What is wrong for a file that is to be handed in. It stands in the receipt itself."""
     question: str = ""
-    remarks: list[str] = field(default_factory=list)
+    remarks: list[str | Note] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)
     """For the model alone."""
 
@@ -124,12 +126,13 @@ class Conversion:
         tops = sorted(
             {name.partition("/")[0] + "/" * ("/" in name or path.is_dir()) for name, path in plan.members.items()}
         )
-        self.names, self.remarks = sources, plan.remarks()
+        self.names, self.remarks = sources, [*plan.remarks()]
         self.extent = count(len(plan.files), "file") + (f" in {tops[0]}" if len(tops) == 1 and "/" in tops[0] else "")
         if with_a_key := ", ".join(first(plan.with_a_key(), 5)):
             self.question = "Zip it with the key in it?"
             self.warnings.append(f"a key is written in {with_a_key}")
-            self.remarks.append(f"Others could use the key in {with_a_key}. Keep it in a .env file, which is left out.")
+            advice = Advice("keep key out")
+            self.remarks.append(Note(f"Others could use the key in {with_a_key}.", advice=(advice,)))
         self.warnings += [f"{len(plan.left_out):,} left out"] if plan.left_out else []
         self._note_open_files(plan.files)
         self.hints.append(f"At the top of the zip: {', '.join(first(tops, 20))}")

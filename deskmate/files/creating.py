@@ -162,7 +162,10 @@ def write_word(desk: Desk, path: Path, markdown: str) -> str:
     workspace = desk.workspace()
     name = workspace.show(path)
     if path.exists():
-        raise InvalidInput(f"{name} exists, and a Word file cannot be changed as a whole. Use edit_file on it.")
+        raise InvalidInput(
+            f"{name} exists, and a Word file cannot be changed as a whole, only passage by passage.",
+            for_model="Use edit_file on it.",
+        )
     check_new_name(path.name)
     data, remarks = word_document(markdown)
     change = FileWrite(path, name, None, data, ("create", "Created"), remark=" (Word document)", roots=desk.folders)

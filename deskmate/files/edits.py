@@ -185,11 +185,11 @@ def occurs_often(times: str, name: str) -> Unusable:
 
 def holds_a_secret(name: str) -> InvalidInput:
     """Return the error for a change that would lose or uncover a secret."""
-    return InvalidInput(f"Nothing was changed: {_about_secrets(name)}")
+    return InvalidInput(f"Nothing was changed: {_about_secrets(name)}", for_model="Use edit_file for that.")
 
 
 def _about_secrets(name: str) -> str:
     return (
         f"{MARK} stands for a secret in {name}, which must stay as it is, with its name. "
-        "Use edit_file on the text before or after it. The secret itself must be changed by hand."
+        "Edit only the text before or after it. The secret itself must be changed by hand."
     )

@@ -243,8 +243,9 @@ def _check_nesting(workspace: Workspace, pairs: dict[Path, Path]) -> None:
                 if outer in pairs and pairs[outer].is_relative_to(outer):
                     raise InvalidInput(f"{workspace.show(outer)} cannot move into itself. Choose another place.")
                 raise InvalidInput(
-                    f"{workspace.show(path)} is inside {workspace.show(outer)}, which this call also moves or "
-                    "creates by a move. Make that two calls."
+                    f"{workspace.show(path)} is inside {workspace.show(outer)}, which is also being moved or "
+                    "created by a move. Do that in two steps.",
+                    for_model="Make that two calls.",
                 )
 
 

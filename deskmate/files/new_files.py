@@ -86,7 +86,7 @@ def check_limits(files: int, size: int) -> None:
     if files > MAX_FILES or size > MAX_BYTES:
         limit = f"{MAX_FILES:,} files and folders" if files > MAX_FILES else f"{MAX_BYTES // 1024**3} GB"
         raise InvalidInput(
-            f"That is over the limit of {limit} for one call. Nothing was changed. "
+            f"That is over the limit of {limit} at a time. Nothing was changed. "
             "Take a smaller part, or have it done by hand."
         )
 

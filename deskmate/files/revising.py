@@ -27,7 +27,7 @@ def make_edits(desk: Desk, path: Path, name: str, asked: Sequence[Edit]) -> str:
     if not asked:
         raise BadArgument("There is nothing to change. Give old and new, or edits.")
     if len(asked) > MOST_EDITS:
-        raise BadArgument(f"That is over {MOST_EDITS} edits. Send them in several calls.")
+        raise BadArgument(f"That is over {MOST_EDITS} edits. Make them in several steps.")
     _refuse_other_kinds(path, name)
     refuse_if_open(path, name)
     edits, told = (_edit_word if path.suffix.lower() == ".docx" else _edit_text)(desk, path, name, asked)

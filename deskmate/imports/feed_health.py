@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from deskmate.advice import advice_from_json, advice_to_json
 from deskmate.desk import Desk
 from deskmate.errors import Declined, DeskmateError, InvalidInput
 from deskmate.imports.found import FeedWarning, Found, origin_of
-from deskmate.redaction import redact
+from deskmate.redaction import redact, redact_all
 from deskmate.tasks.task import Task, show_due
 from deskmate.text import shorten
 
@@ -53,17 +54,18 @@ def watching(desk: Desk, source: str) -> Iterator[None]:
     except Declined:
         raise
     except DeskmateError as error:
-        record(desk, source, error.problem)
+        record(desk, source, error)
         raise
     record(desk, source)
 
 
-def record(desk: Desk, source: str, problem: str = "") -> None:
-    """Note a success or, with a `problem`, a failure."""
+def record(desk: Desk, source: str, error: DeskmateError | None = None) -> None:
+    """Note a success or, with an `error`, a failure."""
     with _changing(desk) as records:
         entry = records.setdefault(origin_of(source), {})
-        entry["failed" if problem else "succeeded"] = desk.now.isoformat()
-        entry["problem"] = shorten(redact(problem), 300)
+        entry["failed" if error else "succeeded"] = desk.now.isoformat()
+        entry["problem"] = shorten(redact(error.problem), 300) if error else ""
+        entry["advice"] = redact_all(advice_to_json(error.advice)) if error else []
 
 
 def record_doubts(desk: Desk, origin: str, doubts: Sequence[Doubt]) -> None:
@@ -120,7 +122,8 @@ def warnings(desk: Desk, tasks: Sequence[Task]) -> list[FeedWarning]:
         read = datetime.fromisoformat(entry["succeeded"]).astimezone(desk.now.tzinfo) if "succeeded" in entry else None
         age = f"was last read on {show_due(read)}" if read else "may be out of date"
         if entry.get("problem"):
-            unread.append(FeedWarning(f"{name} is failing, and {age}. {entry['problem']}"))
+            remedies = advice_from_json(entry.get("advice", []))
+            unread.append(FeedWarning(f"{name} is failing, and {age}. {entry['problem']}", remedies=remedies))
         elif can_go_stale and (read is None or abs(desk.now - read) > STALE_AFTER):
             unread.append(FeedWarning(f"{name} {age}."))
         doubts += [

@@ -30,7 +30,7 @@ def preview_feed(desk: Desk, address: str, *, afresh: bool = False) -> Preview:
     try:
         found = _read(desk, url, fetch_calendar(desk, url)[2])
     except DeskmateError as error:
-        feed_health.record(desk, url, error.problem)
+        feed_health.record(desk, url, error)
         raise
     return Preview(desk, Source(name, found.origin, found.origin, lambda _: found, address=url), afresh=afresh)
 

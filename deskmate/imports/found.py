@@ -210,13 +210,15 @@ class FeedWarning(NamedTuple):
     """With one, the user can dismiss it. With none, a sync that works ends it."""
     can_accept: bool = False
     """Whether a calendar's new copy waits for the user's word."""
+    remedies: tuple[Advice, ...] = ()
+    """The advice that came with the failure."""
 
     @property
     def advice(self) -> tuple[Advice, ...]:
         """What ends it."""
         if self.can_accept:
             return Advice("use new copy", self.id), Advice("keep old copy", self.id)
-        return (Advice("dismiss", self.id) if self.id else Advice("sync"),)
+        return (*self.remedies, Advice("dismiss", self.id) if self.id else Advice("sync"))
 
     def __str__(self) -> str:
         return with_commands(self.text, self.advice)

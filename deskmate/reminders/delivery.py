@@ -8,11 +8,11 @@ from copy import copy
 from datetime import timedelta
 from functools import partial
 
-from deskmate.advice import Advice
+from deskmate.advice import Advice, advice_to_json
 from deskmate.desk import Desk
 from deskmate.errors import DeskmateError
 from deskmate.planning.schedule import current_plan
-from deskmate.redaction import redact
+from deskmate.redaction import redact, redact_all
 from deskmate.reminders import channels, desktop, ledger
 from deskmate.reminders.asking import after_quiet_hours, wanted_reminders
 from deskmate.reminders.desktop import look_ahead, show_due
@@ -217,15 +217,15 @@ def _only_pretends(desk: Desk, action: str) -> bool:
 def _noting_failure(desk: Desk) -> Iterator[None]:
     """Keep the record of the last delivery true between two syncs."""
 
-    def note(failure: str) -> None:
-        record = desk.database.get("sync", "delivery") or {}
-        if record.get("failure", "") != failure:
-            desk.database.put("sync", "delivery", record | {"failure": failure})
+    def note(failure: str, *advice: Advice) -> None:
+        record, steps = desk.database.get("sync", "delivery") or {}, redact_all(advice_to_json(advice))
+        if (record.get("failure", ""), record.get("advice", [])) != (failure, steps):
+            desk.database.put("sync", "delivery", record | {"failure": failure, "advice": steps})
 
     try:
         yield
     except DeskmateError as error:
-        note(redact(error.problem))
+        note(redact(error.problem), *error.advice)
         raise
     if not is_due(desk):
         note("")

@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 
+from deskmate.advice import Advice
 from deskmate.desk.database import Database
 from deskmate.errors import DeskmateError
 from deskmate.reminders import programs
@@ -77,8 +78,10 @@ def notifier() -> str:
     name = _NOTIFIERS.get(programs.system(), "notify-send")
     if found := find_program(name, os.get_exec_path()):
         return found
-    advice = "Install the package libnotify-bin or libnotify." if name == "notify-send" else "Put it on your PATH."
-    raise DeskmateError(f"Notices on the desktop need {name}, which was not found. {advice}")
+    problem = f"Notices on the desktop need {name}, which was not found."
+    if name == "notify-send":
+        raise DeskmateError(f"{problem} Install the package libnotify-bin or libnotify.")
+    raise DeskmateError(problem, Advice("check setting", f"that the folder of {name} is on your PATH"))
 
 
 def _session() -> dict[str, str]:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from deskmate.advice import Advice
+from deskmate.advice import Advice, advice_from_json
 from deskmate.desk import Desk
 from deskmate.desk.database import Database
 from deskmate.desk.events import Note
@@ -80,7 +80,7 @@ def how_reminders_stand(settings: Settings, now: datetime) -> State:
     except DeskmateError as error:
         found.problems.append(Note(error.problem, advice=error.advice))
     if found.is_on and not found.problems and (failure := delivery_failure(settings)):
-        found.problems.append(Note(f"At the last try: {failure}", advice=(Advice("catch up"),)))
+        found.problems.append(Note(f"At the last try: {failure.text}", advice=(*failure.advice, Advice("catch up"))))
     return found
 
 
@@ -122,9 +122,10 @@ def last_run(settings: Settings, scheduled: bool) -> datetime | None:
     return datetime.fromisoformat(at) if at else None
 
 
-def delivery_failure(settings: Settings) -> str:
-    """Return why the last try could not bring the reminders up to date, or "" if it did."""
-    return str(_sync_record(settings, "delivery").get("failure", ""))
+def delivery_failure(settings: Settings) -> Note | None:
+    """Return why the last try could not bring the reminders up to date, or None if it did."""
+    record = _sync_record(settings, "delivery")
+    return Note(record["failure"], advice=advice_from_json(record.get("advice", []))) if record.get("failure") else None
 
 
 def _sync_record(settings: Settings, name: str) -> dict[str, Any]:

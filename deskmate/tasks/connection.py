@@ -22,13 +22,13 @@ from deskmate.tasks import builtin
 from deskmate.tasks.builtin import Account
 from deskmate.text import shorten
 
-_CORRECT_IT = "Correct that and call again, or tell the user."
+_CORRECT_IT = "Correct that, and try again."
 _NEXT_STEP = {
     400: _CORRECT_IT,
     401: "Give the account's present password: editing the settings does not change it.",
     403: "Check that this account may do that.",
     404: "Check the task's id.",
-    409: "List the tasks and try again.",
+    409: "Look at the tasks as they are now, and try again.",
     413: "Send fewer tasks at a time.",
     422: _CORRECT_IT,
     429: "Wait before you try again.",
@@ -65,6 +65,8 @@ def _advice(status: int, settings: Settings) -> list[Advice]:
             Advice("check setting", f"API_USERNAME and API_PASSWORD in {settings.file}"),
             Advice("command", "Whoever runs the server can set a new password", "users passwd NAME"),
         ]
+    if status == 409:
+        return [Advice("tasks")]
     if status == 429:
         return [Advice("check setting", f"API_PASSWORD in {settings.file}")]
     return [_CHECK_THE_ADDRESS] if status == 404 or status not in _NEXT_STEP else []

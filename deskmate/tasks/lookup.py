@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import BadArgument, InvalidInput, SettingsError
 from deskmate.language import similar
@@ -91,7 +92,7 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
     if number and not exact:
         if numbered := list(desk.client.by_id([int(number[1])]).values()):
             return numbered
-        raise InvalidInput(f"There is no task #{number[1]}. List the tasks to see their ids.")
+        raise InvalidInput(f"There is no task #{number[1]}.", Advice("tasks"))
     pool = [task for task in (candidates if any_state else preferred) if not task.is_category]
     if every and not exact and (bulk := [task for task in pool if similar.has_words(full[task.id], phrase)]):
         return bulk
@@ -113,7 +114,7 @@ def _by_title(desk: Desk, name: str, done: bool, any_state: bool) -> list[Task]:
     if matches:
         raise _unsure(desk, name, f"{quoted} matches {len(matches)} tasks. Which one is meant? Give its id", matches)
     close = _closest(names, desk.client.page(1_000, status="open")[0], asked)
-    raise _unsure(desk, name, f"No task matches {quoted}. {'The closest' if close else 'List the tasks'}", close)
+    raise _unsure(desk, name, f"No task matches {quoted}.{' The closest' if close else ''}", close)
 
 
 def is_one_series(tasks: Sequence[Task]) -> bool:
@@ -177,7 +178,7 @@ def _sure_words(names: Names, words: Iterable[str]) -> str | None:
 def _unsure(desk: Desk, name: str, problem: str, candidates: list[Task]) -> InvalidInput:
     desk.record_target(name, (f"#{task.id}" for task in candidates))
     listed = "; ".join(first([str(task) for task in candidates], MAX_CANDIDATES))
-    return InvalidInput(f"{problem}: {listed}" if candidates else f"{problem} to see their titles.")
+    return InvalidInput(f"{problem}: {listed}") if candidates else InvalidInput(problem, Advice("tasks"))
 
 
 def matching_tasks(desk: Desk, wanted: Wanted, page: int | None = None) -> tuple[list[Task], int]:

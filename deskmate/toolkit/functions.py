@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Any, get_type_hints
 
-from deskmate.advice import with_tools
+from deskmate.advice import with_tools, without_tools
 from deskmate.errors import BadArgument, DeskmateError, SettingsError
 from deskmate.text import shorten
 from deskmate.toolkit.base import BaseTool, Effect, Media, ToolCall, ToolCallResult
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 
-_FOR_MODEL = "\nFor the model: "
+FOR_MODEL = "\nFor the model: "
+_HOW_TO_READ_ON = re.compile(r" ?(?:Call|[A-Z][^.\n]{1,80}, call) again with \w+=[^.\n]*\.")
 
 ToolLike = BaseTool | Callable[..., Any]
 
@@ -102,7 +103,7 @@ class SimpleFunctionTool(BaseTool):
             return self._model.model_validate(conform(tool_call.arguments, self.parameters_json_schema), extra="forbid")
         except ValidationError as error:
             problems = [f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5]]
-            raise BadArgument(f"Bad argument. {'; '.join(problems)}. Correct it and call again.") from None
+            raise BadArgument(f"Bad argument. {'; '.join(problems)}.", for_model="Correct it and call again.") from None
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
@@ -217,13 +218,18 @@ def failure(tool_call: ToolCall, error: BaseException) -> ToolCallResult:
     if not isinstance(error, DeskmateError):
         return ToolCallResult(tool_call.id_, f"Error: {type(error).__name__}: {error}", error=True)
     hints = with_tools(error.for_model, error.advice)
-    content = f"Error: {error.problem}{hints and _FOR_MODEL + hints}"
+    content = f"Error: {error.problem}{hints and FOR_MODEL + hints}"
     return ToolCallResult(tool_call.id_, content, True, isinstance(error, BadArgument), advice=error.advice)
 
 
 def failure_for_people(result: ToolCallResult) -> str:
     """Return a failed call's message, without what is only for the model."""
-    return str(result.content).removeprefix("Error: ").partition(_FOR_MODEL)[0]
+    return str(result.content).removeprefix("Error: ").partition(FOR_MODEL)[0]
+
+
+def result_for_people(result: ToolCallResult) -> str:
+    """Return what any call gave, without the next steps that are only for the model."""
+    return _HOW_TO_READ_ON.sub("", without_tools(failure_for_people(result)))
 
 
 def _as_text(value: object) -> str:

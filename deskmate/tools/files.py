@@ -47,7 +47,7 @@ def list_files(path: str = ".", recursive: bool = False, part: int = 1, preview:
     workspace = desk.workspace()
     folder = reading.existing(desk, workspace, path).resolve()
     if not folder.is_dir():
-        raise InvalidInput(f"{path} is a file. Use read_file for it.")
+        raise InvalidInput(f"{path} is a file, and not a folder.", for_model="Use read_file for it.")
     with Reader(desk.settings.home) as reader:
         previewer = (lambda files: previews(reader, files, desk.output.progress)) if preview else None
         listing = describe_folder(workspace, folder, recursive, previewer)
@@ -112,8 +112,8 @@ def write_file(path: str, content: str, append: bool = False) -> str:
     text = file.replaced(content)
     if file.data and desk.reading.versions.get(str(target)) != sha256(file.data):
         raise InvalidInput(
-            f"{file.name} exists, and you have not read all of its current content. "
-            "Use append or edit_file, or read it first."
+            f"{file.name} exists, and the model has not read all of its current content.",
+            for_model="Use append or edit_file, or read it first.",
         )
     return write_text(desk, file, text, ("replace", "Replaced")) + desk.remark(gaps)
 

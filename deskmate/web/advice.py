@@ -1,9 +1,11 @@
 """What the page draws for each kind of advice: a button that sends a form, or a link to a screen."""
 
+import hashlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from deskmate.advice import Advice
+from deskmate.redaction import redact
 from deskmate.text import printable
 
 
@@ -20,15 +22,19 @@ def _button(label: str, route: str, *fields: str) -> Control:
     return Control(label, route, fields)
 
 
-_SETTINGS = Control("See how to change that", "/setup/settings")
+_OTHER_SETTINGS = "/setup/settings"
+_SETTINGS = Control("See how to change that", _OTHER_SETTINGS)
+_BY_HAND = Control("See what to do", _OTHER_SETTINGS)
 
-CONTROLS: dict[str, Control | None] = {
+CONTROLS: dict[str, Control] = {
     "undo": Control("Open turn {0}", "/history?turn={0}#turn-{0}"),
     "history": Control("Open History", "/history"),
     "memory": Control("See what is remembered", "/setup#memory"),
     "restore": _button("Restore the newest copy", "/setup/restore"),
     "start afresh": _button("Start afresh", "/setup/restore/empty"),
     "conversations": Control("Open Ask", "/ask"),
+    "ask": Control("Go to Ask", "/ask"),
+    "tasks": Control("See your tasks", "/tasks"),
     "done": _button("Mark the past ones as done", "/today/done", "task"),
     "finished": _button("Mark #{0} as done", "/today/done", "task"),
     "edit": Control("Edit the task", "/tasks?open={0}"),
@@ -57,6 +63,7 @@ CONTROLS: dict[str, Control | None] = {
     "have it read": Control("To have the model read it, import it on Set-up", "/setup#list-file"),
     "take as shown": Control("Import it on Set-up", "/setup#list-file"),
     "untick rows": Control("To take only some rows, import it on Set-up", "/setup#list-file"),
+    "preview": Control("Back to the preview", "/setup/preview"),
     "choose afresh": Control("To change them, import it on Set-up", "/setup#list-file"),
     "stop calendar file": _button("Stop keeping it current", "/setup/calendar-file/stop"),
     "reminders": _button("Turn reminders {0}", "/reminders/{0}"),
@@ -69,7 +76,7 @@ CONTROLS: dict[str, Control | None] = {
     "do without": Control("Go to Today, which needs no model", "/"),
     "folders": Control("Name your course folder", "/setup#folder"),
     "attach": Control("Attach the file on Ask", "/ask"),
-    "convert": Control("Ask Deskmate to make {1}", "/ask"),
+    "convert": Control("Open Ask, and ask for {1}", "/ask"),
     "check server": Control("Try again", "/"),
     "check other servers": _SETTINGS,
     "check setting": _SETTINGS,
@@ -77,22 +84,43 @@ CONTROLS: dict[str, Control | None] = {
     "unset": _SETTINGS,
     "choose another": _SETTINGS,
     "ollama": _SETTINGS,
-    # Steps in a terminal, which a message on the page does without.
-    "approve": None,
-    "command": None,
-    "run": None,
+    "keep key out": _BY_HAND,
+    "approve": _BY_HAND,
+    "command": _BY_HAND,
+    "run": _BY_HAND,
 }
+
+_linked_steps: dict[str, list[str]] = {}
+"""What each link to Other settings stands for. Its address has only a digest, so it can neither leak nor dictate."""
 
 
 def controls(advice: Iterable[Advice]) -> list[dict[str, Any]]:
-    """Return the `label`, the `route` and, for a button, the `fields` of each, for a template or a script."""
+    """Return the `label`, the `route` and, for a button, the `fields` of each, for a template or a script.
+
+    All the steps that need the settings file or a terminal share one link.
+    """
+    advice = list(dict.fromkeys(advice))
+    by_hand = [each for each in advice if CONTROLS[each.action].route == _OTHER_SETTINGS]
     drawn = []
     for each in advice:
-        if not (kind := CONTROLS[each.action]):
+        if each in by_hand[1:]:
             continue
-        label, route, fields = kind
+        label, route, fields = CONTROLS[each.action]
+        route = _link_to(by_hand) if each in by_hand else each.fill(route)
         values = None if fields is None else dict(zip(fields, each.arguments, strict=False))
-        control = {"label": printable(each.fill(label)), "route": each.fill(route), "fields": values}
+        control = {"label": printable(each.fill(label)), "route": route, "fields": values}
         if control not in drawn:
             drawn.append(control)
     return drawn
+
+
+def steps_behind(digest: str) -> list[str]:
+    """Return the steps that a link to Other settings stands for, as the terminal words them."""
+    return _linked_steps.get(digest, [])
+
+
+def _link_to(advice: list[Advice]) -> str:
+    steps = [redact(str(each)) for each in advice]
+    digest = hashlib.sha256(ascii(steps).encode()).hexdigest()[:16]
+    _linked_steps[digest] = steps
+    return f"{_OTHER_SETTINGS}?steps={digest}"

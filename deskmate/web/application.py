@@ -6,12 +6,17 @@ from pathlib import Path
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import FormData
 
+from deskmate.advice import Advice
+from deskmate.agent.outcome import Outcome
 from deskmate.errors import DeskmateError
 from deskmate.redaction import hide, redact
+from deskmate.text import printable
+from deskmate.web.advice import controls
 from deskmate.web.chat import TOO_LATE
 from deskmate.web.guard import guard
-from deskmate.web.page import ThePage, question_of, report
+from deskmate.web.page import Page, ThePage, question_of, report
 from deskmate.web.screens import (
     ask,
     courses,
@@ -45,7 +50,7 @@ def answer(page: ThePage) -> Response:
     """Approve or decline, and report how the job goes on."""
     job = page.site.jobs.get(page.text("job"))
     if job is None or not job.assistant.answer(page.text("id"), page.text("approved") == "yes"):
-        return JSONResponse({"error": TOO_LATE, "advice": [{"label": "See History", "route": "/history"}]})
+        return JSONResponse({"error": TOO_LATE, "advice": controls([Advice("history")])})
     return report(job)
 
 
@@ -65,5 +70,19 @@ def create_app(site: Site) -> FastAPI:
     return app
 
 
-async def _explain(_: Request, error: DeskmateError) -> Response:
-    return PlainTextResponse(redact(error.problem), 400)
+def _explain(request: Request, error: DeskmateError) -> Response:
+    """Give an error that a route has raised, with its advice, in the form that the request expects."""
+    site, problem = request.app.state.site, redact(error.problem)
+    page, path = Page(site, request, FormData()), request.url.path.removeprefix(site.base)
+    if request.scope["path"] in site.shown_files:  # A screen would tell that address the page's secret one.
+        return PlainTextResponse(problem, 400)
+    if request.method == "POST":
+        return JSONResponse({"error": printable(problem), "advice": controls(error.advice)}, 400)
+    if path == "/ask/search":
+        return page.render("findings.html", problem=problem, advice=error.advice)
+    if path == "/today/reading":
+        return page.render("reading.html", task=None, remarks=[problem])
+    screen = page.render("problem.html", outcome=Outcome(cause=error), pulse=site.pulse())
+    if path.startswith(("/files/", "/shown/")):  # A file was asked for, and this is not it.
+        screen.status_code = 400
+    return screen

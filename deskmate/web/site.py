@@ -85,11 +85,11 @@ class Site:
 
     def pulse(self) -> str:
         """Return a value that changes whenever the screens may have."""
-        desk = self.assistant().desk("")
         try:
+            desk = self.assistant().desk("")
             turns = [(turn.id, sorted(turn.states), turn.summary, turn.reasons) for turn in desk.journal.turns()]
             state = turns, feed_health.fingerprint(desk), _reminders(desk.settings)
-        except DeskmateError:  # The screen says what is wrong with the database.
+        except DeskmateError:  # The screen says what is wrong with the settings or the database.
             return "unreadable"
         return f"{zlib.crc32(ascii(state).encode())}-{int(time.time() // _STALE_SECONDS)}"
 

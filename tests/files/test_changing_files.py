@@ -150,7 +150,7 @@ def test_moves_and_their_undo(folder, cli, pairs, after):
         ([("a.txt", "lecture-1.txt"), ("b.txt", "Lecture-1.txt")], "a.txt and b.txt would both become"),
         ([("a.txt", "x.txt"), ("a.txt", "y.txt")], "two destinations"),
         ([("dir", "dir/inner/")], "into itself"),
-        ([("dir", "new"), ("dir/d.txt", "e.txt")], "two calls"),
+        ([("dir", "new"), ("dir/d.txt", "e.txt")], "two steps"),
         ([("a.txt", "b.txt/")], "b.txt is a file"),
         ([("a.txt", "Bio/"), ("b.txt", "bio/")], "two ways"),
         ([("a.txt", "Lecture 1: Intro?.pdf")], "Windows"),

@@ -78,7 +78,7 @@ def test_https_on_this_machine_trusts_a_named_authority_and_takes_no_proxy():
         os.environ.update(https_proxy=URL, no_proxy="")
         assert "secure connection" in add_study_task("Essay", 2)
         os.environ["REQUESTS_CA_BUNDLE"] = root + ".missing"
-        assert "REQUESTS_CA_BUNDLE names" in add_study_task("Essay", 2)
+        assert "Set REQUESTS_CA_BUNDLE to one that does" in add_study_task("Essay", 2)
         os.environ["REQUESTS_CA_BUNDLE"] = root
         assert "Added #7 Essay" in add_study_task("Essay", 2)
         os.environ["API_BASE_URL"] = server.url.upper()

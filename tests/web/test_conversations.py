@@ -35,7 +35,7 @@ def earlier(page, model, cli, folder, user):
 def test_a_reopened_conversation_has_its_receipts_and_its_undo(earlier, page, model, tasks):
     talk = page.locator("#talk")
     expect(talk.locator(".request")).to_have_text("You: Sort out #file:a.txt")
-    expect(talk.locator(".receipt")).to_contain_text(["✓ Added #1 Essay", "✗ move_files: Not done: the answer was no."])
+    expect(talk.locator(".receipt")).to_contain_text(["✓ Added #1 Essay", "✗ Move files: Not done: the answer was no."])
     page.get_by_role("button", name="Undo: Sort out").click()
     expect(talk.get_by_text("undone", exact=True)).to_be_visible()
     assert tasks() == []
@@ -47,7 +47,7 @@ def test_a_reopened_conversation_has_its_receipts_and_its_undo(earlier, page, mo
 
 
 def test_steps_are_plain_words_with_the_call_folded_beneath(earlier, page):
-    steps = ["Read a.txt", "Add study task: Essay", "Move files: a.txt, destination notes/ (it did not work)"]
+    steps = ["Read a.txt", "Add study task: Essay", "Move files: a.txt to notes/ (it did not work)"]
     expect(page.locator(".call summary")).to_have_text(steps)
     expect(page.get_by_text('read_file(path="a.txt")')).to_be_hidden()
     page.get_by_text("Read a.txt").click()

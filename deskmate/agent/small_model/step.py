@@ -18,7 +18,7 @@ from deskmate.desk import Desk
 from deskmate.desk.events import Note, Receipts
 from deskmate.text import shorten
 from deskmate.toolkit import ToolCall, ToolCallResult
-from deskmate.toolkit.functions import is_built_in
+from deskmate.toolkit.functions import is_built_in, result_for_people
 
 MOST_REQUESTS = 4
 """Given longer, a small model that has gone wrong tries one change after another."""
@@ -124,7 +124,7 @@ def _show_result(desk: Desk, call: ToolCall, result: ToolCallResult) -> None:
         return
     notes = [event for event in events if isinstance(event, Note)]
     told = {note.text for note in notes}
-    lines = [line for line in result.content.splitlines() if line not in told]
+    lines = [line for line in result_for_people(result).splitlines() if line not in told]
     lines = [line if len(line) <= LONGEST_LINE else shorten(line, LONGEST_LINE) for line in lines]
     if lines and call.tool_name == "calculate" and "expression" in call.arguments:  # The model wrote the sum.
         lines[0] = f"{shorten(str(call.arguments['expression']), LONGEST_LINE)} = {lines[0]}"

@@ -9,14 +9,14 @@ from deskmate.agent.conversation import Conversation
 from deskmate.agent.conversation_list import delete_conversation, find_conversation, list_conversations
 from deskmate.agent.models import PROVIDERS, is_set_up
 from deskmate.agent.outcome import INTERRUPTED, Outcome
-from deskmate.agent.step_words import in_plain_words
+from deskmate.agent.step_words import in_plain_words, with_plain_names
 from deskmate.desk import Desk
 from deskmate.desk.events import MARKS
 from deskmate.errors import SettingsError
 from deskmate.files.search import find
 from deskmate.redaction import redact
 from deskmate.text import shorten
-from deskmate.toolkit.functions import failure_for_people
+from deskmate.toolkit.functions import result_for_people
 from deskmate.web.file_links import FileLinks
 from deskmate.web.markdown import to_html
 from deskmate.web.page import ThePage, templates
@@ -26,7 +26,11 @@ LATEST = 30
 
 router = APIRouter()
 templates.filters |= {"markdown": to_html, "redact": redact, "shorten": shorten}
-templates.filters |= {"in_plain_words": in_plain_words, "for_people": failure_for_people}
+templates.filters |= {
+    "in_plain_words": in_plain_words,
+    "for_people": result_for_people,
+    "with_plain_names": with_plain_names,
+}
 
 
 @router.get("/ask")

@@ -3,7 +3,9 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
+from deskmate.advice import Advice
 from deskmate.web import shortcut
+from deskmate.web.advice import controls
 from deskmate.web.page import ThePage
 
 router = APIRouter()
@@ -25,7 +27,7 @@ def remove_icon(page: ThePage) -> Response:
 def quit_(page: ThePage) -> Response:
     """End the server, unless that would cut a turn short."""
     if page.site.is_asking:
-        advice = [{"label": "Go to Ask", "route": "/ask"}]
+        advice = controls([Advice("ask")])
         return JSONResponse({"error": "Ask is still at work. Let it finish or stop it, then quit.", "advice": advice})
     if page.site.is_working():
         return JSONResponse({"error": "A change is still being made. Quit when it has ended."})

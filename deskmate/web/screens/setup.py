@@ -27,6 +27,7 @@ from deskmate.storage import private_folder
 from deskmate.sync import refresh_all
 from deskmate.text import count, first
 from deskmate.web import shortcut
+from deskmate.web.advice import steps_behind
 from deskmate.web.page import Page, ThePage, uploads
 
 router = APIRouter()
@@ -62,9 +63,14 @@ def screen(page: ThePage) -> Response:
 
 @router.get("/setup/settings")
 def other_settings(page: ThePage) -> Response:
-    """Say where they are. It opens no desk, since a wrong setting may keep every other screen from showing."""
-    settings = page.site.load_settings()
-    return page.render("settings.html", file=settings.file, servers=str(settings.home / "mcp.json"))
+    """Say where they are, and what a message advised. A wrong setting may keep every other screen from showing."""
+    steps = steps_behind(page.text("steps"))
+    try:
+        settings = page.site.load_settings()
+    except SettingsError as error:
+        return page.render("settings.html", steps=list(map(str, error.advice)), problem=error.problem)
+    servers = str(settings.home / "mcp.json")
+    return page.render("settings.html", steps=steps, problem="", file=settings.file, servers=servers)
 
 
 @router.post("/setup/refresh")
@@ -161,8 +167,14 @@ def remove_allowed(page: ThePage) -> Response:
 
 @router.post("/setup/key")
 def key(page: ThePage) -> Response:
-    """Save a Gemini key."""
-    return _change_setting(page, KEY, page.text("key"), save_key)
+    """Save a Gemini key, and lead back to a list that may have been waiting for one."""
+
+    def save(desk: Desk, text: str) -> None:
+        save_key(desk, text)
+        if waiting := page.site.lists.previews():
+            desk.output.note(f"{waiting[0].name} still waits to be imported.", Advice("preview"))
+
+    return _change_setting(page, KEY, page.text("key"), save)
 
 
 @router.post("/setup/memory/remove")
