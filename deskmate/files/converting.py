@@ -78,8 +78,9 @@ def convert(desk: Desk, sources: list[str], destination: str, pages: str) -> str
         verbs = ("zip", "Zipped") if kind == ".zip" else ("convert", "Converted")
         change = FileCreations(new, lambda: iter([content_of(made)]), verbs, [line], question=job.question)
         # The user may say no, or not be there to ask. Either way they learn why they were asked.
-        early = desk.remark(job.remarks) if job.question else ""
-        told = desk.apply(change) + (early or desk.remark(job.remarks))
+        remarks: list[str | Note] = [*job.remarks, *job.notes]
+        early = desk.remark(remarks) if job.question else ""
+        told = desk.apply(change) + (early or desk.remark(remarks))
     return "\n".join([told, *job.hints])
 
 
@@ -111,7 +112,9 @@ class Conversion:
     warnings: list[str] = field(default_factory=list)
     """What is wrong for a file that is to be handed in. It stands in the receipt itself."""
     question: str = ""
-    remarks: list[str | Note] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    """The remarks that have a next step."""
     hints: list[str] = field(default_factory=list)
     """For the model alone."""
 
@@ -126,13 +129,13 @@ class Conversion:
         tops = sorted(
             {name.partition("/")[0] + "/" * ("/" in name or path.is_dir()) for name, path in plan.members.items()}
         )
-        self.names, self.remarks = sources, [*plan.remarks()]
+        self.names, self.remarks = sources, plan.remarks()
         self.extent = count(len(plan.files), "file") + (f" in {tops[0]}" if len(tops) == 1 and "/" in tops[0] else "")
         if with_a_key := ", ".join(first(plan.with_a_key(), 5)):
             self.question = "Zip it with the key in it?"
             self.warnings.append(f"a key is written in {with_a_key}")
             advice = Advice("keep key out")
-            self.remarks.append(Note(f"Others could use the key in {with_a_key}.", advice=(advice,)))
+            self.notes.append(Note(f"Others could use the key in {with_a_key}.", advice=(advice,)))
         self.warnings += [f"{len(plan.left_out):,} left out"] if plan.left_out else []
         self._note_open_files(plan.files)
         self.hints.append(f"At the top of the zip: {', '.join(first(tops, 20))}")

@@ -4,6 +4,7 @@ import mimetypes
 from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import FormData
@@ -70,7 +71,7 @@ def create_app(site: Site) -> FastAPI:
     return app
 
 
-def _explain(request: Request, error: DeskmateError) -> Response:
+async def _explain(request: Request, error: DeskmateError) -> Response:
     """Give an error that a route has raised, with its advice, in the form that the request expects."""
     site, problem = request.app.state.site, redact(error.problem)
     page, path = Page(site, request, FormData()), request.url.path.removeprefix(site.base)
@@ -82,7 +83,7 @@ def _explain(request: Request, error: DeskmateError) -> Response:
         return page.render("findings.html", problem=problem, advice=error.advice)
     if path == "/today/reading":
         return page.render("reading.html", task=None, remarks=[problem])
-    screen = page.render("problem.html", outcome=Outcome(cause=error), pulse=site.pulse())
+    screen = page.render("problem.html", outcome=Outcome(cause=error), pulse=await run_in_threadpool(site.pulse))
     if path.startswith(("/files/", "/shown/")):  # A file was asked for, and this is not it.
         screen.status_code = 400
     return screen

@@ -11,6 +11,8 @@ from dataclasses import replace
 import pytest
 
 from deskmate import Assistant, Call, Desk, Effect, Policy, Question, Receipts, load_settings, needs_approval, tool
+from deskmate.advice import Advice
+from deskmate.errors import InvalidInput
 from deskmate.settings import export_settings
 from deskmate.tools import BUILT_IN_TOOLS, add_study_task, write_file
 from tests.scripted import DROP, KEY, ScriptedModel, call
@@ -281,3 +283,13 @@ def test_a_refused_address_tells_the_person_what_to_run(server, cli, tool, name)
     text = cli.tool(tool, **{name: "https://lms.example/feed"}).text
     assert "ADDRESS" in text
     assert "user" not in text
+
+
+def test_an_own_tools_failure_keeps_the_models_words_out_of_its_receipt(server):
+    def water() -> str:
+        """Water the plant."""
+        raise InvalidInput("The can is empty.", Advice("tasks"), for_model="Do not try again.")
+
+    outcome = Assistant(load_settings(), [water]).call("water")
+    assert outcome.receipts[0].text == "Tried to run water(). The can is empty."
+    assert "For the model: Do not try again. To see the tasks, call list_tasks." in outcome.answer
