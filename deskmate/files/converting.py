@@ -12,7 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
+from deskmate.desk.events import Note
 from deskmate.errors import BadArgument, InvalidInput
 from deskmate.files import libreoffice, reading
 from deskmate.files.creating import FileCreations
@@ -76,8 +78,9 @@ def convert(desk: Desk, sources: list[str], destination: str, pages: str) -> str
         verbs = ("zip", "Zipped") if kind == ".zip" else ("convert", "Converted")
         change = FileCreations(new, lambda: iter([content_of(made)]), verbs, [line], question=job.question)
         # The user may say no, or not be there to ask. Either way they learn why they were asked.
-        early = desk.remark(job.remarks) if job.question else ""
-        told = desk.apply(change) + (early or desk.remark(job.remarks))
+        remarks: list[str | Note] = [*job.remarks, *job.notes]
+        early = desk.remark(remarks) if job.question else ""
+        told = desk.apply(change) + (early or desk.remark(remarks))
     return "\n".join([told, *job.hints])
 
 
@@ -110,6 +113,8 @@ class Conversion:
     """What is wrong for a file that is to be handed in. It stands in the receipt itself."""
     question: str = ""
     remarks: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    """The remarks that have a next step."""
     hints: list[str] = field(default_factory=list)
     """For the model alone."""
 
@@ -129,7 +134,8 @@ class Conversion:
         if with_a_key := ", ".join(first(plan.with_a_key(), 5)):
             self.question = "Zip it with the key in it?"
             self.warnings.append(f"a key is written in {with_a_key}")
-            self.remarks.append(f"Others could use the key in {with_a_key}. Keep it in a .env file, which is left out.")
+            advice = Advice("keep key out")
+            self.notes.append(Note(f"Others could use the key in {with_a_key}.", advice=(advice,)))
         self.warnings += [f"{len(plan.left_out):,} left out"] if plan.left_out else []
         self._note_open_files(plan.files)
         self.hints.append(f"At the top of the zip: {', '.join(first(tops, 20))}")
