@@ -25,6 +25,7 @@ ACTIONS = {
     "undo": Action("To take back turn {0}: {program} undo {0}"),
     "history": Action("To see the turns: {program} history"),
     "restore": Action("To bring back the newest copy: {program} restore"),
+    "restore file": Action('To bring it back: {program} restore "{0}"'),
     "start afresh": Action("To go on without it: {program} restore --empty"),
     "memory": Action("To see the facts: {program} memory", "The summary has the facts, with their ids."),
     "conversations": Action("To list them: {program} conversations"),
@@ -44,6 +45,9 @@ ACTIONS = {
     "today": Action("To see them all: {program} today --verbose"),
     "study times": Action(
         "To set yours: {program} availability TIMES", "If the user names theirs, call set_availability."
+    ),
+    "no limit": Action(
+        "To lift it: {program} availability --max-hours none", "If the user agrees, call set_availability."
     ),
     "busy": Action("To add one: {program} busy WHAT AND WHEN", "If the user attends one, call busy_time."),
     "free time": Action(
@@ -77,6 +81,7 @@ ACTIONS = {
     # Feeds, calendars and lists.
     "add feed": Action("To add a feed: {program} import ADDRESS"),
     "add timetable": Action("To add a timetable: {program} availability --timetable {0}"),
+    "new address": Action("If that lasts, copy its address again."),
     "sync": Action("To read it again: {program} sync", "To read it again, call import_tasks()."),
     "dismiss": Action("Once you have seen to it: {program} sync --dismiss {0}"),
     "use new copy": Action("To use the new one: {program} sync --accept {0}"),
@@ -100,6 +105,8 @@ ACTIONS = {
     # Reminders.
     "reminders": Action("To turn reminders {0}: {program} reminders {0}"),
     "phone": Action("To set up your phone: {program} reminders on --phone"),
+    "phone's address": Action("Check NTFY_URL."),
+    "phone's token": Action("Set NTFY_TOKEN to a token that may read and write the topic."),
     "remind": Action(
         "To set one, say when: {program} remind me Friday at 9 to call mum", "To set one, call remind_me."
     ),

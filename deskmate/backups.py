@@ -7,11 +7,12 @@ import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from deskmate import copies
 from deskmate.advice import Advice
@@ -97,6 +98,25 @@ def restore(desk: Desk, path: Path | None = None) -> None:
     if TASKS in files and (names := _accounts_without_a_password(home / TASKS)):
         advice = Advice("command", "To give each one", "users passwd NAME")
         desk.output.note(f"These accounts have no password now: {', '.join(first(names, 20))}.", advice)
+
+
+def kept_copies(desk: Desk) -> dict[Path, str]:
+    """Return the automatic copies and what restores have replaced, newest first, each with its time in words."""
+    home = desk.settings.home
+    paths = [*copies.all_copies(home), *home.glob("backups/replaced-*.zip")]
+    times = {path: at.astimezone(desk.now.tzinfo) for path in paths if (at := made_at(path))}
+    return {
+        path: show_due(times[path]) + (", before a restore" if path.name.startswith("replaced") else "")
+        for path in sorted(times, key=times.__getitem__, reverse=True)
+    }
+
+
+def made_at(file: Path | BinaryIO) -> datetime | None:
+    """Return when a backup or a copy was made, or None if the file is neither."""
+    faults = OSError, zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError
+    with suppress(*faults), zipfile.ZipFile(file) as archive, archive.open("about.json") as about:
+        return datetime.fromisoformat(json.loads(about.read(1_000))["at"])
+    return None
 
 
 def start_afresh(desk: Desk) -> None:
@@ -196,7 +216,8 @@ def _broken(home: Path) -> list[str]:
 
 
 def _newest_copy(home: Path, broken: list[str]) -> Path:
-    builtin.stop(home)  # If it still has the tasks open, it makes a copy as it ends.
+    if broken:  # The server makes a copy as it ends. That may save lost tasks, but would otherwise be the present.
+        builtin.stop(home)
     for path in copies.all_copies(home):
         try:
             with _unpacked(path, home) as (_, files):
@@ -276,7 +297,7 @@ def _replacing(desk: Desk, names: list[str], broken: list[str]) -> Iterator[None
         place = private_folder(home / "backups") / f"replaced-{number:06}-{desk.now.date()}.zip"
         if kept:
             copies.write_zip(place, kept, desk.now)
-            desk.output.note(f"What is replaced is kept, and restoring this file brings it back: {place}")
+            desk.output.note("What is replaced is kept.", Advice("restore file", place))
             for old in earlier[: 1 - REPLACED_KEPT]:
                 old.unlink()
         yield

@@ -18,7 +18,7 @@ from deskmate.desk.database import Database
 from deskmate.desk.events import Call, Listener, Note, Receipt, Receipts, Reporter, Status, ask_in_the_terminal
 from deskmate.desk.exposure import Exposure, was_typed
 from deskmate.desk.failures import OpenFailures
-from deskmate.desk.journal import Journal, Step
+from deskmate.desk.journal import SUMMARY_LINES, Journal, Step
 from deskmate.desk.own_tools import OwnToolCall
 from deskmate.desk.repeats import RepeatGuard, identity_of
 from deskmate.errors import BadArgument, Declined, DeskmateError, NoMatch, OutcomeUnknown, as_deskmate_error
@@ -308,14 +308,14 @@ class Desk:
                 with self._owning_up_to_failures(change):
                     lines, outcome = change.perform(self)
                 with suppress(DeskmateError):  # Undo can work from the intent alone.
-                    self.journal.finish(change.key, _summary(lines), outcome)
+                    self.journal.finish(change.key, list(map(redact, lines)), outcome)
             told = self.report("done", lines)
         self.repeats.add_change(change, told)
         return told
 
     def _journal_the_intent(self, change: Change) -> None:
         step = Step(change.key, change.kind, change.place(self), "started", change.intent(), None)
-        summary = _summary([f"May have gone on to {line}" for line in change.plan()])
+        summary = [redact(f"May have gone on to {line}") for line in first(change.plan(), SUMMARY_LINES)]
         self._turn = self.journal.begin(self._turn, shorten(self.request, 200), step, summary)
 
     @contextmanager
@@ -410,7 +410,3 @@ def _fit_for_the_model(content: object) -> str:
     text = redact(str(content))
     ending = f"\n[Cut short at {MAX_RESULT:,} characters.]" if len(text) > MAX_RESULT else ""
     return printable(text[:MAX_RESULT]) + ending
-
-
-def _summary(lines: list[str]) -> list[str]:
-    return [redact(line) for line in first(lines, 20)]

@@ -12,9 +12,10 @@ from typing import Any, Literal
 
 from deskmate.desk.database import Database
 from deskmate.storage import remove
-from deskmate.text import printable
+from deskmate.text import first, printable
 
 RETENTION_DAYS = 30
+SUMMARY_LINES = 20
 
 _REPORT = "report"
 _DAY = 86_400
@@ -146,8 +147,8 @@ class Journal:
         with self._database.transaction() as db:
             db.execute("DELETE FROM steps WHERE key = ?", (key,))
 
-    def turns(self) -> list[Turn]:
-        """Return the turns, the one that changed something last coming first."""
+    def turns(self, lines: int = SUMMARY_LINES) -> list[Turn]:
+        """Return the turns, the one that changed something last coming first, with so many receipts of each step."""
         turns: dict[int, Turn] = {}
         query = (
             "SELECT turn, at, request, summary, state, automatic, key, took_back, reasons "
@@ -156,7 +157,7 @@ class Journal:
         with self._database.reading() as db:
             for number, at, request, summary, state, automatic, key, took_back, reasons in db.execute(query):
                 turn = turns.setdefault(number, Turn(number, at, request, [], set(), bool(automatic)))
-                turn.summary[:0] = json.loads(summary)
+                turn.summary[:0] = first(json.loads(summary), lines)
                 turn.states.add(state)
                 turn.reasons.extend(json.loads(reasons))
                 if took_back:
@@ -196,9 +197,10 @@ class Journal:
             return int(db.execute("SELECT turn FROM steps WHERE key = ?", (key,)).fetchone()[0])
 
     def summary_of(self, key: str) -> list[str]:
-        """Return a step's receipts."""
+        """Return a step's first receipts."""
         with self._database.reading() as db:
-            return list(json.loads(db.execute("SELECT summary FROM steps WHERE key = ?", (key,)).fetchone()[0]))
+            summary = db.execute("SELECT summary FROM steps WHERE key = ?", (key,)).fetchone()[0]
+        return first(json.loads(summary), SUMMARY_LINES)
 
     def steps_after(self, key: str, kind: str) -> list[tuple[int, Step]]:
         """Return the steps of one kind that came after this one and still stand, each with its turn."""

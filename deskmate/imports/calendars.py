@@ -251,6 +251,13 @@ def class_titles(text: str) -> set[str]:
         return {text_of(event, "SUMMARY") for event in parse_calendar(text).walk("VEVENT") if lasts(event)}
 
 
+def has_deadlines(text: str) -> bool:
+    """Whether a calendar has an event that is only a moment."""
+    with _readable():
+        events = parse_calendar(text).walk("VEVENT")
+        return any(isinstance(event.start, datetime) and not lasts(event) for event in events)
+
+
 def unreadable(text: str) -> list[Missed]:
     """Return the entries of which it is unknown when they are."""
     with _readable():

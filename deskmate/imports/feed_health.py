@@ -114,6 +114,11 @@ def saved_origins(desk: Desk, *, failing_too: bool) -> set[str]:
     return {origin_of(source.place) for source in sources if failing_too or not source.record.get("problem")}
 
 
+def problem_of(desk: Desk, source: str) -> str:
+    """Return why an address could not be read at the last try, or ""."""
+    return str(_load(desk).get(origin_of(source), {}).get("problem", ""))
+
+
 def warnings(desk: Desk, tasks: Sequence[Task]) -> list[FeedWarning]:
     """Return each feed or calendar that is failing or has not been read for a day, and then the doubts that stand."""
     is_open = {task.id: task.is_open for task in tasks}

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.desk.rows import save_rows
 from deskmate.download import Route, TooMuch, download
@@ -156,5 +157,5 @@ def _download(url: str, name: str) -> bytes:
     except TooMuch as error:
         raise DeskmateError(f"{error.problem} Export a shorter period.") from None
     if reply.status != 200:
-        raise DeskmateError(f"Got HTTP {reply.status} from {name}. If that lasts, copy its address again.")
+        raise DeskmateError(f"Got HTTP {reply.status} from {name}.", Advice("new address"))
     return reply.data

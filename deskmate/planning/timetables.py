@@ -1,10 +1,12 @@
 """Calendars whose events are busy time. Each is kept as a copy, so the plan needs neither file nor network."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from deskmate.advice import Advice
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput
 from deskmate.files.documents import MAX_TEXT_BYTES, read_bytes, text_of
@@ -31,7 +33,7 @@ _LEAST_SHARE = 0.25
 
 def read_timetable(desk: Desk, source: Path | str, *, is_an_upload: bool = False) -> Calendar:
     """Read a file, or fetch an address. Only a command may pass an address."""
-    from deskmate.imports.calendars import class_titles
+    from deskmate.imports.calendars import class_titles, has_deadlines
 
     if isinstance(source, Path) and kept_upload(desk.settings.home, source):
         with Upload(source.name, source.read_bytes()).on_disk(desk.settings.home) as upload:
@@ -44,6 +46,8 @@ def read_timetable(desk: Desk, source: Path | str, *, is_an_upload: bool = False
     # A feed may be empty between terms, and fill up again.
     if not (class_titles(text) or address):
         raise _no_timetable(name)
+    if address and address not in saved_addresses(desk) and not class_titles(text) and has_deadlines(text):
+        raise InvalidInput(f"There are deadlines and no classes in {name}, so it is no timetable.", Advice("add feed"))
     if is_an_upload and isinstance(source, Path):
         name = _name_for_upload(desk, source, text)
     elif address:
@@ -63,10 +67,11 @@ def _ask_if_classes_have_gone(desk: Desk, calendar: Calendar) -> None:
 
 def read_text(file: Path) -> str:
     """Return the text of a calendar file."""
-    text = text_of(with_whole_characters(read_bytes(file, file.name, MAX_TEXT_BYTES)), file.name)
-    if not is_calendar(text):
-        raise _no_timetable(file.name)
-    return text
+    data = with_whole_characters(read_bytes(file, file.name, MAX_TEXT_BYTES))
+    with suppress(InvalidInput):  # A spreadsheet is no text, but saving it as text would not help.
+        if is_calendar(text := text_of(data, file.name)):
+            return text
+    raise _no_timetable(file.name)
 
 
 def _no_timetable(name: str) -> InvalidInput:

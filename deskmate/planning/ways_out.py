@@ -108,7 +108,7 @@ class WaysOut:
                 lines.append((self.why_no_times, ()))
             elif way != "drop" or self.drop_is_a_choice:
                 sentence = f"{'Or it' if lines else 'It'} would fit {conditions[way]}."
-                lines.append((sentence, (advice,) if way == "also" else ()))
+                lines.append((sentence, {"also": (advice,), "lift": (Advice("no limit"),)}.get(way, ())))
         return lines
 
 

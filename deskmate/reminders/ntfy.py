@@ -38,7 +38,7 @@ _QUOTA_SPENT = (
     "network shares it. Until that resets, your phone gets only what was scheduled before. "
     "Sync on another network, such as your phone's hotspot."
 )
-_CHECK_THE_ADDRESS = Advice("check setting", "NTFY_URL")
+_CHECK_THE_ADDRESS = Advice("phone's address")
 _PRIVATE_NAMES = (".local", ".lan", ".internal", ".home.arpa")
 _SHARED_ADDRESSES = ipaddress.ip_network("100.64.0.0/10")  # Private networks such as Tailscale use these.
 
@@ -186,10 +186,7 @@ def _failure(reply: requests.Response, code: object) -> DeskmateError:
         usual = 3600 if code == _DAILY_QUOTA else 30
         return TooMany(int(wait) if re.fullmatch(r"[0-9]{1,5}", wait) else usual, is_daily=code == _DAILY_QUOTA)
     if status in (401, 403):
-        return Refused(
-            "The ntfy server refused access.",
-            Advice("change setting", "NTFY_TOKEN", "a token that may read and write the topic"),
-        )
+        return Refused("The ntfy server refused access.", Advice("phone's token"))
     if 300 <= status < 400:
         return Refused(
             "The ntfy server redirects to another address, which is not followed.",

@@ -79,7 +79,8 @@ def how_reminders_stand(settings: Settings, now: datetime) -> State:
             desktop.notifier()
     except DeskmateError as error:
         found.problems.append(Note(error.problem, advice=error.advice))
-    if found.is_on and not found.problems and (failure := delivery_failure(settings)):
+    failure = delivery_failure(settings) if found.is_on else None
+    if failure and not any(problem.text in failure.text for problem in found.problems):
         found.problems.append(Note(f"At the last try: {failure.text}", advice=(*failure.advice, Advice("catch up"))))
     return found
 

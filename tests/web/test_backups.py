@@ -1,6 +1,11 @@
 """Backups on the page, and the button that a lost database gets."""
 
+from datetime import timedelta
+
 from playwright.sync_api import expect
+
+from deskmate import copies
+from tests.support import NOW
 
 
 def test_a_backup_is_saved_and_restored(page, cli):
@@ -24,6 +29,23 @@ def test_a_file_that_is_chosen_while_the_screen_is_drawn_again_is_sent(page, cli
     expect(page.get_by_text("Done: 1 task")).to_be_visible()
     choosing.value.set_files(folder / "all.zip")
     expect(page.get_by_role("dialog")).to_contain_text("Restore the copy")
+
+
+def test_a_backup_that_is_dropped_on_the_deadlines_is_restored_too(page, cli, folder):
+    cli("backup", "all.zip"), page.goto("./setup")
+    page.get_by_label("Or drop a list of deadlines").set_input_files(folder / "all.zip")
+    expect(page.get_by_role("dialog")).to_contain_text("Restore the copy")
+
+
+def test_an_earlier_copy_is_chosen_and_the_restore_is_taken_back(page, cli, home):
+    cli("busy", "away Sunday"), copies.keep(home, NOW - timedelta(days=2))
+    cli("busy", "away Monday"), copies.keep(home, NOW)
+    page.goto("./setup")
+    page.get_by_label("Go back to a copy").select_option(label="Wed 23 Dec 2026 10:00")
+    page.get_by_role("button", name="Restore it").click(), page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("status")).to_contain_text("1 busy time")
+    page.get_by_role("button", name="Take the restore back").click(), page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_role("status")).to_contain_text("2 busy times")
 
 
 def test_a_lost_database_is_restored_from_where_it_is_said(page, cli, home):

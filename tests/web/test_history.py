@@ -35,6 +35,15 @@ def test_all_of_an_imports_report_is_kept(page):
     expect(page.locator("[id^=row-]:checked")).to_have_count(0)
     page.locator("[id^=row-]").first.check()
     page.locator("#confirm").click()
-    page.get_by_role("link", name="Open turn 1").click()
+    expect(page.get_by_role("status")).to_contain_text("Sheet 30: you left it out")
+    page.goto("./history?turn=1")
     expect(page.locator(".turns .title")).to_have_text("list.csv: 1 added, 0 updated, 0 unchanged, 29 skipped.")
     expect(page.get_by_text("Sheet 30: you left it out")).to_be_visible()
+
+
+def test_every_receipt_of_a_large_turn_can_be_read(page, load):
+    load("list.csv", "title,due\n" + "".join(f"Sheet {number},2027-03-01\n" for number in range(1, 131)))
+    page.goto("./history")
+    page.locator(".turns summary").click()
+    page.get_by_role("link", name="Show all of it").click()
+    expect(page.get_by_text("Added #130 Sheet 130")).to_be_visible()

@@ -187,11 +187,44 @@ def test_one_of_two_feeds_on_a_host_is_removed_and_its_tasks_stay(page, web, lms
     assert tasks("title") == ["Essay", "Quiz"]
 
 
-def test_a_timetable_is_not_taken_as_a_feed(web, lms):
-    reply = web.send("feed", address=f"{lms.url}/classes")
-    assert "classes and no deadlines" in reply["error"]
-    assert [each["route"] for each in reply["advice"]] == ["/setup#timetable"]
-    assert "Feed at" not in web.html("/setup")
+@pytest.mark.parametrize("as_a_file", [True, False])
+def test_a_timetable_among_the_deadlines_is_offered_as_a_timetable(page, lms, cli, as_a_file):
+    page.goto("./setup")
+    if as_a_file:
+        file = {"name": "classes.ics", "mimeType": "text/calendar", "buffer": calendar(LECTURE).encode()}
+        page.get_by_label("Or drop a list of deadlines").set_input_files(file)
+    else:
+        page.get_by_label("Calendar feed's address").fill(f"{lms.url}/classes"), page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog")).to_contain_text("classes and no deadlines")
+    page.get_by_role("button", name="Yes").click()
+    expect(page.get_by_text("Done: 1 timetable")).to_be_visible()
+    expect(page.get_by_text("Feed at")).to_have_count(0)
+
+
+def test_a_feed_of_deadlines_is_not_taken_as_a_timetable(web, lms):
+    reply = web.send("timetable/address", address=f"{lms.url}/deadlines")
+    assert "deadlines and no classes" in reply["error"]
+    assert [each["route"] for each in reply["advice"]] == ["/setup#feed"]
+
+
+def test_a_timetable_that_is_a_grid_goes_to_the_preview(web):
+    grid = b"Time,Monday,Tuesday,Wednesday\n9:00,Chemistry,,Physics\n10:00,,History,\n11:00,Maths,,Maths\n"
+    assert web.send("timetable/file", {"file": ("week.csv", grid)})["go"] == "/setup/preview"
+
+
+def test_a_failing_feed_leads_to_its_own_row(page, web, lms):
+    lms.calendars["other"] = calendar(QUIZ)
+    web.send("feed", address=f"{lms.url}/deadlines"), web.send("feed", address=f"{lms.url}/other")
+    del lms.calendars["other"]
+    web.send("refresh"), page.goto("./")
+    page.get_by_role("link", name="Give its new address").click()
+    expect(page.locator(".setup-saved li", has_text="It is failing")).to_contain_text("Quiz")
+
+
+def test_a_folder_may_be_pasted_as_a_file_manager_copies_it(web, folder):
+    (folder / "My courses").mkdir()
+    reply = web.send("folder", folder=(folder / "My courses").as_uri())
+    assert str(folder / "My courses") in reply["receipts"][0]["text"]
 
 
 def test_a_folder_that_gives_way_to_another_is_named(web, site, folder):

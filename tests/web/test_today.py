@@ -52,3 +52,8 @@ def test_history_says_why_a_turn_was_not_undone(page, cli):
     page.get_by_role("button", name="Undo: Added #1 Essay").click()
     expect(page.get_by_text("not undone", exact=True)).to_be_visible()
     expect(page.get_by_label("Turns")).to_contain_text("it was changed since, in turn 2")
+
+
+def test_too_many_hours_are_refused_in_plain_words(page):
+    page.get_by_label("Add a task").fill("900h thesis monday"), page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("Hours must be a number from 0 to 500")

@@ -1,6 +1,7 @@
 """The screen History: the turns, each with its undo."""
 
 import re
+import sys
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -35,7 +36,7 @@ def screen(page: ThePage) -> Response:
     wanted = page.text("turn")
 
     def gather(desk: Desk) -> dict[str, Any]:
-        turns = desk.journal.turns()
+        turns = desk.journal.turns(sys.maxsize)
         recent = {turn.id for turn in (turns if page.text("all") else latest(turns, LATEST))}
         shown = [turn for turn in turns if turn.id in recent or str(turn.id) == wanted]
         standing = {turn.id for turn in turns if turn.state != "undone"}

@@ -1,13 +1,14 @@
 """The preview of an import: each file has its turn, and nothing of it is stored until the user confirms."""
 
 from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
-from deskmate import lists
-from deskmate.advice import Advice
+from deskmate import backups, lists
 from deskmate.agent.list_reader import have_it_read, model_for_lists
 from deskmate.desk import Desk
 from deskmate.errors import InvalidInput, SettingsError
@@ -15,6 +16,7 @@ from deskmate.imports import feeds, importing
 from deskmate.imports.headings import FIELDS
 from deskmate.imports.preview import Preview, Row
 from deskmate.language.deadlines import DateOrder
+from deskmate.planning.schedule import save_availability
 from deskmate.redaction import redact
 from deskmate.tasks.changes import TaskEdit
 from deskmate.tasks.task import Task
@@ -57,13 +59,21 @@ def add_files(page: ThePage) -> Response:
     """Read the files that were dropped or chosen. One that cannot be read costs no other."""
     files = uploads(page)
 
-    def work(desk: Desk) -> GoTo:
+    def work(desk: Desk) -> GoTo | None:
+        if len(files) == 1 and backups.made_at(BytesIO(files[0].data)):
+            with files[0].on_disk(desk.settings.home) as path:
+                backups.restore(desk, path)
+            return None
         previews, problems = [], []
         for file in files:
             try:
                 preview = Preview(desk, importing.open_upload(desk, file))
                 if preview.problem and preview.is_hopeless:
                     raise preview.problem
+                if len(files) == 1 and _is_a_timetable(preview):
+                    with file.on_disk(desk.settings.home) as path:
+                        _add_as_a_timetable(desk, path)
+                    return None
                 previews.append(preview)
             except InvalidInput as error:
                 error.problem = redact(error.problem if file.name in error.problem else f"{file.name}: {error.problem}")
@@ -84,11 +94,9 @@ def add_feed(page: ThePage) -> Response:
 
     def work(desk: Desk) -> GoTo | None:
         preview = feeds.preview_feed(desk, address)
-        as_timetable = Advice("add timetable", "FILE_OR_ADDRESS")
-        if not preview.found.entries and any(as_timetable in each for each in preview.found.advice.values()):
-            raise InvalidInput(
-                "That calendar has classes and no deadlines, so it was not saved as a feed.", as_timetable
-            )
+        if _is_a_timetable(preview):
+            _add_as_a_timetable(desk, address)
+            return None
         if not (preview.doubts or preview.unticked or preview.new_offers(desk)):
             lists.store(desk, preview)
             return None
@@ -177,6 +185,16 @@ def skip(page: ThePage) -> Response:
             desk.output.note(f"Nothing was imported from {preview.name}.")
 
     return page.change("preview an import", work)
+
+
+def _is_a_timetable(preview: Preview) -> bool:
+    advice = (each for steps in preview.found.advice.values() for each in steps)
+    return not preview.found.entries and any(each.action == "add timetable" for each in advice)
+
+
+def _add_as_a_timetable(desk: Desk, source: Path | str) -> None:
+    desk.require_approval("Add it as a timetable?", "That calendar has classes and no deadlines.")
+    save_availability(desk, "", [source], are_uploads=True)
 
 
 def _contents(page: Page, desk: Desk, preview: Preview, is_stale: bool) -> dict[str, Any]:

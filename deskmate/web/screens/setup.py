@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from fastapi import APIRouter, Response
 
-from deskmate import backups, copies, memory
+from deskmate import backups, memory
 from deskmate.advice import Advice
 from deskmate.agent.models import GEMINI_TERMS, is_set_up
 from deskmate.desk import Desk
@@ -16,7 +17,8 @@ from deskmate.errors import InvalidInput, SettingsError
 from deskmate.exports.writing import stop_keeping_current
 from deskmate.files import allowing
 from deskmate.files.outside import ALWAYS_ALLOWED
-from deskmate.imports import feeds
+from deskmate.imports import feed_health, feeds
+from deskmate.imports.calendars import class_titles
 from deskmate.imports.found import origin_of
 from deskmate.imports.matching import origin
 from deskmate.language.lengths import parse_hours
@@ -29,8 +31,18 @@ from deskmate.text import count, first
 from deskmate.web import shortcut
 from deskmate.web.advice import steps_behind
 from deskmate.web.page import Page, ThePage, uploads
+from deskmate.web.screens import preview
 
 router = APIRouter()
+
+
+class Saved(NamedTuple):
+    """A feed or a timetable, as its row shows it."""
+
+    id: str
+    name: str
+    can_refresh: bool
+    problem: str
 
 
 @router.get("/setup")
@@ -46,7 +58,7 @@ def screen(page: ThePage) -> Response:
             "has_times": "week" in saved,
             "availability": schedule.current_availability(desk),
             "most_days_early": schedule.MAX_DAYS_EARLY,
-            "timetables": [(each["id"], each["name"], bool(each["address"])) for each in saved["calendars"]],
+            "timetables": [_timetable(desk, each) for each in saved["calendars"]],
             "folder": desk.settings.get(FOLDERS),
             "open_folders": _open_folders(desk),
             "allowed": desk.database.keys(ALWAYS_ALLOWED),
@@ -55,7 +67,7 @@ def screen(page: ThePage) -> Response:
             "has_icon": shortcut.is_there(),
             "facts": memory.facts(desk),
             "memory_size": memory.MAX_MEMORY,
-            "copies": len(copies.all_copies(desk.settings.home)),
+            "copies": backups.kept_copies(desk),
         }
 
     return page.show("setup.html", gather)
@@ -126,8 +138,10 @@ def add_timetable_address(page: ThePage) -> Response:
 
 @router.post("/setup/timetable/file")
 def add_timetable_files(page: ThePage) -> Response:
-    """Keep study out of the classes in some files."""
+    """Keep study out of the classes in some files. A grid or a PDF goes to the preview, where a model can read it."""
     files = uploads(page)
+    if not any(b"BEGIN:VCALENDAR" in file.data[:1_000].replace(b"\0", b"").upper() for file in files):
+        return preview.add_files(page)
 
     def work(desk: Desk) -> None:
         for file in files:
@@ -155,7 +169,8 @@ def folder(page: ThePage) -> Response:
         gone = [old for old in before if not any(Path(old).is_relative_to(new) for new in after)]
         desk.remark([f"Ask no longer reaches {old}. To keep it, name it too, after a ;" for old in gone])
 
-    return _change_setting(page, FOLDERS, page.text("folder"), save)
+    typed = page.text("folder")  # Some file managers copy a folder as an address.
+    return _change_setting(page, FOLDERS, url2pathname(typed[7:]) if typed.startswith("file:///") else typed, save)
 
 
 @router.post("/setup/allowed/remove")
@@ -204,9 +219,16 @@ def download_backup(page: ThePage) -> Response:
 
 
 @router.post("/setup/restore")
-def restore_newest(page: ThePage) -> Response:
-    """Bring back the newest automatic copy."""
-    return page.change("restore", backups.restore)
+def restore_copy(page: ThePage) -> Response:
+    """Bring back one of the copies that Deskmate keeps, by default the newest automatic one."""
+    chosen = page.text("copy")
+
+    def work(desk: Desk) -> None:
+        if chosen and Path(chosen) not in backups.kept_copies(desk):
+            raise InvalidInput("That copy is no longer kept. Choose another.")
+        backups.restore(desk, Path(chosen) if chosen else None)
+
+    return page.change("restore", work)
 
 
 @router.post("/setup/restore/file")
@@ -238,16 +260,23 @@ def _change_setting(page: Page, name: str, value: str, save: Callable[[Desk, str
     return page.change(f"set {name}", work)
 
 
-def _feeds(desk: Desk) -> dict[str, str]:
-    """Return a name for each feed, by its origin. Its tasks tell it from another on the same host."""
-    addresses = {origin_of(address): address for address in feeds.saved_feeds(desk)}
+def _feeds(desk: Desk) -> list[Saved]:
+    """A feed's tasks tell it from another on the same host."""
+    addresses, rows = feeds.saved_feeds(desk), []
     tasks = desk.client.all() if addresses else []
-    names = {}
-    for key, address in addresses.items():
-        own = [task for task in tasks if origin(task) == key]
+    for address in addresses:
+        own = [task for task in tasks if origin(task) == origin_of(address)]
         about = ", ".join(first(list(dict.fromkeys(task.course or task.title for task in own)), 3))
-        names[key] = f"Feed at {urlsplit(address).hostname}: {count(len(own), 'task')}{about and f' ({about})'}"
-    return names
+        name = f"Feed at {urlsplit(address).hostname}: {count(len(own), 'task')}{about and f' ({about})'}"
+        rows.append(Saved(origin_of(address), name, True, feed_health.problem_of(desk, address)))
+    return rows
+
+
+def _timetable(desk: Desk, calendar: dict[str, Any]) -> Saved:
+    address = calendar["address"]
+    problem = feed_health.problem_of(desk, address) if address else ""
+    about = ", ".join(first(sorted(class_titles(calendar["calendar"])), 3)) if address else ""
+    return Saved(calendar["id"], f"Classes in {calendar['name']}{about and f' ({about})'}", bool(address), problem)
 
 
 def _open_folders(desk: Desk) -> list[str] | None:
