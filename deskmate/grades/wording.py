@@ -25,6 +25,11 @@ def show_grade(grade: float, standing: Standing) -> str:
     return show_percent(grade) + (f" ({letter})" if letter else "")
 
 
+def rounded_up(needed: float) -> float:
+    """Return a mark that is needed, to two decimals. Rounded down, it would fall short."""
+    return math.ceil(round(needed * 100, 2)) / 100
+
+
 def headline(standing: Standing) -> str:
     """Return the course with its average, and the best that is still possible."""
     supposed = " and ".join(f"{show_percent(task.mark or 0)} on {task.label}" for task in standing.supposed)
@@ -67,7 +72,7 @@ def verdict(standing: Standing) -> str:
         )
     if standing.outlook == "safe":
         return f"{target} is already safe: 0% on the rest still gives {show_percent(standing.final_grade(0) or 0)}."
-    needed = show_percent(math.ceil(round(standing.needed * 100, 2)) / 100)  # Rounded down, it would fall short.
+    needed = show_percent(rounded_up(standing.needed))
     if len(standing.to_come) == 1 and standing.to_come[0].item.is_listed and not standing.unlisted_weight:
         rest = standing.to_come[0].item.task.label
     elif any(group.drop for pool in standing.scheme.pools for group in pool.groups):

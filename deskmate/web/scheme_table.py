@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from deskmate.grades.arithmetic import Share
 from deskmate.grades.scheme import ROUNDING
 from deskmate.grades.standing import Standing
+from deskmate.grades.wording import rounded_up
 from deskmate.tasks.task import Task, show_percent, show_points
 from deskmate.text import count
 
@@ -68,7 +69,7 @@ class SchemeTable:
             f"({_number(total)} + {rest}) ÷ {_number(self.whole)}", 100 * (total + self.to_come) / self.whole, best
         )
         if standing.target and standing.needed and self.to_come:
-            wanted, needed = standing.target * self.whole / 100, math.ceil(round(standing.needed * 100, 2)) / 100
+            wanted, needed = standing.target * self.whole / 100, rounded_up(standing.needed)
             sums["Mark needed"] = _sum(
                 f"({_number(wanted)} − {_number(total)}) ÷ {rest}", 100 * (wanted - total) / self.to_come, needed
             )
