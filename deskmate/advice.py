@@ -194,10 +194,12 @@ def program() -> str:
 
 @cache
 def _steps_for_a_model() -> re.Pattern[str]:
+    """Only the steps that name a tool or a command of ours. A looser pattern would take out a file's own words."""
     steps = []
-    for action in ACTIONS.values():
-        pieces = re.split(r"\{\w+\}", action.for_the_model or _PASS_IT_ON + action.in_the_terminal)
-        steps.append(".{0,200}?".join(map(re.escape, pieces)) + ("" if pieces[-1] else "$"))
+    for terminal, model in ACTIONS.values():
+        if model or ("{program}" in terminal and not terminal.startswith("{")):
+            pieces = re.split(r"\{\w+\}", model or _PASS_IT_ON + terminal)
+            steps.append(".{0,200}?".join(map(re.escape, pieces)) + ("" if pieces[-1] else "$"))
     return re.compile(rf"\s?(?:{'|'.join(steps)})", re.MULTILINE)
 
 

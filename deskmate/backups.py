@@ -103,7 +103,7 @@ def restore(desk: Desk, path: Path | None = None) -> None:
 def kept_copies(desk: Desk) -> dict[Path, str]:
     """Return the automatic copies and what restores have replaced, newest first, each with its time in words."""
     home = desk.settings.home
-    paths = [*copies.all_copies(home), *home.glob("backups/replaced-*.zip")]
+    paths = [*copies.all_copies(home), *filter(copies.holds_a_database, home.glob("backups/replaced-*.zip"))]
     times = {path: at.astimezone(desk.now.tzinfo) for path in paths if (at := made_at(path))}
     return {
         path: show_due(times[path]) + (", before a restore" if path.name.startswith("replaced") else "")
@@ -297,7 +297,10 @@ def _replacing(desk: Desk, names: list[str], broken: list[str]) -> Iterator[None
         place = private_folder(home / "backups") / f"replaced-{number:06}-{desk.now.date()}.zip"
         if kept:
             copies.write_zip(place, kept, desk.now)
-            desk.output.note("What is replaced is kept.", Advice("restore file", place))
+            if copies.holds_a_database(place):
+                desk.output.note("What is replaced is kept.", Advice("restore file", place))
+            else:
+                desk.output.note(f"What is replaced is kept in {place}")
             for old in earlier[: 1 - REPLACED_KEPT]:
                 old.unlink()
         yield

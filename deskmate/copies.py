@@ -85,6 +85,11 @@ def all_copies(home: Path) -> list[Path]:
     return sorted((path for path in home.glob("backups/*.zip") if _NAME.fullmatch(path.stem)), reverse=True)
 
 
+def holds_a_database(path: Path) -> bool:
+    """Whether a zip has one that was sound when it was made."""
+    return not _top_level(path).isdisjoint(WHAT)
+
+
 def keep_daily(home: Path, now: datetime) -> None:
     """Make a copy if none has been made today. A failure waits for the next try."""
     if not any(path.stem.endswith(str(now.date())) for path in all_copies(home)[:1]):

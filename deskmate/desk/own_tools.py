@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from deskmate.advice import without_tools
+from deskmate.advice import with_tools
 from deskmate.desk.change import Change, PartlyDone, Undone
 from deskmate.desk.journal import Step
 from deskmate.desk.repeats import identity_of
@@ -66,7 +66,7 @@ class OwnToolCall(Change):
         if self.result.error or self.result.rejected:
             kind = BadArgument if self.result.rejected else PartlyDone
             advice = self.result.advice
-            raise kind(problem, *advice, for_model=without_tools(hints) if advice else hints)
+            raise kind(problem, *advice, for_model=hints.removesuffix(with_tools("", advice)).strip())
         return [f"Ran {self.tool.name}: {shorten(text, 200)}"], None
 
     @staticmethod

@@ -18,7 +18,7 @@ from deskmate.language.rules import DateOrder as DateOrder
 from deskmate.language.rules import Unclear, match
 from deskmate.language.sentence import A_DAY, Sentence, explained, value_of
 from deskmate.language.tokens import Token
-from deskmate.tasks.task import MAX_REPEAT, YEARS, Due, due_day
+from deskmate.tasks.task import MAX_REPEAT, YEARS, Due, due_day, due_instant
 from deskmate.text import fold, shorten
 
 MAX_LENGTH = 200
@@ -170,11 +170,12 @@ def is_only_a_time(text: str, now: datetime) -> bool:
 def in_the_week_of(day: date, text: str, now: datetime) -> str:
     """Put a date in place of a bare weekday: that of this day's week, unless it has passed."""
     words = fold(text)
-    with suppress(Unclear):
+    with suppress(ValueError):
         for token in Sentence(words[:MAX_LENGTH], now).tokens:
             if token.kind == "WEEKDAY" and not token.remarks:
                 meant = day + timedelta(one_day(value_of(token), now.date()).weekday() - day.weekday())
-                return f"{words[: token.start]}{meant} {words[token.end :]}" if meant >= now.date() else text
+                dated = f"{words[: token.start]}{meant} {words[token.end :]}"
+                return dated if due_instant(parse_when(dated, now)[0], now.tzinfo) > now else text
     return text
 
 

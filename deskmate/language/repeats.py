@@ -3,7 +3,7 @@
 A task's rule is stored as the English that `str(rule)` writes, and that `parse_repeat` reads.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -82,6 +82,13 @@ class Repeat:
         usual = self.clock or due.time()
         moment = datetime.combine(day, usual, due.tzinfo).astimezone(UTC).astimezone(due.tzinfo)
         return moment, rule if moment.time() == usual else replace(rule, clock=usual)
+
+    def days_from(self, day: date) -> Iterator[date]:
+        """Yield a first day and those that follow it, as if none were left out and there were no end."""
+        rule = self.anchored(day)
+        while day.year in YEARS:
+            yield day
+            day = rule._next_day(day)
 
     def last_before(self, due: Due, now: datetime) -> tuple[Due, "Repeat"]:
         """Return the latest deadline of the series that has passed, and its rule. That may be `due` itself."""

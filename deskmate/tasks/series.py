@@ -6,8 +6,8 @@ own, with the id, the log and the steps, and the series goes on as a new task. S
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime, timedelta
-from operator import attrgetter
+from datetime import date, datetime
+from itertools import takewhile
 from typing import Any
 
 from deskmate.advice import Advice
@@ -190,32 +190,33 @@ def _with_the_rule_moved(now: datetime, task: Task, fields: Fields) -> Fields:
     after = Task.from_json(task.fields() | fields, now.tzinfo)
     if not (after.repeat and after.due and fields.keys() & {"due", "repeat"}):
         return fields
-    rule, day = parse_repeat(after.repeat, now), day_of(after, now)
+    rule, old, day = parse_repeat(after.repeat, now), day_of(task, now), day_of(after, now)
+    if "repeat" not in fields and day != old:
+        rule = _moved(task, rule, old, day)
+        fields = fields | {"repeat": str(rule)}
     if rule.leaves_out(day):
         raise InvalidInput(
             f"{show_due(day)} would be both the deadline of {task.label} and left out. "
             "Give another deadline, or skip that time."
         )
-    if "repeat" in fields or day == day_of(task, now):
-        return fields
-    if _is_weekly(rule) or rule.unit == "month":
-        rule = _with_its_days_moved(rule, day_of(task, now), day)
-    if len(rule.weekdays) == 1:
-        rule = replace(rule, weekdays=(day.weekday(),))
-    elif rule.weekdays and day.weekday() not in rule.weekdays:
-        raise InvalidInput(
-            f"{task.label} repeats {rule}, so not every time can move to a {day:%A}. Give the new repeat too."
-        )
-    return fields | {"repeat": str(replace(rule, day_of_month=None, clock=None).anchored(day))}
+    return fields
 
 
-def _with_its_days_moved(rule: Repeat, old: date, new: date) -> Repeat:
+def _moved(task: Task, rule: Repeat, old: date, new: date) -> Repeat:
     """A single day that is left out stands for one time, and so may the last day. They move with the other times."""
-    place = attrgetter("day") if rule.unit == "month" else date.weekday
-    shift = timedelta(place(new) - place(old))
-    gaps = [(first + shift, last + shift) if first == last else (first, last) for first, last in rule.left_out]
-    until = rule.until + shift if rule.until and place(rule.until) == place(old) else rule.until
-    return replace(rule, left_out=(), until=until).without(gaps)
+    if len(rule.weekdays) > 1 and new.weekday() not in rule.weekdays:
+        raise InvalidInput(
+            f"{task.label} repeats {rule}, so not every time can move to a {new:%A}. Give the new repeat too."
+        )
+    weekdays = (new.weekday(),) if len(rule.weekdays) == 1 else rule.weekdays
+    moved = replace(rule, weekdays=weekdays, day_of_month=None, clock=None).anchored(new)
+    period = {"week": 7, "month": 28}.get(rule.unit, 1) * rule.interval
+    if len(weekdays) > 1 or abs((new - old).days) >= period:  # Then it only begins at another of its times.
+        return moved
+    last = max(old, rule.until or old, *(day for _, day in rule.left_out))
+    becomes = dict(zip(takewhile(lambda day: day <= last, rule.days_from(old)), moved.days_from(new), strict=False))
+    gaps = [(becomes[day],) * 2 if day == end and day in becomes else (day, end) for day, end in rule.left_out]
+    return replace(moved, left_out=(), until=rule.until and becomes.get(rule.until, rule.until)).without(gaps)
 
 
 def _is_weekly(rule: Repeat) -> bool:

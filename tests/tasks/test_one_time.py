@@ -190,6 +190,22 @@ def test_a_series_that_moves_to_another_weekday_brings_no_skipped_time_back(quiz
     assert times() == ["01-06", "01-20", "01-27"]
 
 
+@pytest.mark.parametrize(
+    ("first", "repeat", "skipped", "due", "left"),
+    [
+        ("27 Dec", "every Sunday until 24 Jan", "10 Jan", "monday", ["12-28", "01-04", "01-18", "01-25"]),
+        ("26 Dec", "every 2 weeks until 6 Feb", "23 Jan", "wednesday", ["12-30", "01-13", "02-10"]),
+        ("28 Dec", "every month until 28 March", "28 Feb", "31 Dec", ["12-31", "01-31", "03-31"]),
+        ("31 Dec", "every month until 28 Feb", "31 Jan", "1 Jan", ["01-01", "03-01"]),
+        ("26 Dec", "every Saturday until 9 Jan", "2 Jan", "friday 9am", ["01-01", "01-15"]),
+    ],
+)
+def test_each_time_of_a_moved_series_keeps_its_place(cli, times, first, repeat, skipped, due, left):
+    cli("add", "Quiz", "--due", first, "--repeat", repeat), cli("skip", "quiz", skipped)
+    assert cli("edit", "quiz", "--every", "--due", due).status == 0
+    assert times() == left
+
+
 def test_deleting_takes_one_time(quiz, cli, user, times):
     user.says = True
     assert "--every" in cli("delete", "quiz").text

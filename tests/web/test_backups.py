@@ -58,6 +58,14 @@ def test_a_lost_database_is_restored_from_where_it_is_said(page, cli, home):
     expect(page.locator("main")).to_contain_text("Nothing to plan yet")
 
 
+def test_what_was_damaged_is_not_offered_back(page, cli, home):
+    cli("busy", "away Sunday")
+    (home / "deskmate.db").write_bytes(b"damaged" * 1000)
+    assert "deskmate restore" not in cli("restore", "--yes").text
+    page.goto("./setup")
+    expect(page.get_by_label("Go back to a copy")).not_to_contain_text("before a restore")
+
+
 def test_so_is_one_from_a_backup_s_file(page, cli, home, folder):
     cli("busy", "away Sunday"), cli("backup", "all.zip")
     (home / "deskmate.db").unlink()

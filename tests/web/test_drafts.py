@@ -13,6 +13,12 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
+def until_held(page, held):
+    while not held:
+        page.wait_for_timeout(20)
+    return held[0]
+
+
 @pytest.fixture
 def editor(page, cli):
     cli("add", "2h Essay monday #HIST")
@@ -108,9 +114,7 @@ def test_only_what_was_sent_is_cleared(page, tasks):
     held, line = [], page.get_by_label("Add a task")
     page.route("**/today/add", lambda route: held.append(route), times=1)
     line.fill("2h Essay monday"), line.press("Enter"), line.fill("Lab")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    until_held(page, held).continue_()
     expect(page.get_by_role("link", name="Essay").first).to_be_visible()
     expect(line).to_have_value("Lab")
     line.press("Enter")
@@ -127,9 +131,7 @@ def test_a_line_that_is_typed_on_while_it_is_sent_keeps_only_the_rest(page, addr
     page.goto(address)
     page.route(f"**/{route}", lambda route: held.append(route), times=1)
     line.fill("add 2h Essay monday"), line.press("Enter"), line.press_sequentially("Lab")
-    while not held:
-        page.wait_for_timeout(20)
-    held[0].continue_()
+    until_held(page, held).continue_()
     expect(line).to_have_value("Lab")
 
 
@@ -142,8 +144,7 @@ def test_a_reply_follows_one_to_the_next_screen(page, typed, reply, kept):
     field, replies = page.get_by_label("When can you not study?"), []
     page.route("**/week/busy", lambda route: replies.append(route.fetch()))  # The reply never reaches this screen.
     field.fill(typed), field.press("Enter")
-    while not replies:
-        page.wait_for_timeout(20)
+    until_held(page, replies)
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("status")).to_contain_text(reply)
     page.goto("./week")
@@ -180,6 +181,50 @@ def test_an_old_draft_overwrites_nothing_newer_unasked(page, editor, cli, tasks,
     press(page, choice), press(part, "Save")
     expect(page.get_by_role("status")).to_contain_text("Updated #1")
     assert tasks("mark", "weight") == [(mark, 25)]
+
+
+def test_text_that_is_typed_on_during_a_save_still_overwrites_nothing_newer(page, editor, cli):
+    held, notes = [], editor.get_by_label("Notes")
+    page.route("**/tasks/change", lambda route: held.append(route), times=1)
+    notes.fill("one"), press(editor, "Save"), notes.fill("one two")
+    until_held(page, held).continue_()
+    expect(page.locator(".task-list li > .grow")).to_contain_text("one")
+    expect(page.locator(".clash")).to_have_count(0)
+    cli("edit", "1", "--notes", "theirs")
+    expect(page.locator(".clash")).to_contain_text("theirs")
+
+
+def test_a_saved_field_keeps_its_text_until_it_is_drawn_again(page, editor):
+    held, notes = [], editor.get_by_label("Notes")
+    page.route("**/tasks?open=1", lambda route: held.append(route), times=1)
+    notes.fill("one"), press(editor, "Save")
+    redraw = until_held(page, held)
+    notes.press("End"), notes.press_sequentially(" two"), redraw.continue_()
+    expect(page.locator(".task-list li > .grow")).to_contain_text("one")
+    expect(notes).to_have_value("one two")
+    expect(page.locator(".clash")).to_have_count(0)
+
+
+@pytest.mark.parametrize("retyped", ["mine", FEED])
+def test_keeping_one_s_own_text_stores_no_secret_of_the_other(page, editor, cli, retyped):
+    editor.get_by_label("Notes").fill("mine")
+    cli("edit", "1", "--notes", FEED)
+    expect(page.locator(".clash")).to_be_visible()
+    editor.get_by_label("Notes").fill(retyped), press(page, "Keep mine")
+    expect(page.locator(".clash")).to_have_count(0)
+    assert FEED not in page.evaluate("JSON.stringify(sessionStorage)")
+
+
+def test_a_file_that_is_attached_while_a_request_is_sent_stays(page):
+    held = []
+    page.goto("./ask")
+    page.route("**/ask/send", lambda route: held.append(route), times=1)
+    page.locator("#files").set_input_files({"name": "first.txt", "mimeType": "text/plain", "buffer": b"1"})
+    page.get_by_label("Your request").fill("Hello"), page.keyboard.press("Enter")
+    page.locator("#files").set_input_files({"name": "second.txt", "mimeType": "text/plain", "buffer": b"2"})
+    until_held(page, held).continue_()
+    expect(page.locator("#chips span")).to_have_text(["second.txt"])
+    assert page.locator("#files").evaluate("it => it.files.length") == 1
 
 
 def test_quitting_asks_first_and_shows_what_was_typed_on_any_screen(page, site, unsent):

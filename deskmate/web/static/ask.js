@@ -75,7 +75,7 @@ async function send(form, button) {
   form.elements.once.value = crypto.randomUUID();
   followsTheEnd = true;
   byId("toasts").replaceChildren();
-  byId("request").focus({ preventScroll: form.id !== "open-conversation" }); // The list may be far below.
+  byId("request").focus({ preventScroll: form.getAttribute("id") !== "open-conversation" }); // The list may be far below.
   await keepUp();
 }
 

@@ -10,6 +10,7 @@ const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 const isSame = (one, other) => ["name", "size", "lastModified"].every((field) => one[field] === other[field]);
 
 let files = [];
+let sent = [];
 
 /** Put these into the form, and draw a chip for each. */
 function hold(chosen) {
@@ -53,8 +54,13 @@ for (const choice of ["change", "cancel"]) {
   });
 }
 
+document.addEventListener("formdata", ({ target }) => {
+  if (target.id === "request-form") sent = files;
+});
+
+// A reset empties the form's field after this event. A file that was attached meanwhile must go back into it.
 document.addEventListener("reset", ({ target }) => {
-  if (target.id === "request-form") hold([]);
+  if (target.id === "request-form") queueMicrotask(() => hold(files.filter((file) => !sent.includes(file))));
 });
 
 window.addEventListener("beforeunload", (event) => files.length && event.preventDefault());

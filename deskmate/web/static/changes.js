@@ -78,7 +78,7 @@ async function seeThrough(begin, form, end) {
   underWay += 1;
   try {
     let reply = await awaited(begin());
-    if (!reply) return reply; // The server knows of no such form.
+    if (!reply) return end(false); // The server knows of no such form.
     while (reply.question) {
       const { job, id } = reply.question;
       const approved = await ask(reply.question);

@@ -8,7 +8,7 @@
  * @property {string} about The field, in words.
  * @property {string} type The field's type.
  * @property {string | boolean} value
- * @property {string | boolean | null} was What was stored when the typing began, if that is known.
+ * @property {string | boolean | null} was What was stored when the typing began. Just after a save, the next redraw tells.
  * @property {boolean} isSecret Then it stays in memory.
  * @property {string} once With the same one, what is sent again after a lost reply is not done twice.
  * @property {string} [sending] The name of the request that has taken it, until the reply comes.
@@ -38,6 +38,11 @@ export const hasDrafts = () => drafts.size > 0;
 function drawnIn(field) {
   if (field.options) return (field.querySelector("option[selected]") ?? field.options[0])?.value;
   return field.type === "checkbox" ? field.defaultChecked : field.defaultValue;
+}
+
+function drawIn(field, value) {
+  if (field.options) for (const option of field.options) option.defaultSelected = option.value === value;
+  else field[field.type === "checkbox" ? "defaultChecked" : "defaultValue"] = value;
 }
 
 function nameOf(field) {
@@ -71,7 +76,7 @@ function store() {
 
 function note(field) {
   const [name, value, { form, type }] = [nameOf(field), valueOf(field), field];
-  const was = drafts.has(name) ? drafts.get(name).was : drawnIn(field);
+  const { was } = drafts.get(name) ?? { was: form.matches("[data-saved]") ? null : drawnIn(field) };
   const about = [field.closest("[data-about]")?.dataset.about, labelOf(field)].filter(Boolean).join(", ");
   const toBeStored = [value, was, about, ...new URLSearchParams(location.search).values()];
   const isSecret = field.matches(SECRET_FIELDS) || MAY_BE_SECRET.test(toBeStored.join(" "));
@@ -101,9 +106,17 @@ export function restore() {
     put(field, draft.value);
     if (draft.once && !form.matches("[data-typed]")) form.elements.once.value = draft.once;
     form.dataset.typed = "";
-    if (draft.was !== null && draft.was !== drawnIn(field)) showClash(field, draft);
+    if (form.matches("[data-saved]")) continue;
+    if (draft.was === null) keepOver(field, draft);
+    else if (draft.was !== drawnIn(field) && form.getAttribute("method") === "post") showClash(field, draft);
   }
   showApart([...withoutAField]);
+}
+
+/** Let a draft stand against the value that is stored now. */
+function keepOver(field, draft) {
+  draft.was = drawnIn(field);
+  note(field);
 }
 
 function put(field, value) {
@@ -119,9 +132,7 @@ function showClash(field, draft) {
   notice.addEventListener("click", ({ target }) => {
     if (!target.matches("button")) return;
     if (target.value === "theirs") put(field, drawnIn(field));
-    note(field);
-    if (target.value === "mine") drafts.get(nameOf(field)).was = drawnIn(field);
-    store();
+    keepOver(field, drafts.get(nameOf(field)) ?? draft);
     notice.remove();
     field.focus();
   });
@@ -175,7 +186,13 @@ export function beginSending(form, data) {
     endSending(sending, wentWell);
     if (!wentWell) return;
     const typedSince = [...drafts].filter(([, draft]) => draft.form === idOf(form));
-    (document.getElementById(idOf(form)) ?? form).reset();
+    const shown = document.getElementById(idOf(form)) ?? form;
+    // Until the screen is drawn again, a form that adds something is empty, and any other shows what it has saved.
+    for (const field of lines.size ? [] : [...shown.elements].filter(isKept)) {
+      if (sent.has(nameOf(field)) && !field.matches(SECRET_FIELDS)) drawIn(field, sent.get(nameOf(field)));
+    }
+    shown.reset();
+    shown.dataset.saved = "";
     for (const [name, draft] of typedSince) {
       const goesOn = lines.has(name) && draft.value.startsWith(sent.get(name));
       const value = goesOn ? draft.value.slice(sent.get(name).length) : draft.value;
