@@ -14,7 +14,7 @@ from deskmate.tasks.editing import beyond_their_parents, find_parent
 from deskmate.tasks.task import Task
 
 
-def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], *, checks_hours: bool = False) -> list[TaskEdit]:
+def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], preview: bool = False) -> list[TaskEdit]:
     """Return an edit for each new task, with its dates and durations worked out. One bad task stops them all."""
     if not tasks:
         raise BadArgument("No task was given. Give at least one.")
@@ -25,8 +25,8 @@ def additions(desk: Desk, tasks: Sequence[Mapping[str, Any]], *, checks_hours: b
         name: find_parent(desk, name) for name in {words.get("parent") for words in tasks} if name
     }
     # The server owns the limit on hours. It is checked here only if the server will not be asked,
-    # to say which task of several is at fault, or for a typed line, whose writer wants plain words.
-    server_decides = len(tasks) == 1 and not (checks_hours or desk.policy.dry_run)
+    # or to say which task of several is at fault.
+    server_decides = len(tasks) == 1 and not (preview or desk.policy.dry_run)
     edits, names = [], course_names(desk)
     for number, words in enumerate(tasks, 1):
         if words.get("course"):
@@ -52,17 +52,20 @@ def quick_add(desk: Desk, text: str, **given: str | bool | None) -> str:
 
 def preview_quick_add(desk: Desk, text: str) -> tuple[Task, list[str]]:
     """Return the task that `quick_add` would add, and its remarks."""
-    edit, remarks = _read(desk, text, {})
+    edit, remarks = _read(desk, text, {}, preview=True)
     return edit.expected(desk.now.tzinfo), remarks
 
 
-def _read(desk: Desk, text: str, given: Mapping[str, str | bool | None]) -> tuple[TaskEdit, list[str]]:
+def _read(
+    desk: Desk, text: str, given: Mapping[str, str | bool | None], preview: bool = False
+) -> tuple[TaskEdit, list[str]]:
+
     known = {name: value for name, value in given.items() if value not in ("", None)}
     reading = read_quick_add(text, desk.now, known=known)
     words: dict[str, Any] = reading.words | known
     if words["title"].split(" ")[0].islower():
         words["title"] = words["title"][0].upper() + words["title"][1:]
-    (edit,) = additions(desk, [words], checks_hours=True)
+    (edit,) = additions(desk, [words], preview)
     if known.get("exam") is False:  # Then a slot only gives the deadline.
         edit = replace(
             edit, fields={name: value for name, value in edit.fields.items() if name not in ("kind", "ends")}

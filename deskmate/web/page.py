@@ -140,12 +140,12 @@ def question_of(job: FormTurn) -> dict[str, str] | None:
 
 
 def _fingerprint(value: str | UploadFile) -> str:
-    if isinstance(value, str):
-        return value
-    value.file.seek(0)
-    digest = hashlib.sha256(value.file.read()).hexdigest()
-    value.file.seek(0)
-    return f"{digest} {value.filename}"
+    return value if isinstance(value, str) else f"{hashlib.sha256(_content(value)).hexdigest()} {value.filename}"
+
+
+def _content(sent: UploadFile) -> bytes:
+    sent.file.seek(0)
+    return sent.file.read()
 
 
 async def _page(request: Request) -> AsyncIterator[Page]:
@@ -159,7 +159,7 @@ ThePage = Annotated[Page, Depends(_page)]
 def uploads(page: Page) -> list[Upload]:
     """Return the files in the form's field `file`. There must be one at least."""
     found = [
-        Upload(usable_name(PureWindowsPath(sent.filename).name), sent.file.read())  # No folder, by either slash.
+        Upload(usable_name(PureWindowsPath(sent.filename).name), _content(sent))  # No folder, by either slash.
         for sent in page.form.getlist("file")
         if not isinstance(sent, str) and sent.filename
     ]

@@ -101,8 +101,8 @@ def test_a_restore_shows_what_it_holds_and_what_came_later_and_changes_nothing_w
     assert len(titles(cli)) == 3
 
 
-def test_the_newest_copy_is_not_one_that_the_restore_itself_has_made(term, cli, home):
-    builtin.stop(home)
+def test_the_newest_copy_is_not_one_that_the_restore_itself_has_made(term, cli):
+    cli("busy", "away Monday")  # The day's first change brings its copy.
     cli("delete", "Essay", "--yes")
     cli("restore", "--yes")
     assert titles(cli) == ["Essay", "Quiz"]

@@ -46,6 +46,8 @@ def test_marks_a_target_the_chart_and_a_merge(page, cli, tasks):
 
     art.get_by_text("Rename or merge").click()
     for name, reply in (("none", "is no name"), ("Drawing", "is now Drawing"), ("bio 101", "are now one course")):
+        if name == "bio 101":
+            page.get_by_role("region", name="Drawing").get_by_text("Rename or merge").click()
         page.get_by_role("combobox", name="New name for").fill(name)
         page.keyboard.press("Enter")
         expect(page.get_by_role("status")).to_contain_text(reply)

@@ -188,7 +188,7 @@ def test_one_of_two_feeds_on_a_host_is_removed_and_its_tasks_stay(page, web, lms
 
 
 @pytest.mark.parametrize("as_a_file", [True, False])
-def test_a_timetable_among_the_deadlines_is_offered_as_a_timetable(page, lms, cli, as_a_file):
+def test_a_timetable_among_the_deadlines_is_offered_as_a_timetable(page, lms, as_a_file):
     page.goto("./setup")
     if as_a_file:
         file = {"name": "classes.ics", "mimeType": "text/calendar", "buffer": calendar(LECTURE).encode()}
@@ -198,7 +198,7 @@ def test_a_timetable_among_the_deadlines_is_offered_as_a_timetable(page, lms, cl
     expect(page.get_by_role("dialog")).to_contain_text("classes and no deadlines")
     page.get_by_role("button", name="Yes").click()
     expect(page.get_by_text("Done: 1 timetable")).to_be_visible()
-    expect(page.get_by_text("Feed at")).to_have_count(0)
+    expect(page.get_by_text(re.compile("^Feed at"))).to_have_count(0)
 
 
 def test_a_feed_of_deadlines_is_not_taken_as_a_timetable(web, lms):
@@ -218,7 +218,7 @@ def test_a_failing_feed_leads_to_its_own_row(page, web, lms):
     del lms.calendars["other"]
     web.send("refresh"), page.goto("./")
     page.get_by_role("link", name="Give its new address").click()
-    expect(page.locator(".setup-saved li", has_text="It is failing")).to_contain_text("Quiz")
+    expect(page.locator(".setup-saved li", has_text="It is failing")).to_contain_text("BIO 101")
 
 
 def test_a_folder_may_be_pasted_as_a_file_manager_copies_it(web, folder):

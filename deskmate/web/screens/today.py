@@ -59,7 +59,12 @@ def add(page: ThePage) -> Response:
     line = page.text("line")
     if redact(line) != line:  # As a title, it would be on every screen.
         raise InvalidInput("That holds a key or a private address. Take it out. A feed or a key belongs in Set-up.")
-    return page.change(f"add {line}", lambda desk: quick_add(desk, line))
+
+    def work(desk: Desk) -> str:
+        preview_quick_add(desk, line)  # It refuses in plain words what the server would refuse with a status code.
+        return quick_add(desk, line)
+
+    return page.change(f"add {line}", work)
 
 
 @router.post("/today/sync")
