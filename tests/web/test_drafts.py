@@ -7,6 +7,10 @@ from tests.scripted import KEY
 from tests.support import wait_for
 
 FEED = "https://moodle.example.org/export.php?authtoken=abc123"
+LOSE_THE_REPLIES = """() => {
+  const send = fetch;
+  window.fetch = (...request) => send(...request).then(() => new Promise(() => {}));
+}"""
 
 
 def press(within, name):
@@ -141,10 +145,10 @@ def test_a_line_that_is_typed_on_while_it_is_sent_keeps_only_the_rest(page, addr
 )
 def test_a_reply_follows_one_to_the_next_screen(page, typed, reply, kept):
     page.goto("./week")
-    field, replies = page.get_by_label("When can you not study?"), []
-    page.route("**/week/busy", lambda route: replies.append(route.fetch()))  # The reply never reaches this screen.
-    field.fill(typed), field.press("Enter")
-    until_held(page, replies)
+    field = page.get_by_label("When can you not study?")
+    page.evaluate(LOSE_THE_REPLIES)
+    with page.expect_response("**/week/busy"):
+        field.fill(typed), field.press("Enter")
     page.get_by_role("link", name="History").click()
     expect(page.get_by_role("status")).to_contain_text(reply)
     page.goto("./week")

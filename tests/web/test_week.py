@@ -67,6 +67,7 @@ def test_later_weeks_show_repeats_and_exams_and_nothing_covers_anything(page, si
     assert all(boxes[n]["x"] + boxes[n]["width"] <= boxes[n + 1]["x"] for n in range(2))
     page.get_by_role("link", name="This week").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("25 Dec – 31 Dec 2026")
+    page.wait_for_load_state()
     page.goto("./week?ahead=999")
     expect(page.get_by_text("In 51 weeks")).to_be_visible()
 
