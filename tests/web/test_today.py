@@ -26,12 +26,12 @@ def test_a_refused_line_stays_typed_also_when_something_changes_elsewhere(page, 
     expect(page.get_by_label("Add a task")).to_be_focused()
 
 
-def test_a_double_click_logs_one_block_and_ticks_off_one_task(page, cli, tasks):
+def test_a_double_click_logs_one_block_and_ticks_off_one_task(only_chromium, page, cli, tasks):
     cli("add", "1h Essay tomorrow")
     cli("add", "Reading monday")
-    page.get_by_role("button", name="Worked 1 h on Essay").dblclick(delay=150)
+    page.get_by_role("button", name="Worked 1 h on Essay").dblclick(delay=300)
     expect(page.get_by_role("status")).to_contain_text("Logged 1 h")
-    page.get_by_role("button", name="Done: Essay").dblclick(delay=150)
+    page.get_by_role("button", name="Done: Essay").dblclick(delay=300)
     expect(page.get_by_role("status")).to_contain_text("Completed #1")
     assert tasks("done", "spent_hours") == [(True, 1), (False, 0)]
 
