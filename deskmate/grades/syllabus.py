@@ -10,7 +10,7 @@ from deskmate.grades.standing import course_standings
 from deskmate.language import similar
 from deskmate.tasks import drafts
 from deskmate.tasks.changes import TaskEdit, change_tasks
-from deskmate.tasks.courses import course_names, one_course
+from deskmate.tasks.courses import course_names, one_among
 from deskmate.tasks.editing import times_among
 from deskmate.tasks.lookup import id_in
 from deskmate.tasks.task import OF_THE_GRADE, Fields, Task
@@ -56,7 +56,7 @@ def _course(desk: Desk, wanted: str) -> tuple[str, list[Task]]:
     courses = [course for course in names.courses(desk.client.all()) if course.key]
     if not names.matching(courses, wanted):
         return one_line(wanted), []
-    course = one_course(desk, wanted)
+    course = one_among(names, courses, wanted)
     return course.name, course.tasks
 
 

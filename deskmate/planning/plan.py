@@ -85,8 +85,8 @@ class Plan:
     stand_ins: Sequence[Block] = ()
     """Those of `blocks` that hold the work of a running block. That is shown in their place."""
 
-    def whether_it_fits(self) -> str:
-        """Return the verdict's chief sentence."""
+    def chief_sentence(self) -> str:
+        """Return the sentence of the verdict that says whether it fits."""
         if self.shortfalls:
             short = show_hours(sum(hours for _, hours in self.shortfalls))
             return f"{'The coming deadlines do' if self.overdue else 'It does'} not fit: {short} short."
@@ -97,7 +97,7 @@ class Plan:
     def verdict(self) -> str:
         """Say how far behind the user is, whether the coming deadlines fit, and what is assumed or not counted."""
         short = show_hours(sum(hours for _, hours in self.shortfalls))
-        sentences = [self._behind(), self.whether_it_fits()] if self.overdue else [self.whether_it_fits()]
+        sentences = [self._behind(), self.chief_sentence()] if self.overdue else [self.chief_sentence()]
         if self.crunch:
             sentences.append(f"But it takes {self.crunch}.")
         if used_up := self.assumed.maybe_finished:

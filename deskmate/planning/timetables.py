@@ -44,10 +44,12 @@ def read_timetable(desk: Desk, source: Path | str, *, is_an_upload: bool = False
         path = None
         address, name, text = fetch_calendar(desk, source)
     # A feed may be empty between terms, and fill up again.
-    if not (class_titles(text) or address):
-        raise _no_timetable(name)
-    if address and address not in saved_addresses(desk) and not class_titles(text) and has_deadlines(text):
-        raise InvalidInput(f"There are deadlines and no classes in {name}, so it is no timetable.", Advice("add feed"))
+    if not class_titles(text):
+        if not address:
+            raise _no_timetable(name)
+        if address not in saved_addresses(desk) and has_deadlines(text):
+            problem = f"There are deadlines and no classes in {name}, so it is no timetable."
+            raise InvalidInput(problem, Advice("add feed"))
     if is_an_upload and isinstance(source, Path):
         name = _name_for_upload(desk, source, text)
     elif address:

@@ -119,7 +119,7 @@ def one_course(desk: Desk, wanted: str) -> Course:
     """Return the only course that some words name."""
     if not wanted.strip():
         raise BadArgument("No course was named. Say which.")
-    return _one(course_names(desk), all_courses(desk), wanted)
+    return one_among(course_names(desk), all_courses(desk), wanted)
 
 
 def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
@@ -134,7 +134,7 @@ def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
     with desk.lock():
         names = course_names(desk)
         courses = [course for course in names.courses(desk.client.all()) if course.key]
-        chosen = {course.key: course for course in (_one(names, courses, old) for old in old_names)}
+        chosen = {course.key: course for course in (one_among(names, courses, old) for old in old_names)}
         for course in courses:
             if course.key == names.key(name) and course.key not in chosen:
                 chosen[course.key], name = course, course.name
@@ -149,7 +149,8 @@ def rename(desk: Desk, old_names: Sequence[str], new_name: str) -> str:
         return f"{save_rows(desk, {'course_name': given}, 'your courses', remark)}\n{told}".strip()
 
 
-def _one(names: Names, courses: Sequence[Course], wanted: str) -> Course:
+def one_among(names: Names, courses: Sequence[Course], wanted: str) -> Course:
+    """Return the only one of these courses that some words name."""
     matches = find_courses(names, courses, wanted)
     if len(matches) > 1:
         raise InvalidInput(f'"{shorten(wanted, 60)}" matches several courses: {_listed(matches)}. Say which.')

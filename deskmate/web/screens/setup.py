@@ -18,7 +18,6 @@ from deskmate.exports.writing import stop_keeping_current
 from deskmate.files import allowing
 from deskmate.files.outside import ALWAYS_ALLOWED
 from deskmate.imports import feed_health, feeds
-from deskmate.imports.calendars import class_titles
 from deskmate.imports.found import origin_of
 from deskmate.imports.matching import origin
 from deskmate.language.lengths import parse_hours
@@ -265,14 +264,17 @@ def _feeds(desk: Desk) -> list[Saved]:
     addresses, rows = feeds.saved_feeds(desk), []
     tasks = desk.client.all() if addresses else []
     for address in addresses:
-        own = [task for task in tasks if origin(task) == origin_of(address)]
+        key = origin_of(address)
+        own = [task for task in tasks if origin(task) == key]
         about = ", ".join(first(list(dict.fromkeys(task.course or task.title for task in own)), 3))
         name = f"Feed at {urlsplit(address).hostname}: {count(len(own), 'task')}{about and f' ({about})'}"
-        rows.append(Saved(origin_of(address), name, True, feed_health.problem_of(desk, address)))
+        rows.append(Saved(key, name, True, feed_health.problem_of(desk, address)))
     return rows
 
 
 def _timetable(desk: Desk, calendar: dict[str, Any]) -> Saved:
+    from deskmate.imports.calendars import class_titles
+
     address = calendar["address"]
     problem = feed_health.problem_of(desk, address) if address else ""
     about = ", ".join(first(sorted(class_titles(calendar["calendar"])), 3)) if address else ""
