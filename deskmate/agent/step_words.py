@@ -53,7 +53,7 @@ def in_plain_words(step: Call) -> str:
             others = [_named(name, value) for name, value in arguments.items() if f"{{{name}}}" not in opening]
             return shorten(", ".join([words, *others]), LONGEST)
     action = _spaced(call.tool_name).capitalize()
-    ending = " (not done)" if step.result and step.result.error else ""
+    ending = " (it did not work)" if step.result and step.result.error else ""
     return shorten(f"{action}: {_listed(arguments)}" if arguments else action, LONGEST) + ending
 
 

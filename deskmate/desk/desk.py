@@ -315,7 +315,7 @@ class Desk:
 
     def _journal_the_intent(self, change: Change) -> None:
         step = Step(change.key, change.kind, change.place(self), "started", change.intent(), None)
-        summary = [redact(f"May have gone on to {line}") for line in first(change.plan(), SUMMARY_LINES)]
+        summary = list(map(redact, first([f"May have gone on to {line}" for line in change.plan()], SUMMARY_LINES)))
         self._turn = self.journal.begin(self._turn, shorten(self.request, 200), step, summary)
 
     @contextmanager

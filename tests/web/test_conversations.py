@@ -47,7 +47,7 @@ def test_a_reopened_conversation_has_its_receipts_and_its_undo(earlier, page, mo
 
 
 def test_steps_are_plain_words_with_the_call_folded_beneath(earlier, page):
-    steps = ["Read a.txt", "Add study task: Essay", "Move files: a.txt to notes/ (not done)"]
+    steps = ["Read a.txt", "Add study task: Essay", "Move files: a.txt to notes/ (it did not work)"]
     expect(page.locator(".call summary")).to_have_text(steps)
     expect(page.get_by_text('read_file(path="a.txt")')).to_be_hidden()
     page.get_by_text("Read a.txt").click()
